@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.25)
+project(tenure VERSION 0.1.0 LANGUAGES CXX)
+
+option(TENURE_TESTS "Build the tests and benchmarks" ON)
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+# In layer order: a folder may include only folders above it (scripts/check-layers).
+add_subdirectory(wire)
+add_subdirectory(game)
+add_subdirectory(cluster-config)
+add_subdirectory(storage)
+add_subdirectory(actors)
+add_subdirectory(clients/cpp)
+add_subdirectory(cli)
+add_subdirectory(examples)
+
+if(TENURE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

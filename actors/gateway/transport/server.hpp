@@ -1,0 +1,74 @@
+// The gateway's sockets: HTTP and WebSocket on one port, served by one thread. It knows frames
+// and bodies, not what they mean.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "cluster-config/config.hpp"
+
+namespace tenure::transport {
+
+// Never used twice by one server.
+using ConnectionId = Strong<struct ConnectionTag, std::uint64_t>;
+
+struct HttpRequest {
+  std::string method;
+  // Without the query.
+  std::string path;
+  // The Authorization and X-Tenure-User headers; empty if absent.
+  std::string authorization;
+  std::string user;
+  std::string content_type;
+  std::string body;
+};
+
+struct HttpResponse {
+  int status = 200;
+  std::string content_type = "application/json";
+  std::string body;
+  std::vector<std::pair<std::string, std::string>> headers;
+};
+
+// Called on the server's thread, and never from inside a call to the server.
+class Handler {
+ public:
+  virtual ~Handler() = default;
+
+  // Answer by `respond`, now or later. The connection's next request waits until then.
+  virtual void on_request(ConnectionId connection, HttpRequest request) = 0;
+  // `GET /v1/ws` has become a WebSocket.
+  virtual void on_open(ConnectionId connection) = 0;
+  virtual void on_frame(ConnectionId connection, bool binary, std::string_view payload) = 0;
+  // Once after each `on_open`, whichever side closed.
+  virtual void on_close(ConnectionId connection) = 0;
+};
+
+// `send`, `close` and `respond` are for the server's thread, and ignore a connection that is gone.
+class Server {
+ public:
+  // Destruction stops the server. Do it from another thread.
+  virtual ~Server() = default;
+
+  // Starts the thread. `handler` must outlive `stop`.
+  virtual void start(Handler& handler) = 0;
+  // Closes WebSockets with 1001, gives what is unsent a moment to leave, and joins the thread.
+  // After it the handler is not called, and posted tasks are dropped.
+  virtual void stop() = 0;
+  // From any thread: runs `task` on the server's thread, in the order posted.
+  virtual void post(std::function<void()> task) = 0;
+
+  // Frames queued in one turn of the thread leave in one write. A client that has more than
+  // `limits.unsent_bytes` waiting already is closed with 1008 and a reason.
+  virtual void send(ConnectionId connection, bool binary, std::string_view payload) = 0;
+  // Sends what is queued, then closes.
+  virtual void close(ConnectionId connection, std::uint16_t code, std::string_view reason) = 0;
+  virtual void respond(ConnectionId connection, HttpResponse response) = 0;
+};
+
+// Binds the port. The error is one line that names the address, the cause and the fix.
+Result<std::unique_ptr<Server>> listen(const config::Address& address, const config::Limits& limits,
+                                       Millis client_timeout);
+
+}  // namespace tenure::transport

@@ -1,0 +1,184 @@
+// The settings of a cluster, with their defaults. docs/config.md describes each one.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "wire/error.hpp"
+#include "wire/ids.hpp"
+
+namespace tenure::config {
+
+inline constexpr std::size_t kib = 1024;
+inline constexpr std::size_t mib = 1024 * kib;
+
+struct Address {
+  // A name or an IP address, without brackets.
+  std::string host;
+  std::uint16_t port = 0;
+
+  bool is_loopback() const;
+  // "host:port", with brackets around an IPv6 host.
+  std::string to_string() const;
+  bool operator==(const Address&) const = default;
+};
+
+struct Node {
+  NodeName name;
+  Address gateway;
+  // Set whenever the cluster has several nodes.
+  std::optional<Address> peer;
+  // Set for the nodes that run a managed etcd member: the first three.
+  std::optional<Address> etcd_client;
+  std::optional<Address> etcd_peer;
+  std::filesystem::path data;
+};
+
+struct Cluster {
+  std::string name;
+  std::filesystem::path games;
+  std::size_t shards = 64;
+  // Left unset in the file, these two are lowered to the number of nodes.
+  std::size_t copies = 3;
+  std::size_t min_copies = 2;
+};
+
+struct Auth {
+  enum class Mode { required, anonymous };
+
+  Mode mode = Mode::required;
+  // Empty turns the admin operations off.
+  std::string admin_token;
+  // Lets a gateway off loopback run in anonymous mode.
+  bool allow_anonymous_off_loopback = false;
+  // The contents, also where the file names them by `hmac_secret_file` or `public_key_file`.
+  std::string hmac_secret;
+  std::string public_key;
+  std::string issuer;
+  std::string audience;
+};
+
+struct Etcd {
+  bool managed = false;
+  // URLs. With `managed`, the loader fills in those of the members.
+  std::vector<std::string> endpoints;
+  // A name on PATH, or a path.
+  std::string program = "etcd";
+};
+
+// Mutual TLS between nodes and to etcd: PEM files, at the same paths on every host.
+struct Tls {
+  std::filesystem::path ca_file;
+  std::filesystem::path cert_file;
+  std::filesystem::path key_file;
+};
+
+struct Limits {
+  std::size_t frame_bytes = mib;
+  std::size_t nesting = 32;
+  std::size_t id_bytes = 256;
+  // Of one connection.
+  std::size_t requests_in_flight = 1024;
+  std::size_t unsent_bytes = 4 * mib;
+  // Of one gateway: its connections, and the requests that it holds until they are answered.
+  std::size_t connections = 20000;
+  std::size_t held_bytes = 128 * mib;
+  // Requests that one actor has been given and whose replies have not left the gate.
+  std::size_t mailbox = 8192;
+  // Of one node: actors in memory, and requests, commits and replies that wait for the gate.
+  std::size_t active_actors = 200000;
+  std::size_t pending_bytes = 128 * mib;
+  // Live idempotency keys in one actor: of one user, and of all users with their replies.
+  std::size_t keys_per_user = 100000;
+  std::size_t key_bytes = 64 * mib;
+};
+
+struct Scripts {
+  // Of one call into a game.
+  Millis time_limit{100};
+  std::size_t memory_bytes = 64 * mib;
+  // What one step may write, and what it may return.
+  std::size_t step_bytes = mib;
+  // A world's shared state, and each player's.
+  std::size_t state_bytes = 2 * mib;
+};
+
+struct Timing {
+  Millis heartbeat{100};
+  // A peer that is silent for this long is suspected.
+  Millis suspect_after{1000};
+  // A copy that acknowledges nothing for this long is dropped from the in-sync set.
+  Millis slow_copy_after{2000};
+  // A node must be back for this long before its shards return to it.
+  Millis rebalance_after{5000};
+  // How long a gateway holds a request.
+  Millis request_timeout{10000};
+  // An actor with no request for this long leaves memory.
+  Millis evict_after{60000};
+  // How long a connection may take to send an HTTP request, or to answer a ping.
+  Millis client_timeout{30000};
+  Millis key_lifetime{300000};
+};
+
+struct Storage {
+  // Steps between two snapshots of an actor, at least.
+  std::size_t snapshot_every = 50;
+  // Steps of a world's log that are kept behind its snapshot.
+  std::size_t history_steps = 10000;
+  // Of each shard's log, kept so that a copy can catch up without a snapshot.
+  std::size_t log_bytes = 4 * mib;
+  std::size_t cache_bytes = 64 * mib;
+};
+
+struct Presence {
+  // 0 commits each pose before it is answered.
+  Millis save_interval{1000};
+  double max_speed = 12;
+  double floor_y = 0;
+  double max_vertical_offset = 3;
+  Millis max_elapsed{500};
+  Millis fresh_window{10000};
+  Millis idle_cutoff{60000};
+};
+
+struct Chat {
+  std::size_t history_limit = 100;
+  std::size_t max_body_length = 500;
+  Millis min_interval{300};
+};
+
+struct Runtime {
+  enum class Scheduler { sharing, stealing };
+
+  Scheduler scheduler = Scheduler::sharing;
+  // 0 is one for each core.
+  std::size_t threads = 0;
+  // debug, info, warn or error.
+  std::string log_level = "info";
+};
+
+struct Config {
+  Cluster cluster;
+  Auth auth;
+  Etcd etcd;
+  std::optional<Tls> tls;
+  Limits limits;
+  Scripts scripts;
+  Timing timing;
+  Storage storage;
+  Presence presence;
+  Chat chat;
+  Runtime runtime;
+  std::vector<Node> nodes;
+
+  // The error lists the names that there are.
+  Result<Node> node(std::string_view name) const;
+};
+
+// Reads and validates a file. Paths come back absolute. The error is one line:
+// `cluster.toml:14: unknown key "gatway"; did you mean "gateway"?`
+Result<Config> load(const std::filesystem::path& file);
+
+}  // namespace tenure::config

@@ -1,0 +1,32 @@
+# The sources of the current folder, and of the subfolders named after OUT.
+function(tenure_sources out)
+  set(patterns *.cpp)
+  foreach(folder ${ARGN})
+    list(APPEND patterns ${folder}/*.cpp)
+  endforeach()
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  set(${out} ${sources} PARENT_SCOPE)
+endfunction()
+
+# tenure_library(NAME [FOLDERS ...] [PUBLIC ...] [PRIVATE ...]): the current folder as a library.
+function(tenure_library name)
+  cmake_parse_arguments(ARG "" "" "FOLDERS;PUBLIC;PRIVATE" ${ARGN})
+  tenure_sources(sources ${ARG_FOLDERS})
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()
+
+# tenure_test(NAME [FOLDERS ...] [LINK ...]): the current folder as one Catch2 program, each of
+# whose cases is a CTest test. Tests are built without optimisation, which halves their build time.
+function(tenure_test name)
+  cmake_parse_arguments(ARG "" "" "FOLDERS;LINK" ${ARGN})
+  tenure_sources(sources ${ARG_FOLDERS})
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE tenure_test_support ${ARG_LINK})
+  target_compile_options(${name} PRIVATE -O0)
+  target_precompile_headers(${name} PRIVATE <catch2/catch.hpp>
+                            ${PROJECT_SOURCE_DIR}/tests/support/printing.hpp)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  catch_discover_tests(${name} TEST_PREFIX "${name}: " PROPERTIES TIMEOUT 300 LABELS ${name})
+endfunction()

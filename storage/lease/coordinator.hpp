@@ -1,0 +1,61 @@
+// The keeper of the shards' records: etcd for a cluster, the local store for a single node.
+#pragma once
+
+#include <functional>
+#include <variant>
+
+#include "storage/replication/lease_record.hpp"
+#include "wire/error.hpp"
+
+namespace tenure::lease {
+
+// Records that the coordinator has confirmed: from the watch, from a listing, or as the outcome
+// of a proposal, won or lost. They may repeat or come out of order; the revision tells.
+struct Confirmed {
+  std::vector<replication::Lease> leases;
+};
+
+// No answer came for these proposals. Each may have landed, or may still land (rule 7).
+struct Unanswered {
+  std::vector<replication::Proposal> proposals;
+};
+
+// The nodes whose liveness keys exist, sent whenever that set changes.
+struct Alive {
+  std::vector<NodeName> nodes;
+};
+
+// The records are gone or belong to another cluster. The node must stop (rule 12).
+struct Lost {
+  Error error;
+};
+
+using Event = std::variant<Confirmed, Unanswered, Alive, Lost>;
+// Called on the coordinator's own threads, and never after its destructor returns. Must not block.
+using Listener = std::function<void(Event)>;
+
+// What a node knows at its start. The read is linearizable, which rule 11 depends on.
+struct Joined {
+  std::string cluster_id;
+  // One for each shard, in order. A record that was never written has revision 0 and epoch 0.
+  std::vector<replication::Lease> leases;
+};
+
+class Coordinator {
+ public:
+  virtual ~Coordinator() = default;
+
+  // Reads the cluster's records, and blocks for a few seconds at most. `cluster_id` is the one in
+  // this node's store, or empty for a new store, which alone may found a cluster. `unavailable`
+  // means try again; any other error is final.
+  virtual Result<Joined> join(const std::string& cluster_id) = 0;
+
+  // Starts the liveness key and the events. Call once, after `join`.
+  virtual void start(Listener listener) = 0;
+
+  // Never blocks. Each proposal is independent of the others, and ends in exactly one of
+  // Confirmed (with a revision above the compared one) or Unanswered.
+  virtual void propose(std::vector<replication::Proposal> proposals) = 0;
+};
+
+}  // namespace tenure::lease

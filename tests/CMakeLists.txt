@@ -1,0 +1,11 @@
+find_package(Catch2 2.13 CONFIG REQUIRED)
+include(Catch)
+
+add_subdirectory(support)
+add_subdirectory(wire)
+add_subdirectory(game)
+add_subdirectory(cluster-config)
+add_subdirectory(storage)
+add_subdirectory(actors)
+add_subdirectory(sim)
+add_subdirectory(cluster)

@@ -1,0 +1,41 @@
+// Builds a Value from a decoder's events, and enforces the rules that both codecs share.
+#pragma once
+
+#include "wire/error.hpp"
+#include "wire/value.hpp"
+
+namespace tenure {
+
+struct DecodeLimits {
+  std::size_t bytes = std::size_t{1} << 20;
+  std::size_t depth = 32;
+};
+
+// For what a Tenure node encoded: its parts have met tighter limits already.
+inline constexpr DecodeLimits trusted_limits{.bytes = std::size_t{1} << 31, .depth = 512};
+
+Status check_size(std::string_view bytes, const DecodeLimits& limits);
+
+// Each event returns false once the input is refused; `finish` then says why.
+class ValueBuilder {
+ public:
+  explicit ValueBuilder(std::size_t depth_limit) : depth_limit_(depth_limit) {}
+
+  bool add(Value value);
+  bool open(Value container);
+  bool key(std::string name);
+  bool close();
+  bool fail(Code code, std::string message);
+  Result<Value> finish();
+
+ private:
+  Value* place(Value value);
+
+  std::size_t depth_limit_;
+  Value root_;
+  std::vector<Value*> open_;
+  std::optional<std::string> key_;
+  std::optional<Error> error_;
+};
+
+}  // namespace tenure

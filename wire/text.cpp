@@ -1,0 +1,50 @@
+#include "wire/text.hpp"
+
+#include <xxhash.h>
+#include <boost/beast/core/detail/base64.hpp>
+#include <boost/locale/utf.hpp>
+
+#include "wire/json.hpp"
+
+namespace tenure {
+
+namespace base64 = boost::beast::detail::base64;
+
+bool is_utf8(std::string_view bytes) {
+  namespace utf = boost::locale::utf;
+  for (const auto* at = bytes.begin(); at != bytes.end();) {
+    const utf::code_point point = utf::utf_traits<char>::decode(at, bytes.end());
+    if (point == utf::illegal || point == utf::incomplete) return false;
+  }
+  return true;
+}
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t longest = 80;
+  if (text.size() <= longest) return to_json(text);
+  std::size_t cut = longest;
+  while (cut > 0 && (static_cast<unsigned char>(text[cut]) & 0xC0U) == 0x80U) --cut;
+  return to_json(std::string(text.substr(0, cut)) + "...");
+}
+
+std::string to_base64(std::string_view bytes) {
+  std::string text(base64::encoded_size(bytes.size()), '\0');
+  text.resize(base64::encode(text.data(), bytes.data(), bytes.size()));
+  return text;
+}
+
+std::optional<std::string> from_base64(std::string_view text) {
+  if (text.size() % 4 != 0) return std::nullopt;
+  std::string bytes(base64::decoded_size(text.size()), '\0');
+  const auto [written, read] = base64::decode(bytes.data(), text.data(), text.size());
+  const std::string_view rest = text.substr(read);
+  if (!rest.empty() && rest != "=" && rest != "==") return std::nullopt;
+  bytes.resize(written);
+  return bytes;
+}
+
+std::uint64_t hash_of(std::string_view bytes) {
+  return XXH3_64bits(bytes.data(), bytes.size());
+}
+
+}  // namespace tenure

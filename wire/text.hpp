@@ -1,0 +1,23 @@
+// Small operations on text and bytes that several layers share.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tenure {
+
+bool is_utf8(std::string_view bytes);
+
+// `text` in double quotes with control characters escaped, cut to a readable length. Users' text
+// goes into messages and logs only through this.
+std::string quote(std::string_view text);
+
+std::string to_base64(std::string_view bytes);
+std::optional<std::string> from_base64(std::string_view text);
+
+// XXH3, 64 bits. Shard placement and stored checksums depend on it, so it never changes.
+std::uint64_t hash_of(std::string_view bytes);
+
+}  // namespace tenure
