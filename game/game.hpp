@@ -1,0 +1,76 @@
+// Game: the rules that an author writes, in C++ directly or through the Lua host.
+//
+// One Game serves all its worlds, from several threads at once, so it keeps no state of its own.
+// A call that returns an error or throws changes nothing.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "game/world.hpp"
+
+namespace tenure::game {
+
+inline constexpr std::size_t default_slots = 16;
+inline constexpr std::size_t max_slots = 4096;
+// Of a game's id, a command's name and a refusal's reason.
+inline constexpr std::size_t max_name_bytes = 256;
+
+struct Manifest {
+  // Letters, digits, '_', '-' and '.'.
+  std::string id;
+  // The most members of one world.
+  std::size_t slots = default_slots;
+  // Sorted.
+  std::vector<std::string> commands;
+};
+
+// Returns the caller's `value`. Its error is a refusal, or `bad_request` or `too_large` from Fields.
+using Command = std::function<Result<Value>(World& world, const UserId& user, const Value& input)>;
+
+class Game {
+ public:
+  Game(const Game&) = delete;
+  Game& operator=(const Game&) = delete;
+  virtual ~Game() = default;
+
+  const Manifest& manifest() const { return manifest_; }
+  // Null if there is none.
+  const Command* find_command(std::string_view name) const;
+
+  // Once for each world. `config` is a map. An error means that the world is not created.
+  virtual Status init(World& world, const Value& config) const;
+  // On every join, a member's too, with `user` on the roster. An error keeps the user out.
+  virtual Status on_join(World& world, const UserId& user, bool is_new) const;
+  // With `user` off the roster. An error undoes the hook's writes, but the user still leaves.
+  virtual Status on_leave(World& world, const UserId& user) const;
+
+ protected:
+  // These two throw std::invalid_argument for a bad id, number of slots or name.
+  explicit Game(std::string id, std::size_t slots = default_slots);
+  // Call it from the constructor. Names that start with "engine." are Tenure's.
+  void add_command(std::string name, Command command);
+
+ private:
+  Manifest manifest_;
+  std::map<std::string, Command, std::less<>> commands_;
+};
+
+// Goes up with every change to the layout of a type that a compiled game shares with the server.
+inline constexpr std::uint32_t abi_version = 1;
+
+// What a shared library exports. `abi` stays the first field.
+struct Export {
+  std::uint32_t abi;
+  std::unique_ptr<Game> (*make)();
+};
+
+}  // namespace tenure::game
+
+// Makes a shared library a game: `TENURE_GAME(Bank);`, once, outside any namespace.
+#define TENURE_GAME(Type)                                                                  \
+  extern "C" __attribute__((visibility("default")))                                        \
+  const ::tenure::game::Export tenure_game_export {                                        \
+    ::tenure::game::abi_version,                                                           \
+        []() -> std::unique_ptr<::tenure::game::Game> { return std::make_unique<Type>(); } \
+  }

@@ -1,0 +1,1 @@
+tenure_library(tenure_lua PUBLIC tenure_game PRIVATE PkgConfig::LUA)

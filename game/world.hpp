@@ -1,0 +1,103 @@
+// World: what a game's rules see and change during one call. Neither it nor a Ref may outlive the
+// call. A misuse or a passed limit throws Fault, which fails the call and undoes its writes.
+#pragma once
+
+#include <stdexcept>
+
+#include "game/limits.hpp"
+#include "wire/patch.hpp"
+
+namespace tenure::game {
+
+class Transaction;
+
+class Fault : public std::runtime_error {
+ public:
+  Fault(Code code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  Code code() const { return code_; }
+
+ private:
+  Code code_;
+};
+
+// A place in the world, which need not exist yet. It names the place, not the value that is there:
+// after `hand[0].erase()`, `hand[0]` is the next card. Indexes count from 0.
+class Ref {
+ public:
+  Ref(Transaction& transaction, Path path) : transaction_(&transaction), path_(std::move(path)) {}
+  Ref(const Ref&) = default;
+  // `a = b` would read as a write. Use `a.set(b.get())`.
+  Ref& operator=(const Ref&) = delete;
+
+  Ref operator[](std::string_view key) const { return child(std::string(key)); }
+  Ref operator[](std::size_t index) const { return child(index); }
+
+  bool exists() const;
+  // A null Value if nothing is there. What these return by reference lasts until the next write.
+  const Value& get() const;
+  // Each throws if the value is of another kind; `number` takes any number.
+  bool boolean() const;
+  std::int64_t integer() const;
+  double number() const;
+  const std::string& text() const;
+  // Of an array or a map.
+  std::size_t size() const;
+
+  // The map or array that holds this place must exist, and an index must be in use.
+  void set(Value value) const;
+  // Later elements of an array move down. Does nothing if nothing is there.
+  void erase() const;
+  // On an array.
+  void push(Value value) const;
+  void insert(std::size_t index, Value value) const;
+
+ private:
+  Ref child(PathPart part) const;
+  [[noreturn]] void wrong_kind(std::string_view wanted) const;
+  template <class T>
+  const T& typed(std::string_view wanted) const;
+
+  Transaction* transaction_;
+  Path path_;
+};
+
+class World {
+ public:
+  World(Transaction& transaction, Timestamp now);
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+
+  const std::string& id() const;
+  // The time of this step. It never goes back.
+  Timestamp now() const { return now_; }
+  // User ids, in the order of joining.
+  const Array& members() const;
+  bool is_member(std::string_view user) const;
+
+  // Starts as an empty map.
+  Ref state();
+  // A map for each user who has ever joined. Only that of a non-member can be erased.
+  Ref players();
+  Ref player(std::string_view user) { return players()[user]; }
+
+  // From the world's own generator, which a failed call leaves where it was. In [0, 1).
+  double random();
+  // Both ends are included.
+  std::int64_t random(std::int64_t least, std::int64_t most);
+
+  // Fails the call with `refused`, whatever it goes on to do: `return world.refuse("too_poor");`.
+  Error refuse(std::string_view reason, std::string_view message = {});
+
+ private:
+  friend class Host;
+
+  std::uint64_t next_random();
+
+  Transaction* transaction_;
+  Timestamp now_;
+  // Set by the first draw.
+  std::optional<std::uint64_t> generator_;
+  std::optional<Error> refusal_;
+};
+
+}  // namespace tenure::game
