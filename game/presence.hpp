@@ -1,0 +1,117 @@
+// A lane: who is present in one world, and where. It does no I/O, reads no clock and belongs to one
+// thread at a time. Its owner checks membership before `sync`, stores what `take_changes` gives,
+// and hands the stored rows to `restore`. Only `restore` can fail.
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "game/presence_request.hpp"
+
+namespace tenure::game {
+
+struct PresenceSettings {
+  MoveLimits movement;
+  // A row is listed until it is older than this.
+  Millis fresh_window{10000};
+  // A row is deleted once it is older than this.
+  Millis idle_cutoff{60000};
+};
+
+// A further session takes the place of the user's oldest.
+inline constexpr std::size_t max_sessions_per_user = 8;
+inline constexpr std::size_t max_reaped_rows = 256;
+
+// The stored form: add fields at the end.
+struct PresenceRow {
+  UserId user;
+  // Empty if the client named none.
+  std::string session;
+  // The world's step at which the user joined. The row lasts for that stay only.
+  Seq joined;
+  Pose pose;
+  Timestamp last_seen = 0;
+  // The session has left, or another has displaced it. A user has at most one row without this.
+  bool revoked = false;
+  std::optional<std::string> label;
+  // A map, or null.
+  Value appearance;
+
+  // Its name in the store, which no other user and session share.
+  std::string name() const;
+
+  static auto fields(auto& self) {
+    return std::tie(self.user, self.session, self.joined, self.pose, self.last_seen, self.revoked,
+                    self.label, self.appearance);
+  }
+};
+
+class Lane {
+ public:
+  enum class Change {
+    none,
+    // Only a pose or a stamp: it may be committed later, with others.
+    pose,
+    // Who is there, or their label or appearance: commit it before replying.
+    roster,
+  };
+
+  struct Synced {
+    // {pose, last_seen_at, displaced}
+    Value reply;
+    Change change = Change::none;
+  };
+
+  struct Reaped {
+    Change change = Change::none;
+    // Rows beyond `max_reaped_rows` are due: commit, and call again.
+    bool more = false;
+  };
+
+  struct Write {
+    std::string name;
+    // Absent if the row is removed.
+    std::optional<std::string> bytes;
+  };
+
+  // The step at which a member joined the world, or nothing for anyone else.
+  using JoinedAt = std::function<std::optional<Seq>(const UserId&)>;
+
+  explicit Lane(const PresenceSettings& settings) : settings_(settings) {}
+
+  // Moves and stamps the session's row, and revokes the user's others. With no session named, it
+  // takes the row that is not revoked, or else the latest. O(log rows).
+  Synced sync(const UserId& user, Seq joined, const SyncRequest& request, Timestamp now);
+  // {rows: [{user, pose, last_seen_at, session?, label?, appearance?}]}, ordered by user.
+  Value list(Timestamp now, const JoinedAt& joined_at) const;
+  // Revokes that session, or with none named all of the user's. Their poses are kept.
+  Change leave(const UserId& user, const std::optional<std::string>& session);
+  // Deletes idle rows and those of a stay that has ended, oldest first. Looks at every row.
+  Reaped reap(Timestamp now, const JoinedAt& joined_at);
+
+  bool empty() const { return users_.empty(); }
+  bool has_changes() const { return !dirty_.empty(); }
+  // Each row that has changed since the last call, once. Store them in one commit.
+  std::vector<Write> take_changes();
+  // Takes rows in any order, before any other call. `corrupt` leaves the lane as it was.
+  Status restore(std::string_view name, std::string_view bytes);
+
+ private:
+  using Sessions = std::map<std::string, PresenceRow>;
+
+  Timestamp time_at(Timestamp now) const;
+  Timestamp advance(Timestamp now);
+  PresenceRow& spawn(Sessions& sessions, PresenceRow row);
+  bool revoke(PresenceRow& row);
+  void touch(const PresenceRow& row) { dirty_.emplace(row.user, row.session); }
+
+  PresenceSettings settings_;
+  // No user has an empty set of sessions.
+  std::map<UserId, Sessions> users_;
+  std::set<std::pair<UserId, std::string>> dirty_;
+  // The lane's own time, which no stamp exceeds, and the `now` at which it was last advanced.
+  Timestamp time_ = 0;
+  Timestamp last_now_ = 0;
+};
+
+}  // namespace tenure::game
