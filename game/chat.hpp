@@ -1,0 +1,77 @@
+// A channel: the recent messages of one chat channel, and the rules for sending to it. It does no
+// I/O, reads no clock and belongs to one thread at a time. Its owner checks membership, commits
+// what `prepare` gives, and then passes it to `add`. A refusal changes nothing.
+#pragma once
+
+#include <deque>
+
+#include "wire/error.hpp"
+#include "wire/ids.hpp"
+#include "wire/value.hpp"
+
+namespace tenure::game {
+
+struct ChatSettings {
+  // The most messages in one reply. Twice as many are kept.
+  std::size_t history_limit = 100;
+  // In code points, after trimming.
+  std::size_t max_body_length = 500;
+  // Between two messages of one sender.
+  Millis min_interval{300};
+};
+
+// Sends remembered for the rate limit, at most: twice the members of the largest world.
+inline constexpr std::size_t max_recent_sends = 8192;
+
+// The stored form: add fields at the end.
+struct ChatMessage {
+  Seq seq;
+  UserId user;
+  std::string body;
+  // Never before that of an earlier message.
+  Timestamp at = 0;
+  // Milliseconds by which the clock was behind `at`. The rate limit follows the clock, since `at`
+  // stands still until the clock has caught up.
+  std::int64_t clock_behind = 0;
+
+  // {seq, user, body, at}
+  Value to_value() const;
+
+  bool operator==(const ChatMessage&) const = default;
+  static auto fields(auto& self) {
+    return std::tie(self.seq, self.user, self.body, self.at, self.clock_behind);
+  }
+};
+
+class Channel {
+ public:
+  explicit Channel(const ChatSettings& settings) : settings_(settings) {}
+
+  // The next message, with its body trimmed of Unicode white space. Refuses, in this order, with
+  // `bad_request` (not UTF-8), `empty_message`, `message_too_long` and `too_fast`.
+  Result<ChatMessage> prepare(const UserId& user, std::string_view body, Timestamp now) const;
+  // For a message just committed, or one read back from the store. Each `seq` must be above the
+  // last, though not always by one.
+  void add(ChatMessage message);
+
+  // {messages, more}, oldest first, from the kept messages between the request's `since` and
+  // `before`, both exclusive and optional. With `since` it gives the oldest `limit` of them and
+  // otherwise the newest; `more` says that others are left. `limit` is at most `history_limit`.
+  Result<Value> history(const Value& request) const;
+
+  // Oldest first. Adding these to a new channel restores this one's history.
+  const std::deque<ChatMessage>& messages() const { return messages_; }
+  std::size_t remembered_senders() const { return last_sent_.size(); }
+
+ private:
+  bool too_soon(Timestamp sent, Timestamp now) const;
+  void remember_send(const UserId& user, Timestamp now);
+
+  ChatSettings settings_;
+  std::deque<ChatMessage> messages_;
+  std::map<UserId, Timestamp> last_sent_;
+  // In the order sent, which is the order in which `last_sent_` forgets them.
+  std::deque<std::pair<UserId, Timestamp>> sends_;
+};
+
+}  // namespace tenure::game
