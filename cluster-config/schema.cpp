@@ -1,0 +1,164 @@
+// A new setting is one line here, its field in config.hpp, and its row in docs/config.md.
+#include "cluster-config/schema.hpp"
+
+namespace tenure::config {
+namespace {
+
+using namespace std::chrono_literals;
+using Settings = std::vector<Setting>;
+using Folder = std::filesystem::path;
+
+constexpr auto required = Setting::Need::required;
+constexpr std::size_t gib = 1024 * mib;
+constexpr std::size_t million = 1'000'000;
+constexpr std::int64_t farthest = 1'000'000'000;
+constexpr std::size_t shortest_secret = 16;
+
+Settings settings(Cluster& cluster, const Folder& folder) {
+  return {
+      {"name", read::name(cluster.name), required},
+      {"games", read::path(cluster.games, folder), required},
+      {"shards", read::count(cluster.shards, 1, 1024)},
+      {"copies", read::count(cluster.copies, 1, most_nodes)},
+      {"min_copies", read::count(cluster.min_copies, 1, most_nodes)},
+  };
+}
+
+Settings settings(Auth& auth, const Folder& folder) {
+  return {
+      {"mode", read::enumerator(auth.mode, {"required", "anonymous"})},
+      {"admin_token", read::secret(auth.admin_token, shortest_secret)},
+      {"admin_token_file", read::secret_file(auth.admin_token, shortest_secret, folder)},
+      {"allow_anonymous_off_loopback", read::flag(auth.allow_anonymous_off_loopback)},
+      {"hmac_secret", read::secret(auth.hmac_secret, shortest_secret)},
+      {"hmac_secret_file", read::secret_file(auth.hmac_secret, shortest_secret, folder)},
+      {"public_key", read::secret(auth.public_key, shortest_secret)},
+      {"public_key_file", read::secret_file(auth.public_key, shortest_secret, folder)},
+      {"issuer", read::text(auth.issuer)},
+      {"audience", read::text(auth.audience)},
+  };
+}
+
+Settings settings(Etcd& etcd, const Folder& folder) {
+  return {
+      {"managed", read::flag(etcd.managed)},
+      {"endpoints", read::urls(etcd.endpoints)},
+      {"program", read::program(etcd.program, folder)},
+  };
+}
+
+Settings settings(Tls& tls, const Folder& folder) {
+  return {
+      {"ca_file", read::readable_path(tls.ca_file, folder), required},
+      {"cert_file", read::readable_path(tls.cert_file, folder), required},
+      {"key_file", read::readable_path(tls.key_file, folder), required},
+  };
+}
+
+Settings settings(Limits& limits) {
+  return {
+      {"frame_bytes", read::size(limits.frame_bytes, kib, 16 * mib)},
+      {"nesting", read::count(limits.nesting, 4, 100)},
+      {"id_bytes", read::size(limits.id_bytes, 32, 4 * kib)},
+      {"requests_in_flight", read::count(limits.requests_in_flight, 1, million)},
+      {"unsent_bytes", read::size(limits.unsent_bytes, kib, gib)},
+      {"connections", read::count(limits.connections, 1, million)},
+      {"held_bytes", read::size(limits.held_bytes, kib, 64 * gib)},
+      {"mailbox", read::count(limits.mailbox, 1, million)},
+      {"active_actors", read::count(limits.active_actors, 1, 100 * million)},
+      {"pending_bytes", read::size(limits.pending_bytes, kib, 64 * gib)},
+      {"keys_per_user", read::count(limits.keys_per_user, 1, 100 * million)},
+      {"key_bytes", read::size(limits.key_bytes, kib, 64 * gib)},
+  };
+}
+
+Settings settings(Scripts& scripts) {
+  return {
+      {"time_limit", read::duration(scripts.time_limit, 1ms, 1min)},
+      {"memory_bytes", read::size(scripts.memory_bytes, mib, 16 * gib)},
+      {"step_bytes", read::size(scripts.step_bytes, kib, 16 * mib)},
+      {"state_bytes", read::size(scripts.state_bytes, kib, 16 * mib)},
+  };
+}
+
+Settings settings(Timing& timing) {
+  return {
+      {"heartbeat", read::duration(timing.heartbeat, 10ms, 10s)},
+      {"suspect_after", read::duration(timing.suspect_after, 50ms, 10min)},
+      {"slow_copy_after", read::duration(timing.slow_copy_after, 50ms, 10min)},
+      {"rebalance_after", read::duration(timing.rebalance_after, 0ms, 24h)},
+      {"request_timeout", read::duration(timing.request_timeout, 100ms, 10min)},
+      {"evict_after", read::duration(timing.evict_after, 10ms, 24h)},
+      {"client_timeout", read::duration(timing.client_timeout, 100ms, 1h)},
+      {"key_lifetime", read::duration(timing.key_lifetime, 100ms, 24h)},
+  };
+}
+
+Settings settings(Storage& storage) {
+  return {
+      {"snapshot_every", read::count(storage.snapshot_every, 1, million)},
+      {"history_steps", read::count(storage.history_steps, 0, 1000 * million)},
+      {"log_bytes", read::size(storage.log_bytes, kib, gib)},
+      {"cache_bytes", read::size(storage.cache_bytes, mib, 1024 * gib)},
+  };
+}
+
+Settings settings(Presence& presence) {
+  return {
+      {"save_interval", read::duration(presence.save_interval, 0ms, 1h)},
+      {"max_speed", read::real(presence.max_speed, 0, farthest)},
+      {"floor_y", read::real(presence.floor_y, -farthest, farthest)},
+      {"max_vertical_offset", read::real(presence.max_vertical_offset, 0, farthest)},
+      {"max_elapsed", read::duration(presence.max_elapsed, 1ms, 1h)},
+      {"fresh_window", read::duration(presence.fresh_window, 10ms, 24h)},
+      {"idle_cutoff", read::duration(presence.idle_cutoff, 10ms, 24h)},
+  };
+}
+
+Settings settings(Chat& chat) {
+  return {
+      {"history_limit", read::count(chat.history_limit, 1, 10'000)},
+      {"max_body_length", read::count(chat.max_body_length, 1, 100'000)},
+      {"min_interval", read::duration(chat.min_interval, 0ms, 1h)},
+  };
+}
+
+Settings settings(Runtime& runtime) {
+  return {
+      {"scheduler", read::enumerator(runtime.scheduler, {"sharing", "stealing"})},
+      {"threads", read::count(runtime.threads, 0, 1024)},
+      {"log_level", read::word(runtime.log_level, {"debug", "info", "warn", "error"})},
+  };
+}
+
+}  // namespace
+
+std::vector<Section> sections_of(Config& config, const Folder& folder) {
+  return {
+      {"cluster", settings(config.cluster, folder)},
+      {"auth", settings(config.auth, folder)},
+      {"etcd", settings(config.etcd, folder)},
+      {"tls", settings(config.tls.emplace(), folder)},
+      {"limits", settings(config.limits)},
+      {"scripts", settings(config.scripts)},
+      {"timing", settings(config.timing)},
+      {"storage", settings(config.storage)},
+      {"presence", settings(config.presence)},
+      {"chat", settings(config.chat)},
+      {"runtime", settings(config.runtime)},
+  };
+}
+
+Section section_of(Node& node, const Folder& folder) {
+  return {"node",
+          {
+              {"name", read::name(node.name), required},
+              {"gateway", read::address(node.gateway), required},
+              {"peer", read::reachable_address(node.peer)},
+              {"etcd_client", read::reachable_address(node.etcd_client)},
+              {"etcd_peer", read::reachable_address(node.etcd_peer)},
+              {"data", read::path(node.data, folder), required},
+          }};
+}
+
+}  // namespace tenure::config

@@ -1,0 +1,213 @@
+#include "cluster-config/validate.hpp"
+
+#include <algorithm>
+
+#include "wire/text.hpp"
+
+namespace tenure::config {
+namespace {
+
+constexpr std::size_t managed_members = 3;
+constexpr int heartbeats_to_suspect = 3;
+
+// An address that a node listens on.
+struct Port {
+  const Node* node;
+  Place place;
+  Address address;
+
+  std::string describe() const {
+    return place.key + " " + quote(address.to_string()) + " of node " + quote(node->name);
+  }
+};
+
+std::vector<Port> ports_of(const Config& config) {
+  std::vector<Port> ports;
+  for (std::size_t i = 0; i < config.nodes.size(); ++i) {
+    const Node& node = config.nodes[i];
+    const auto add = [&](const char* key, const std::optional<Address>& address) {
+      if (address) ports.push_back({&node, {node_section(i), key}, *address});
+    };
+    add("gateway", node.gateway);
+    add("peer", node.peer);
+    add("etcd_client", node.etcd_client);
+    add("etcd_peer", node.etcd_peer);
+  }
+  return ports;
+}
+
+// Told by the peer address, since a gateway's may be a wildcard.
+bool share_a_host(const Node& one, const Node& other) {
+  return &one == &other || one.peer->host == other.peer->host ||
+         (one.peer->is_loopback() && other.peer->is_loopback());
+}
+
+bool collide(const Port& one, const Port& other) {
+  if (one.address.port != other.address.port) return false;
+  const auto is_wildcard = [](const Address& at) {
+    return at.host == "0.0.0.0" || at.host == "::";
+  };
+  const auto host = [](const Address& at) {
+    return at.host == "localhost" ? "127.0.0.1" : at.host;
+  };
+  const bool same_host = share_a_host(*one.node, *other.node);
+  if (is_wildcard(one.address) || is_wildcard(other.address)) return same_host;
+  return host(one.address) == host(other.address) && (same_host || !one.address.is_loopback());
+}
+
+Status settle_copies(Config& config, const Source& source) {
+  Cluster& cluster = config.cluster;
+  const Place copies{"cluster", "copies"};
+  const Place min_copies{"cluster", "min_copies"};
+  if (!source.has(copies)) cluster.copies = std::min(cluster.copies, config.nodes.size());
+  if (!source.has(min_copies)) cluster.min_copies = std::min(cluster.min_copies, cluster.copies);
+  if (cluster.copies > config.nodes.size()) {
+    return source.error(copies, R"("copies" is )" + std::to_string(cluster.copies) +
+                                    ", above the number of nodes; add nodes, or lower it to " +
+                                    std::to_string(config.nodes.size()));
+  }
+  if (cluster.min_copies > cluster.copies) {
+    return source.error(min_copies, R"("min_copies" is )" + std::to_string(cluster.min_copies) +
+                                        R"(, above "copies"; lower it to )" +
+                                        std::to_string(cluster.copies));
+  }
+  return {};
+}
+
+Status settle_etcd(Config& config, const Source& source) {
+  Etcd& etcd = config.etcd;
+  if (config.nodes.size() == 1) etcd = {};
+  if (etcd.managed && !etcd.endpoints.empty()) {
+    return source.error({"etcd", "endpoints"},
+                        R"([etcd] has both "managed = true" and "endpoints"; keep one of them)");
+  }
+  if (config.nodes.size() > 1 && !etcd.managed && etcd.endpoints.empty()) {
+    return source.error({source.has({"etcd"}) ? "etcd" : node_section(1)},
+                        R"(several nodes need etcd; under [etcd], set "managed = true" or list )"
+                        R"(the "endpoints" of an existing etcd)");
+  }
+  for (std::size_t i = 0; i < config.nodes.size(); ++i) {
+    Node& node = config.nodes[i];
+    if (!etcd.managed || i >= managed_members) {
+      node.etcd_client = node.etcd_peer = std::nullopt;
+    } else if (node.etcd_client && node.etcd_peer) {
+      etcd.endpoints.push_back(Url{config.tls.has_value(), *node.etcd_client}.to_string());
+    } else {
+      return source.error({node_section(i)},
+                          "node " + quote(node.name) + " has no " +
+                              quote(node.etcd_client ? "etcd_peer" : "etcd_client") +
+                              "; add that address, as the first three nodes run the managed etcd");
+    }
+  }
+  return {};
+}
+
+Status settle_nodes(Config& config, const Source& source) {
+  std::vector<Node>& nodes = config.nodes;
+  if (nodes.size() == 1) nodes[0].peer.reset();
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const std::string section = node_section(i);
+    const std::string subject = "node " + quote(nodes[i].name);
+    if (nodes.size() > 1 && !nodes[i].peer) {
+      return source.error({section}, subject + R"( has no "peer"; add the address at which the )"
+                                               "other nodes reach it");
+    }
+    for (std::size_t earlier = 0; earlier < i; ++earlier) {
+      if (nodes[earlier].name == nodes[i].name) {
+        return source.error({section, "name"},
+                            subject + " is already on line " +
+                                std::to_string(source.line({node_section(earlier), "name"})) +
+                                "; give each node its own name");
+      }
+      if (nodes[earlier].data == nodes[i].data && share_a_host(nodes[earlier], nodes[i])) {
+        return source.error({section, "data"}, subject + " has the data folder of node " +
+                                                   quote(nodes[earlier].name) +
+                                                   " on the same host; give each its own folder");
+      }
+    }
+  }
+  return {};
+}
+
+Status check_ports(Config& config, const Source& source) {
+  const std::vector<Port> ports = ports_of(config);
+  for (auto port = ports.begin(); port != ports.end(); ++port) {
+    const auto earlier =
+        std::find_if(ports.begin(), port, [&](const Port& each) { return collide(each, *port); });
+    if (earlier == port) continue;
+    return source.error(port->place, port->describe() + " is taken by " + earlier->describe() +
+                                         "; choose another port");
+  }
+  return {};
+}
+
+Status check_private_links(Config& config, const Source& source) {
+  std::vector<Port> links = ports_of(config);
+  std::erase_if(links, [](const Port& port) { return port.place.key == "gateway"; });
+  const bool one_host = std::ranges::all_of(
+      config.nodes, [&](const Node& node) { return share_a_host(node, config.nodes.front()); });
+  for (const Port& link : links) {
+    if (!link.address.is_loopback() && !config.tls) {
+      return source.error(link.place, link.describe() +
+                                          " is off loopback, which needs mutual TLS; add [tls] "
+                                          "with ca_file, cert_file and key_file");
+    }
+    if (link.address.is_loopback() && !one_host) {
+      return source.error(link.place, link.describe() +
+                                          " is on loopback, where other hosts cannot reach it; "
+                                          "use the host's own name or address");
+    }
+  }
+  for (const std::string& endpoint : config.etcd.endpoints) {
+    const Url url = *parse_url(endpoint);
+    if (url.address.is_loopback() || (url.https && config.tls)) continue;
+    return source.error({"etcd", "endpoints"},
+                        "the endpoint " + quote(endpoint) +
+                            " is off loopback, which needs mutual TLS; use https:// and set [tls]");
+  }
+  return {};
+}
+
+Status check_auth(Config& config, const Source& source) {
+  for (const std::string key : {"admin_token", "hmac_secret", "public_key"}) {
+    const std::string file_key = key + "_file";
+    if (source.has({"auth", key}) && source.has({"auth", file_key})) {
+      return source.error({"auth", file_key}, "[auth] has both " + quote(key) + " and " +
+                                                  quote(file_key) + "; keep one of them");
+    }
+  }
+  const Auth& auth = config.auth;
+  if (auth.mode != Auth::Mode::anonymous || auth.allow_anonymous_off_loopback) return {};
+  for (const Port& port : ports_of(config)) {
+    if (port.place.key != "gateway" || port.address.is_loopback()) continue;
+    return source.error(port.place,
+                        port.describe() +
+                            " is off loopback in anonymous mode, so anyone could act as any user; "
+                            R"(under [auth], set mode = "required" or )"
+                            "allow_anonymous_off_loopback = true");
+  }
+  return {};
+}
+
+Status check_timing(Config& config, const Source& source) {
+  const Timing& timing = config.timing;
+  const Millis least = heartbeats_to_suspect * timing.heartbeat;
+  if (timing.suspect_after >= least) return {};
+  const Place suspect_after{"timing", "suspect_after"};
+  return source.error(source.has(suspect_after) ? suspect_after : Place{"timing", "heartbeat"},
+                      R"("suspect_after" is under three heartbeats, so a late one would start a )"
+                      "failover; raise it to " +
+                          quote(format_duration(least)) + R"( or more, or lower "heartbeat")");
+}
+
+}  // namespace
+
+Status settle(Config& config, const Source& source) {
+  for (const auto step : {settle_nodes, settle_etcd, settle_copies, check_ports,
+                          check_private_links, check_auth, check_timing}) {
+    if (Status done = step(config, source); !done) return done;
+  }
+  return {};
+}
+
+}  // namespace tenure::config
