@@ -1,0 +1,17 @@
+// The coordinator of a cluster with several nodes, over etcd's JSON API.
+#pragma once
+
+#include <memory>
+
+#include "cluster-config/config.hpp"
+#include "storage/lease/coordinator.hpp"
+
+namespace tenure::lease {
+
+// Sends nothing until `join`, so it cannot fail. `config` has at least one etcd endpoint.
+// `propose` may be called from any thread, the listener's included, once `start` has returned.
+// Unanswered comes at a call's deadline, or sooner if etcd is seen to work again, so a caller may
+// propose again at once without spinning.
+std::unique_ptr<Coordinator> connect_etcd(const config::Config& config, NodeName self);
+
+}  // namespace tenure::lease
