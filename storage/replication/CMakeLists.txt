@@ -1,0 +1,1 @@
+tenure_library(tenure_replication PUBLIC tenure_wire)

@@ -1,0 +1,1 @@
+tenure_test(replication_tests LINK tenure_sim)

@@ -1,0 +1,89 @@
+#include "storage/replication/copy.hpp"
+
+namespace tenure::replication {
+
+void Copy::receive(const NodeName& owner, Append append) {
+  owner_ = owner;
+  if (!log_->has(append.previous)) {
+    // On a conflict, only the committed part is sure to match.
+    const Index last = log_->last().index;
+    const Index hint = append.previous.index > last ? last : log_->commit();
+    log_->send(owner, Reject{append.attempt, append.previous.index, hint});
+    return;
+  }
+  matched_ = std::max(matched_, append.previous.index + append.entries.size());
+  round_ = std::max(round_, append.round);
+  adopt(std::move(append.entries));
+  log_->commit_to(std::min(matched_, append.commit));
+
+  const Environment& env = log_->env();
+  if (!proof_ && append.boot == env.boot) proof_ = append.last;
+  if (proof_ && matched_ >= *proof_) *current_ = true;
+  answer(log_->ticket(), Ack{env.self.store, env.boot, matched_, round_, *current_});
+}
+
+void Copy::adopt(std::vector<Entry> entries) {
+  const auto first_new =
+      std::ranges::find_if(entries, [&](const Entry& entry) { return !log_->has(entry.position); });
+  entries.erase(entries.begin(), first_new);
+  if (entries.empty()) return;
+  const Index from = entries.front().position.index;
+  if (from <= log_->last().index) log_->truncate(from);
+  transfer_.reset();
+  log_->append(std::move(entries));
+}
+
+void Copy::receive(const NodeName& owner, const SnapshotPiece& piece) {
+  owner_ = owner;
+  if (log_->has(piece.position)) {
+    answer(log_->ticket(), SnapshotAck{piece.attempt, piece.number, true});
+    return;
+  }
+  if (piece.number == 0 && (!transfer_ || piece.attempt > transfer_->attempt)) {
+    transfer_ = Transfer{piece.attempt};
+    matched_ = 0;
+    proof_.reset();
+    *current_ = false;
+    answers_.clear();
+    log_->begin_snapshot();
+  }
+  if (!transfer_ || piece.attempt != transfer_->attempt || piece.number != transfer_->next_piece) {
+    return;
+  }
+  ++transfer_->next_piece;
+  const Ticket written = log_->write_rows(piece.rows);
+  if (piece.last) {
+    log_->end_snapshot(piece.position);
+    transfer_.reset();
+  }
+  answer(std::max(written, log_->ticket()), SnapshotAck{piece.attempt, piece.number, piece.last});
+}
+
+void Copy::receive(const NodeName& owner, Probe /*probe*/) {
+  owner_ = owner;
+  answer(log_->ticket(), ProbeReply{log_->env().self.store, log_->last()});
+}
+
+// An answer replaces one of its kind that waits for the same write, so that an owner's retries
+// pile up nothing behind a stalled disk.
+void Copy::answer(Ticket after, Message::Body body) {
+  if (!answers_.empty() && answers_.back().after == after &&
+      answers_.back().body.index() == body.index()) {
+    answers_.pop_back();
+  }
+  answers_.push_back({after, std::move(body)});
+}
+
+void Copy::advance() {
+  const auto is_ready = [&] {
+    return !answers_.empty() && answers_.front().after <= log_->env().done;
+  };
+  while (is_ready()) {
+    Message::Body body = std::move(answers_.front().body);
+    answers_.pop_front();
+    const bool outdated = is_ready() && answers_.front().body.index() == body.index();
+    if (!outdated) log_->send(owner_, std::move(body));
+  }
+}
+
+}  // namespace tenure::replication

@@ -1,0 +1,100 @@
+// All that the replicas of one node know of the world outside, and all that they ask of it. The
+// host keeps the inputs current and carries out the actions. Nothing in this folder does I/O or
+// reads a clock.
+#pragma once
+
+#include <map>
+
+#include "storage/replication/disk.hpp"
+
+namespace tenure::replication {
+
+struct Settings {
+  std::size_t copies = 3;
+  std::size_t min_copies = 2;
+  // Of each shard's applied log. More is kept while a copy is catching up from it.
+  std::size_t log_bytes = std::size_t{4} << 20;
+  // Of one Append or snapshot piece, which is passed by one entry or row at most.
+  std::size_t message_bytes = std::size_t{256} << 10;
+  // Sent to one copy of one shard and not yet acknowledged.
+  std::size_t window_bytes = std::size_t{1} << 20;
+  // Committed entries are applied in batches, at least this often.
+  Millis apply_interval{20};
+  Millis retry_after{200};
+  Millis slow_copy_after{2000};
+  // Between the tries of two candidates for a takeover.
+  Millis takeover_step{150};
+  Millis rebalance_after{5000};
+  // After its start, a node gives its peers this long to link before it suspects them.
+  Millis start_grace{1000};
+};
+
+// What the links and the coordinator say of another node. It decides only when to act: any of it
+// may be wrong without harm to the data.
+struct Peer {
+  bool linked = false;
+  // Rises with each new link; messages on the one before may have been lost.
+  std::uint64_t link_number = 0;
+  Millis linked_at{0};
+  StoreId store;
+  // Whether its liveness key exists.
+  bool alive = true;
+  bool draining = false;
+};
+
+struct Outgoing {
+  NodeName to;
+  Message message;
+};
+
+struct Actions {
+  std::vector<Outgoing> messages;
+  std::vector<DiskTask> disk;
+  std::vector<Proposal> proposals;
+};
+
+struct Environment {
+  Settings settings;
+  Member self;
+  Boot boot;
+  // Every node of the cluster, this one included, in the same order on all of them.
+  std::vector<NodeName> nodes;
+
+  // Since this node started.
+  Millis now{0};
+  std::map<NodeName, Peer, std::less<>> peers;
+  bool alive = true;
+  bool draining = false;
+  // The disk has finished every task up to this one.
+  Ticket done = 0;
+
+  Actions actions;
+  Ticket issued = 0;
+
+  Ticket issue(ShardId shard, DiskTask::Work work) {
+    actions.disk.push_back({++issued, shard, std::move(work)});
+    return issued;
+  }
+
+  const Peer& peer(const NodeName& name) const {
+    static const Peer unknown;
+    const auto found = peers.find(name);
+    return found == peers.end() ? unknown : found->second;
+  }
+
+  // Whether that copy is out of reach, or is gone with its disk.
+  bool lost(const Member& member) const {
+    if (member.node == self.node) return member != self;
+    const Peer& other = peer(member.node);
+    return other.linked ? other.store != member.store : now >= settings.start_grace;
+  }
+
+  // Whether that node could own a shard now.
+  bool fit_to_own(const NodeName& name) const {
+    if (name == self.node) return !draining;
+    const Peer& other = peer(name);
+    return other.linked && other.alive && !other.draining;
+  }
+};
+
+}  // namespace tenure::replication

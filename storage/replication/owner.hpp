@@ -1,0 +1,70 @@
+// A replica's part while it holds the lease, for one epoch: it numbers entries, decides what is
+// committed (rules 1 and 7), has its epoch confirmed (rule 9), and says how the record should
+// change (rules 5, 6 and 10).
+#pragma once
+
+#include "storage/replication/feed.hpp"
+#include "storage/replication/inquiry.hpp"
+
+namespace tenure::replication {
+
+class Owner {
+ public:
+  // The fence has been raised to the record's epoch. `current` is as for Copy.
+  Owner(ShardLog& log, bool& current, const Record& record);
+
+  // For messages at this epoch.
+  void receive(const NodeName& from, const Message::Body& body);
+  void receive(DiskRead read);
+  // `proposed` is the record of the proposal that is not yet settled, if any.
+  void advance(const Record& record, const Record* proposed);
+  // The change to ask for next. Call it right after `advance`, and only with no proposal open.
+  std::optional<Record> wish(const Record& record) const;
+  // Before it is dropped.
+  void stop();
+
+  // The marker is committed and applied (rule 3).
+  bool serving() const { return marker_ != 0 && log_->readable() >= marker_; }
+  bool handing_over() const { return handover_.has_value(); }
+  Index append(Payload payload);
+  Round next_round() { return round_wanted_ = round_ + 1; }
+  Round confirmed_round() const { return confirmed_; }
+  Index needed() const;
+
+ private:
+  struct Write {
+    Ticket ticket = 0;
+    Index last = 0;
+  };
+  struct Handover {
+    NodeName to;
+    Millis since{0};
+  };
+
+  void open_epoch(const Record& record);
+  void choose_joiners(const Record& record);
+  void count_acknowledgements(const Record& record, const Record* proposed);
+  void plan_handover(const Record& record);
+  std::optional<Record> shrunk(const Record& record) const;
+  std::optional<Record> grown(const Record& record) const;
+  const Feed* feed_of(const NodeName& node) const;
+
+  ShardLog* log_;
+  bool* current_;
+  std::optional<Inquiry> inquiry_;
+  // 0 until the inquiry has passed.
+  Index marker_ = 0;
+  std::vector<Feed> feeds_;
+  // Copies outside the record that commits wait for already (rule 6).
+  std::vector<Member> joiners_;
+  std::deque<Write> writes_;
+  Index synced_ = 0;
+  Round round_wanted_ = 0;
+  Round round_ = 0;
+  Round confirmed_ = 0;
+  std::optional<Handover> handover_;
+  // A handover that the coordinator has left hanging is not tried again before this time.
+  Millis no_handover_until_{0};
+};
+
+}  // namespace tenure::replication

@@ -1,0 +1,130 @@
+#include "storage/replication/replica.hpp"
+
+#include "storage/replication/takeover.hpp"
+#include "wire/error.hpp"
+
+namespace tenure::replication {
+
+Replica::Replica(Environment& env, StoredShard stored, Lease lease)
+    : env_(&env),
+      log_(env, lease.shard, std::move(stored)),
+      lease_(std::move(lease)),
+      copy_(log_, current_) {
+  invariant(lease_.record.epoch >= log_.fence(), "the record is not below the fence");
+  // From here on this node can own the shard only at a later epoch (rule 11).
+  if (lease_.record.epoch > log_.fence()) log_.raise_fence(lease_.record.epoch);
+}
+
+void Replica::raise_fence(Epoch epoch) {
+  if (owner_) owner_->stop();
+  owner_.reset();
+  copy_ = Copy(log_, current_);
+  claim_since_.reset();
+  log_.raise_fence(epoch);
+}
+
+void Replica::receive(const NodeName& from, Message message) {
+  if (auto* announce = std::get_if<Announce>(&message.body)) {
+    if (announce->lease.shard == lease_.shard) confirmed(std::move(announce->lease));
+    return;
+  }
+  if (message.epoch < log_.fence()) {
+    if (!std::holds_alternative<Fenced>(message.body)) log_.send(from, Fenced{});
+    return;
+  }
+  if (message.epoch > log_.fence()) raise_fence(message.epoch);
+  if (owner_) return owner_->receive(from, message.body);
+  std::visit(
+      [&](auto& body) {
+        if constexpr (requires { copy_.receive(from, std::move(body)); }) {
+          copy_.receive(from, std::move(body));
+        }
+      },
+      message.body);
+}
+
+void Replica::receive(DiskRead read) {
+  if (owner_ && read.reader.epoch == log_.fence()) owner_->receive(std::move(read));
+}
+
+void Replica::confirmed(Lease lease) {
+  if (lease.revision <= lease_.revision) return;
+  const bool new_epoch = lease.record.epoch > lease_.record.epoch;
+  const bool was_proposed = proposal_ && proposal_->record == lease.record;
+  lease_ = std::move(lease);
+  proposal_.reset();
+  const Record& record = lease_.record;
+  if (new_epoch && was_proposed) {
+    for (const auto& [name, peer] : env_->peers) {
+      if (peer.linked) log_.send(name, Announce{lease_});
+    }
+  }
+  if (record.epoch <= log_.fence()) return;
+  raise_fence(record.epoch);
+  if (record.owner == env_->self.node && record.lists(env_->self)) {
+    owner_.emplace(log_, current_, record);
+  }
+}
+
+void Replica::unanswered(Revision compared) {
+  if (proposal_ && compared == lease_.revision) {
+    proposal_->force_at = env_->now + env_->settings.apply_interval;
+  }
+}
+
+void Replica::advance() {
+  if (owner_) {
+    owner_->advance(lease_.record, proposal_ ? &proposal_->record : nullptr);
+  } else {
+    copy_.advance();
+  }
+  propose();
+  log_.apply(owner_ && !owner_->serving());
+  log_.trim(owner_ ? owner_->needed() : log_.last().index);
+}
+
+void Replica::propose() {
+  std::vector<Proposal>& proposals = env_->actions.proposals;
+  if (proposal_) {
+    if (!proposal_->force_at || env_->now < *proposal_->force_at) return;
+    proposal_->force_at.reset();
+    proposals.push_back({lease_.shard, lease_.revision, lease_.record});
+  } else if (std::optional<Record> wish = owner_ ? owner_->wish(lease_.record) : takeover()) {
+    proposals.push_back({lease_.shard, lease_.revision, *wish});
+    proposal_ = OpenProposal{std::move(*wish)};
+  }
+}
+
+std::optional<Record> Replica::takeover() {
+  // A fence above the record means that a newer record is on its way.
+  std::optional<Claim> grounds;
+  if (log_.fence() == lease_.record.epoch) grounds = claim(*env_, lease_, current_);
+  if (!grounds) {
+    claim_since_.reset();
+    return std::nullopt;
+  }
+  if (!claim_since_) claim_since_ = env_->now;
+  if (env_->now - *claim_since_ < grounds->delay) return std::nullopt;
+  return std::move(grounds->record);
+}
+
+std::optional<Epoch> Replica::serving() const {
+  if (!owner_ || !owner_->serving()) return std::nullopt;
+  return log_.fence();
+}
+
+Barrier Replica::append(Payload payload) {
+  invariant(serving() && payload, "only a serving owner appends, and never a second marker");
+  return {owner_->append(std::move(payload))};
+}
+
+Barrier Replica::confirm() {
+  invariant(serving().has_value(), "only a serving owner reads");
+  return {log_.last().index, owner_->next_round()};
+}
+
+bool Replica::passed(Barrier barrier) const {
+  return owner_ && barrier.index <= log_.commit() && barrier.round <= owner_->confirmed_round();
+}
+
+}  // namespace tenure::replication

@@ -1,0 +1,1 @@
+tenure_library(tenure_sim PUBLIC tenure_replication)

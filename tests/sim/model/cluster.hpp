@@ -1,0 +1,59 @@
+// Simulated nodes on a simulated network. A story test steers it by hand; chaos.hpp by chance.
+#pragma once
+
+#include <set>
+
+#include "tests/sim/model/checker.hpp"
+#include "tests/sim/model/fake_coordinator.hpp"
+
+namespace tenure::sim {
+
+struct Shape {
+  // They are named "a", "b", and so on.
+  std::size_t nodes = 3;
+  std::size_t shards = 1;
+  Settings settings;
+};
+
+class Cluster {
+ public:
+  // No node is started.
+  Cluster(std::uint64_t seed, const Shape& cluster_shape);
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+
+  Node& node(const NodeName& name) { return nodes.at(name.front() - 'a'); }
+  const Node& node(const NodeName& name) const { return nodes.at(name.front() - 'a'); }
+
+  // Drops what `from` sends to `to`.
+  void cut(const Node& from, const Node& to);
+  void isolate(const Node& node);
+  void mend_network() { cuts_.clear(); }
+  bool reaches(const Node& from, const Node& to) const { return !cuts_.contains({&from, &to}); }
+  void send(const Node& from, Outgoing outgoing);
+
+  // Each of these cuts the node's power first.
+  void wipe(Node& node);
+  void roll_back(Node& node, const FakeDisk& old_copy);
+
+  // Ends every fault, and starts the nodes that are down.
+  void heal();
+  // Every node is up, and every shard is served and has all its copies, each known to be current.
+  bool is_whole() const;
+  // Runs until the cluster is whole. A Violation if that takes a simulated minute.
+  void await_whole();
+
+  const Shape shape;
+  Timeline timeline;
+  Weather weather;
+  FakeCoordinator coordinator;
+  Checker checker;
+  std::deque<Node> nodes;
+
+ private:
+  void notify(Node& node, const Lease& lease);
+
+  std::set<std::pair<const Node*, const Node*>> cuts_;
+};
+
+}  // namespace tenure::sim

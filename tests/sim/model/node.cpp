@@ -1,0 +1,170 @@
+#include "tests/sim/model/node.hpp"
+
+#include "tests/sim/model/cluster.hpp"
+
+namespace tenure::sim {
+
+Node::Node(Cluster& cluster, NodeName name)
+    : disk(StoreId{cluster.timeline.bits()}, cluster.shape.shards),
+      cluster_(&cluster),
+      name_(std::move(name)) {}
+
+void Node::start() {
+  if (is_up()) return;
+  cluster_->timeline.tell([&] { return name_ + " starts"; });
+  process_ = std::make_shared<Process>();
+  process_->started_at = cluster_->timeline.now();
+  env() = {cluster_->shape.settings, {name_, disk.id()}, Boot{cluster_->timeline.bits()}};
+  for (const Node& node : cluster_->nodes) {
+    env().nodes.push_back(node.name());
+    if (&node != this) env().peers[node.name()] = {};
+  }
+  for (const Lease& lease : cluster_->coordinator.leases()) {
+    process_->replicas.emplace_back(env(), disk.synced(lease.shard).log, lease);
+    process_->gates.emplace_back();
+  }
+  later(Millis{0}, [this] { tick(); });
+}
+
+void Node::crash() {
+  if (!is_up()) return;
+  cluster_->timeline.tell([&] { return name_ + " loses power"; });
+  // Some of what was queued may have reached the disk.
+  process_->disk_queue.resize(cluster_->timeline.below(process_->disk_queue.size() + 1));
+  for (const DiskTask& task : process_->disk_queue) disk.run(task);
+  disk.lose_power(cluster_->timeline);
+  process_.reset();
+  frozen_ = false;
+  postponed_.clear();
+}
+
+void Node::thaw() {
+  frozen_ = false;
+  for (auto& input : std::exchange(postponed_, {})) run(std::move(input));
+}
+
+void Node::run(std::function<void()> input) {
+  if (!is_up()) return;
+  if (frozen_) return postponed_.push_back(std::move(input));
+  env().now = cluster_->timeline.now() - process_->started_at;
+  input();
+  act();
+}
+
+void Node::later(Millis delay, std::function<void()> input) {
+  cluster_->timeline.after(
+      delay, [this, process = std::weak_ptr(process_), work = std::move(input)]() mutable {
+        if (!process.expired()) run(std::move(work));
+      });
+}
+
+void Node::tick() {
+  watch_peers();
+  later(Millis{20}, [this] { tick(); });
+}
+
+// A link needs both directions. A dead peer is noticed at once, and a silent one after a while.
+void Node::watch_peers() {
+  const Millis now = env().now;
+  env().alive = !cut_from_coordinator;
+  for (const Node& other : cluster_->nodes) {
+    if (&other == this) continue;
+    Peer& peer = env().peers[other.name()];
+    auto& [boot, heard_at] = process_->links[other.name()];
+    const bool heard =
+        other.is_running() && cluster_->reaches(*this, other) && cluster_->reaches(other, *this);
+    if (heard) heard_at = now;
+    if (peer.linked) {
+      peer.linked = other.is_up() && other.env().boot == boot && now - heard_at < Millis{400};
+    } else if (heard) {
+      peer = {true, peer.link_number + 1, now, other.disk.id()};
+      boot = other.env().boot;
+    }
+    if (heard) peer.draining = other.env().draining;
+    if (!cut_from_coordinator) peer.alive = !other.cut_from_coordinator;
+  }
+}
+
+void Node::act() {
+  for (Replica& replica : process_->replicas) {
+    replica.advance();
+    cluster_->checker.inspect(*this, replica);
+    open_gate(replica);
+  }
+  Actions actions = std::exchange(env().actions, {});
+  for (Outgoing& outgoing : actions.messages) cluster_->send(*this, std::move(outgoing));
+  for (DiskTask& task : actions.disk) process_->disk_queue.push_back(std::move(task));
+  for (const Proposal& proposal : actions.proposals) propose(proposal);
+  work_disk();
+}
+
+void Node::open_gate(Replica& replica) {
+  std::deque<Output>& gate = process_->gates[replica.lease().shard.value];
+  std::erase_if(gate, [&](const Output& output) { return output.epoch != replica.serving(); });
+  for (; !gate.empty() && replica.passed(gate.front().barrier); gate.pop_front()) {
+    gate.front().release();
+  }
+}
+
+void Node::work_disk() {
+  if (process_->disk_busy || process_->disk_queue.empty() || disk_stalled) return;
+  process_->disk_busy = true;
+  Timeline& timeline = cluster_->timeline;
+  const bool stalls = timeline.chance(cluster_->weather.stall_disk);
+  later(timeline.up_to(stalls ? 800 : 4), [this, count = process_->disk_queue.size()] {
+    std::vector<DiskTask>& queue = process_->disk_queue;
+    std::vector<DiskRead> reads;
+    bool sync = false;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (auto result = disk.run(queue[i])) reads.push_back(std::move(*result));
+      sync = sync || queue[i].needs_sync();
+    }
+    if (sync) disk.sync();
+    env().done = queue[count - 1].ticket;
+    queue.erase(queue.begin(), queue.begin() + static_cast<std::ptrdiff_t>(count));
+    process_->disk_busy = false;
+    for (DiskRead& result : reads) replica(result.shard).receive(std::move(result));
+  });
+}
+
+void Node::propose(const Proposal& proposal) {
+  const auto answer = [this, proposal,
+                       process = std::weak_ptr(process_)](const std::optional<Lease>& lease) {
+    if (process.expired()) return;
+    run([=, this] {
+      Replica& proposer = replica(proposal.shard);
+      lease ? proposer.confirmed(*lease) : proposer.unanswered(proposal.compared);
+    });
+  };
+  if (cut_from_coordinator) {
+    cluster_->timeline.after(Millis{250}, [answer] { answer(std::nullopt); });
+  } else {
+    cluster_->coordinator.propose(proposal, answer);
+  }
+}
+
+bool Node::write(ShardId shard) {
+  if (!is_running() || !replica(shard).admitting()) return false;
+  run([&] {
+    const std::string payload = cluster_->checker.new_payload();
+    const Barrier barrier = replica(shard).append(std::make_shared<const std::string>(payload));
+    process_->gates[shard.value].push_back(
+        {*replica(shard).serving(), barrier,
+         [=, this] { cluster_->checker.acknowledged(shard, barrier.index, payload); }});
+  });
+  return true;
+}
+
+bool Node::read(ShardId shard) {
+  if (!is_running() || !replica(shard).admitting()) return false;
+  run([&] {
+    const Barrier barrier = replica(shard).confirm();
+    const Index must_see = cluster_->checker.newest_acknowledged(shard);
+    process_->gates[shard.value].push_back(
+        {*replica(shard).serving(), barrier,
+         [=, this] { cluster_->checker.read_answered(barrier.index, must_see); }});
+  });
+  return true;
+}
+
+}  // namespace tenure::sim
