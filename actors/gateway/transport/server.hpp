@@ -14,6 +14,7 @@ namespace tenure::transport {
 using ConnectionId = Strong<struct ConnectionTag, std::uint64_t>;
 
 struct HttpRequest {
+  // A HEAD request arrives as "GET", and the body of its response is left out.
   std::string method;
   // Without the query.
   std::string path;

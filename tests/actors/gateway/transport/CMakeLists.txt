@@ -1,0 +1,1 @@
+tenure_test(transport_tests LINK tenure_transport tenure_client)

@@ -1,0 +1,129 @@
+#include "actors/gateway/transport/pipe.hpp"
+
+#include <boost/asio/post.hpp>
+
+namespace tenure::transport {
+namespace {
+
+constexpr std::size_t idle_capacity = 512;
+constexpr std::size_t bulk_read_bytes = std::size_t{64} * 1024;
+
+}  // namespace
+
+void Pipe::Bytes::append(std::string_view bytes) {
+  if (start_ > data_.size() / 2) data_.erase(0, std::exchange(start_, 0));
+  data_.append(bytes);
+}
+
+void Pipe::Bytes::drop(std::size_t count) {
+  start_ += count;
+  if (start_ < data_.size()) return;
+  start_ = 0;
+  data_.clear();
+  if (data_.capacity() > idle_capacity) data_.shrink_to_fit();
+}
+
+Pipe::Pipe(Socket socket, Millis linger, std::function<void()> on_closed)
+    : socket_(std::move(socket)),
+      timer_(socket_.get_executor()),
+      linger_(linger),
+      on_closed_(std::move(on_closed)) {}
+
+void Pipe::received(const ErrorCode& error, std::size_t count) {
+  if (error) {
+    input_ended_ = true;
+    if (error != asio::error::eof || unsent() == 0) abort();
+    finish();
+    return;
+  }
+  heard_ = true;
+  if (is_open()) in_.append({landing_.data(), count});
+  if (count < landing_.size()) return;
+
+  thread_local std::string bulk(bulk_read_bytes, '\0');
+  ErrorCode seen_by_next_read;
+  const std::size_t more = socket_.read_some(asio::buffer(bulk), seen_by_next_read);
+  if (is_open()) in_.append({bulk.data(), more});
+}
+
+void Pipe::write(std::string_view bytes) {
+  if (!is_open()) return;
+  out_.append(bytes);
+  if (flush_due_ || awaiting_room_) return;
+  flush_due_ = true;
+  asio::post(executor(), [self = shared_from_this()] {
+    self->flush_due_ = false;
+    self->flush();
+  });
+}
+
+void Pipe::flush() {
+  if (unsent() == 0) return;
+  ErrorCode error;
+  out_.drop(socket_.write_some(asio::buffer(out_.view().data(), unsent()), error));
+  if (error && error != asio::error::would_block) {
+    abort();
+  } else if (unsent() == 0) {
+    all_sent();
+  } else if (!std::exchange(awaiting_room_, true)) {
+    socket_.async_wait(Socket::wait_write, [self = shared_from_this()](const ErrorCode&) {
+      self->awaiting_room_ = false;
+      self->flush();
+    });
+  }
+}
+
+void Pipe::all_sent() {
+  if (is_open()) {
+    if (on_sent_) std::exchange(on_sent_, nullptr)();
+    return;
+  }
+  ErrorCode error;
+  if (socket_.shutdown(Socket::shutdown_send, error) || input_ended_) abort();
+}
+
+void Pipe::set_deadline(Millis delay, std::function<void()> expired) {
+  if (is_open()) start_timer(delay, std::move(expired));
+}
+
+void Pipe::clear_deadline() {
+  if (!is_open()) return;
+  ++deadline_number_;
+  timer_.cancel();
+}
+
+void Pipe::start_timer(Millis delay, std::function<void()> expired) {
+  timer_.expires_after(delay);
+  timer_.async_wait([self = shared_from_this(), number = ++deadline_number_,
+                     expired = std::move(expired)](const ErrorCode&) {
+    if (number == self->deadline_number_) expired();
+  });
+}
+
+void Pipe::finish() {
+  if (!is_open()) return;
+  state_ = State::finishing;
+  in_.drop(unread().size());
+  start_timer(linger_, [this] { abort(); });
+  discard_input();
+  if (unsent() == 0) all_sent();
+}
+
+void Pipe::discard_input() {
+  if (state_ == State::finishing && !input_ended_) fill([this] { discard_input(); });
+}
+
+void Pipe::abort() {
+  if (std::exchange(state_, State::closed) == State::closed) return;
+  ++deadline_number_;
+  timer_.cancel();
+  ErrorCode ignored;
+  std::ignore = socket_.close(ignored);
+  in_.drop(unread().size());
+  out_.drop(unsent());
+  // `on_sent_` may own the caller, so it is let go in a later turn.
+  asio::post(executor(), [on_closed = std::exchange(on_closed_, nullptr),
+                          unused = std::exchange(on_sent_, nullptr)] { on_closed(); });
+}
+
+}  // namespace tenure::transport

@@ -1,0 +1,106 @@
+// A client's socket, buffered both ways. Nothing else reads or writes the socket, so this is where
+// encryption belongs. For the server's thread only. Any failure closes it.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/steady_timer.hpp>
+
+#include "wire/ids.hpp"
+
+namespace tenure::transport {
+
+namespace asio = boost::asio;
+using ErrorCode = boost::system::error_code;
+using Executor = asio::io_context::executor_type;
+using Socket = asio::basic_stream_socket<asio::ip::tcp, Executor>;
+using Clock = std::chrono::steady_clock;
+using Timer = asio::basic_waitable_timer<Clock, asio::wait_traits<Clock>, Executor>;
+
+class Pipe : public std::enable_shared_from_this<Pipe> {
+ public:
+  // `socket` is non-blocking. `linger` bounds `finish`. `on_closed` runs once, in a turn of its
+  // own.
+  Pipe(Socket socket, Millis linger, std::function<void()> on_closed);
+
+  Executor executor() { return socket_.get_executor(); }
+  // False from `finish` or `abort` on. Then nothing more is read, and writes are ignored.
+  bool is_open() const { return state_ == State::open; }
+
+  std::string_view unread() const { return in_.view(); }
+  void consume(std::size_t count) { in_.drop(count); }
+  // Calls `done`, in a later turn, once there is more to read or the pipe is no longer open.
+  template <class Done>
+  void fill(Done done) {
+    socket_.async_read_some(asio::buffer(landing_),
+                            [self = shared_from_this(), done = std::move(done)](
+                                const ErrorCode& error, std::size_t count) mutable {
+                              self->received(error, count);
+                              done();
+                            });
+  }
+  // Whether anything has arrived since the last call.
+  bool take_heard() { return std::exchange(heard_, false); }
+
+  // Queues bytes. All that is queued in one turn leaves in one system call.
+  void write(std::string_view bytes);
+  // Gives the kernel what it will take now.
+  void flush();
+  std::size_t unsent() const { return out_.view().size(); }
+  // Calls `done` once the bytes just queued have left, unless the pipe stops being open first.
+  void when_sent(std::function<void()> done) { on_sent_ = std::move(done); }
+
+  // There is one deadline: a new one replaces the last. It lapses when the pipe stops being open.
+  void set_deadline(Millis delay, std::function<void()> expired);
+  void clear_deadline();
+
+  // Sends what is queued, and discards input until the client closes. Closing with input unread
+  // would reset the connection, and the client could lose the last thing it was told.
+  void finish();
+  void abort();
+
+ private:
+  enum class State { open, finishing, closed };
+
+  // A queue of bytes that keeps little memory while it is empty.
+  class Bytes {
+   public:
+    std::string_view view() const { return std::string_view(data_).substr(start_); }
+    void append(std::string_view bytes);
+    void drop(std::size_t count);
+
+   private:
+    std::string data_;
+    std::size_t start_ = 0;
+  };
+
+  void received(const ErrorCode& error, std::size_t count);
+  void discard_input();
+  void all_sent();
+  void start_timer(Millis delay, std::function<void()> expired);
+
+  Socket socket_;
+  Timer timer_;
+  Millis linger_;
+  std::function<void()> on_closed_;
+  std::function<void()> on_sent_;
+  // All the buffer that a waiting connection needs.
+  std::array<char, 1024> landing_{};
+  Bytes in_;
+  Bytes out_;
+  State state_ = State::open;
+  // Tells the current deadline from one that fired just before it was replaced.
+  std::uint32_t deadline_number_ = 0;
+  bool flush_due_ = false;
+  bool awaiting_room_ = false;
+  bool input_ended_ = false;
+  bool heard_ = false;
+};
+
+}  // namespace tenure::transport

@@ -1,0 +1,44 @@
+// What a connection speaks: HTTP at first, and perhaps WebSocket after it. For the server's thread.
+#pragma once
+
+#include <unordered_map>
+
+#include "actors/gateway/transport/pipe.hpp"
+#include "actors/gateway/transport/server.hpp"
+
+namespace tenure::transport {
+
+// A call that belongs to the other protocol is ignored.
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  virtual void send(bool /*binary*/, std::string_view /*payload*/) {}
+  virtual void close(std::uint16_t /*code*/, std::string_view /*reason*/) {}
+  virtual void respond(const HttpResponse& /*response*/) {}
+  // The server is stopping.
+  virtual void stop() = 0;
+};
+
+// What the sessions of one server share.
+struct Hub {
+  config::Limits limits;
+  Millis client_timeout;
+  Handler* handler = nullptr;
+  // By connection id. An entry stays until its socket is closed.
+  std::unordered_map<std::uint64_t, std::shared_ptr<Session>> sessions;
+};
+
+using Headers = std::vector<std::pair<std::string, std::string>>;
+
+// Each of these two makes itself the hub's session for `id`.
+void serve_http(Hub& hub, ConnectionId id, std::shared_ptr<Pipe> pipe);
+// Answers the upgrade request that had these headers.
+void serve_websocket(Hub& hub, ConnectionId id, std::shared_ptr<Pipe> pipe, const Headers& headers);
+
+// The body of an error reply.
+std::string error_body(Code code, std::string message);
+// Answers with an HTTP error, and closes.
+void refuse(Pipe& pipe, int status, Code code, std::string message);
+
+}  // namespace tenure::transport
