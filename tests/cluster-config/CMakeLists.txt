@@ -1,0 +1,1 @@
+tenure_test(config_tests LINK tenure_config)

@@ -1,0 +1,267 @@
+#include <random>
+
+#include "cluster-config/notation.hpp"
+#include "cluster-config/schema.hpp"
+#include "tests/support/printing.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace tenure::config {
+namespace {
+
+namespace fs = std::filesystem;
+using Catch::Contains;
+using namespace std::chrono_literals;
+
+const fs::path source_dir = TENURE_SOURCE_DIR;
+
+// Seven lines.
+const std::string minimal = R"([cluster]
+name = "demo"
+games = "games"
+[[node]]
+name = "a"
+gateway = "127.0.0.1:7401"
+data = "data/a"
+)";
+
+const std::string tls = "[tls]\nca_file = 'pem'\ncert_file = 'pem'\nkey_file = 'pem'\n";
+
+std::string ready(const std::string& name) {
+  return testing::read_file(source_dir / "cluster-config" / name);
+}
+
+std::string edited(std::string text, std::string_view from, std::string_view to) {
+  REQUIRE_THAT(text, Contains(std::string(from)));
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+std::string three(std::string_view from, std::string_view to) {
+  return edited(ready("three-nodes.toml"), from, to);
+}
+
+struct Files {
+  Files() { folder.write("pem", "a certificate"); }
+
+  Config accept(const std::string& text) const { return must(load(folder.write("c.toml", text))); }
+
+  // The message from the line number on.
+  std::string refuse(const std::string& text) const {
+    const fs::path file = folder.write("c.toml", text);
+    const std::string message = error_of(load(file)).message;
+    CHECK_THAT(message,
+               Catch::StartsWith(file.string() + ":") && Contains("; ") && !Contains("\n"));
+    return message.substr(file.string().size() + 1);
+  }
+
+  testing::TempDir folder;
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Files, "the ready files load") {
+  const Config single = must(load(source_dir / "cluster-config/single-node.toml"));
+  CHECK(single.cluster.games == source_dir / "examples");
+  CHECK(single.cluster.copies == 1);
+  CHECK(single.cluster.min_copies == 1);
+  CHECK_FALSE(single.tls);
+
+  const Config local = must(load(fs::relative(source_dir / "cluster-config/three-nodes.toml")));
+  CHECK(local.auth.mode == Auth::Mode::anonymous);
+  CHECK(local.cluster.min_copies == 2);
+  CHECK(local.etcd.endpoints.at(2) == "http://127.0.0.1:7603");
+  CHECK(must(local.node("b")).gateway == Address{"127.0.0.1", 7402});
+  CHECK(must(local.node("b")).data.is_absolute());
+  CHECK_THAT(error_of(local.node("d")).message, Contains(R"("a", "b" or "c")"));
+
+  for (const char* name : {"hmac-secret", "admin-token", "ca.pem", "node.pem", "node.key"}) {
+    folder.write(fs::path("secrets") / name, "0123456789abcdef\r\n");
+  }
+  const Config production = accept(ready("production.toml"));
+  CHECK(production.auth.admin_token == "0123456789abcdef");
+  CHECK(production.tls->key_file == folder.path() / "secrets/node.key");
+  CHECK(production.etcd.endpoints.at(0) == "https://a.example.com:7601");
+}
+
+TEST_CASE_METHOD(Files, "etcd is kept only where it is used") {
+  const std::string all = ready("three-nodes.toml");
+  const Config one = accept(all.substr(0, all.find("[[node]]\nname = \"b\"")));
+  CHECK_FALSE(one.etcd.managed);
+  CHECK(one.etcd.endpoints.empty());
+  CHECK_FALSE(one.nodes[0].peer);
+  CHECK_FALSE(one.nodes[0].etcd_client);
+
+  const Config two = accept(all.substr(0, all.find("[[node]]\nname = \"c\"")));
+  CHECK(two.cluster.copies == 2);
+  CHECK(two.etcd.endpoints.size() == 2);
+
+  const Config four = accept(
+      all + "[[node]]\nname = 'd'\ngateway = '[::1]:7404'\npeer = 'localhost:7504'\ndata = 'd'\n");
+  CHECK(four.cluster.copies == 3);
+  CHECK(four.etcd.endpoints.size() == 3);
+
+  const Config outside = accept(three("managed = true", "endpoints = ['HTTP://LocalHost:2379/']"));
+  CHECK(outside.etcd.endpoints == std::vector<std::string>{"http://localhost:2379"});
+  CHECK_FALSE(outside.nodes[0].etcd_peer);
+  CHECK(accept(three("[cluster]", "[cluster]\ncopies = 1")).cluster.min_copies == 1);
+}
+
+TEST_CASE_METHOD(Files, "values may be written as people write them") {
+  const Config config = accept("\xEF\xBB\xBF" + edited(minimal + R"(
+[auth]
+mode = "Anonymous"
+[limits]
+frame_bytes = "4 mib"
+id_bytes = 100
+[timing]
+evict_after = "1.5m"
+[presence]
+save_interval = 0
+max_speed = 2.5
+floor_y = -4
+[runtime]
+log_level = "WARN"
+scheduler = "stealing"
+)",
+                                                       "\n", "\r\n"));
+  CHECK(config.auth.mode == Auth::Mode::anonymous);
+  CHECK(config.limits.frame_bytes == 4 * mib);
+  CHECK(config.limits.id_bytes == 100);
+  CHECK(config.timing.evict_after == 90s);
+  CHECK(config.presence.save_interval == 0ms);
+  CHECK(config.presence.max_speed == 2.5);
+  CHECK(config.presence.floor_y == -4);
+  CHECK(config.runtime.log_level == "warn");
+  CHECK(config.runtime.scheduler == Runtime::Scheduler::stealing);
+}
+
+TEST_CASE("durations and sizes and addresses have one reading") {
+  CHECK(parse_duration("0.1s") == 100ms);
+  CHECK(parse_size("1.5KB") == 1500);
+  for (const char* bad : {"", "5", "-1s", "1,5s", "0.5ms", "1e3s", "nans", "infs", "1m30s"}) {
+    CAPTURE(bad);
+    CHECK_FALSE(parse_duration(bad));
+  }
+  for (const char* bad : {"MiB", "4M", "0.5", "-1", "99999999999999999999GiB"}) {
+    CAPTURE(bad);
+    CHECK_FALSE(parse_size(bad));
+  }
+  for (const char* bad :
+       {"7401", ":7401", "host", "host:0", "host:65536", "::1:80", "1.2.3:80", "a b:1", "[x]:1"}) {
+    CAPTURE(bad);
+    CHECK_FALSE(parse_address(bad));
+  }
+  CHECK(parse_address("[0:0::1]:80")->to_string() == "[::1]:80");
+  for (const char* loopback : {"127.9.0.1:1", "[::1]:1", "LOCALHOST:1", "[::ffff:127.0.0.1]:1"}) {
+    CHECK(parse_address(loopback)->is_loopback());
+  }
+  for (const char* outside : {"0.0.0.0:1", "[::]:1", "127.0.0.1.example.com:1", "10.0.0.1:1"}) {
+    CHECK_FALSE(parse_address(outside)->is_loopback());
+  }
+}
+
+TEST_CASE_METHOD(Files, "a mistake in one key names its line and the fix") {
+  const auto [added, expected] = GENERATE(table<std::string, std::string>({
+      {"gatway = 1", R"(8: unknown key "gatway"; did you mean "gateway"?)"},
+      {"colour = 1", R"(8: unknown key "colour"; use "name", "gateway")"},
+      {"shards = 1", R"(8: unknown key "shards" here; move it under [cluster])"},
+      {"[Limit]", R"(8: unknown section "Limit"; did you mean "limits"?)"},
+      {"[[nodes]]", R"(8: unknown section "nodes"; did you mean "node"?)"},
+      {"[[auth]]", R"(8: "auth" has the wrong form; write [auth])"},
+      {"[auth]\nmode = 'anonymus'", R"(9: "mode" has the unknown value "anonymus"; did you mean)"},
+      {"[limits]\nnesting = 101", R"(9: "nesting" is 101; it must be an integer from 4 to 100)"},
+      {"[limits]\nnesting = -1", R"(9: "nesting" is -1;)"},
+      {"[limits]\nframe_bytes = '17MiB'",
+       R"(9: "frame_bytes" is the text "17MiB"; it must be a size)"},
+      {"[timing]\nheartbeat = 100", R"(9: "heartbeat" is 100; it must be a duration from "10ms")"},
+      {"[timing]\nheartbeat = '1s'", R"(9: "suspect_after" is under three heartbeats)"},
+      {"[timing]\nheartbeat = 1s", "9: "},
+      {"[presence]\nmax_speed = nan", R"(9: "max_speed" is )"},
+      {"[etcd]\nmanaged = 'yes'", R"(9: "managed" is the text "yes"; it must be true or false)"},
+      {"[tls]\nca_file = 'pem'", R"(8: [tls] has no "cert_file")"},
+      {"[tls]\nca_file = 'absent'", R"(9: "ca_file" names )"},
+      {"peer = '0.0.0.0:1'", R"(8: "peer" is the text "0.0.0.0:1"; it must be this host's own)"},
+      {"[[node]]\nname = 'a/b'", R"(9: "name" is the text "a/b"; it must be 1 to 32 letters)"},
+      {"[[node]]\nname = 'b'", R"(8: [[node]] has no "gateway")"},
+  }));
+  CHECK_THAT(refuse(minimal + added), Catch::StartsWith(expected));
+}
+
+TEST_CASE_METHOD(Files, "settings that contradict each other are refused") {
+  const auto [from, to, expected] = GENERATE(table<std::string, std::string, std::string>({
+      {R"(name = "c")", R"(name = "a")", R"(node "a" is already on line)"},
+      {"data/c", "data/x/../a/", R"(has the data folder of node "a")"},
+      {"127.0.0.1:7503", "localhost:7401", R"(is taken by gateway "127.0.0.1:7401" of node "a")"},
+      {"127.0.0.1:7403", "0.0.0.0:7702", "is taken by etcd_peer"},
+      {"[cluster]", "[cluster]\ncopies = 4", "above the number of nodes"},
+      {"[cluster]", "[cluster]\ncopies = 2\nmin_copies = 3", R"(above "copies")"},
+      {"[cluster]", "[cluster]\nshards = 1025", "from 1 to 1024"},
+      {"managed = true", "", "several nodes need etcd"},
+      {"[etcd]", "[etcd]\nendpoints = ['http://127.0.0.1:1']", "keep one of them"},
+      {R"(etcd_peer = "127.0.0.1:7702")", "", R"(node "b" has no "etcd_peer")"},
+      {R"(peer = "127.0.0.1:7502")", "", R"(node "b" has no "peer")"},
+      {"127.0.0.1:7602", "10.0.0.2:7602", "needs mutual TLS"},
+      {"managed = true", "endpoints = ['https://10.0.0.1:2379']", "needs mutual TLS"},
+      {"managed = true", "endpoints = ['http://10.0.0.1:2379']\n" + tls, "use https://"},
+      {"127.0.0.1:7402", "0.0.0.0:7402", "allow_anonymous_off_loopback"},
+      {"[auth]", "[auth]\nadmin_token_file = 'c.toml'", "keep one of them"},
+  }));
+  CHECK_THAT(refuse(three(from, to)), Contains(expected));
+}
+
+TEST_CASE_METHOD(Files, "whole files are checked too") {
+  CHECK_THAT(refuse(""), Contains("no [cluster]"));
+  CHECK_THAT(refuse(minimal.substr(0, minimal.find("[[node]]"))), Contains("no [[node]]"));
+  CHECK_THAT(refuse(edited(minimal, "[[node]]", "[node]")), Contains("write [[node]]"));
+  CHECK_THAT(refuse(three("127.0.0.1:7502", "10.0.0.2:7502") + tls), Contains("cannot reach it"));
+  CHECK_THAT(error_of(load(folder.path() / "absent")).message, Contains("No such file"));
+  CHECK_THAT(error_of(load(folder.path())).message, Contains("is a folder"));
+  std::string crowd = minimal;
+  for (std::size_t i = 0; i < most_nodes; ++i) crowd += minimal.substr(minimal.find("[[node]]"));
+  CHECK_THAT(refuse(crowd), Contains("at most 64"));
+  const std::string open = "[auth]\nmode = 'anonymous'\nallow_anonymous_off_loopback = true";
+  CHECK(accept(edited(minimal, "127.0.0.1", "[::]") + open).nodes[0].gateway.host == "::");
+}
+
+TEST_CASE_METHOD(Files, "errors never show a secret") {
+  folder.write("short", "31337");
+  const std::string line = GENERATE(
+      "admin_token = '31337'", "admin_token = 31337", "admin_token = 31337313373133731337313373",
+      "admin_token = \"31337", "admin_tokn = '31337'", "admin_token_file = 'short'",
+      "hmac_secret_file = '31337'", "hmac_secret = ['31337']", "hmac_secret = 31337-01",
+      "[etcd]\nendpoints = ['http://root:31337@127.0.0.1:2379']");
+  CHECK_THAT(refuse(minimal + "[auth]\n" + line), !Contains("31337"));
+}
+
+TEST_CASE_METHOD(Files, "a damaged file loads or gives one line") {
+  const std::string whole = ready("three-nodes.toml");
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 500; ++round) {
+    std::string text = whole;
+    text.replace(random() % text.size(), random() % 4, whole, random() % text.size(), random() % 4);
+    CAPTURE(text);
+    if (!load(folder.write("c.toml", text))) refuse(text);
+  }
+}
+
+TEST_CASE("the reference names every key under its section") {
+  const std::string reference = testing::read_file(source_dir / "docs/config.md");
+  Config config;
+  Node node;
+  std::vector<Section> sections = sections_of(config, "");
+  sections.push_back(section_of(node, ""));
+  for (const auto& [name, settings] : sections) {
+    const std::size_t begin =
+        reference.find(name == "node" ? "\n## [[node]]" : "\n## [" + std::string(name) + "]");
+    CAPTURE(name);
+    REQUIRE(begin != std::string::npos);
+    const std::string text = reference.substr(begin, reference.find("\n## ", begin + 1) - begin);
+    for (const Setting& setting : settings) {
+      CHECK_THAT(text, Contains(" `" + std::string(setting.key) + "`"));
+    }
+  }
+}
+
+}  // namespace tenure::config
