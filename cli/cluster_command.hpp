@@ -1,0 +1,14 @@
+// `tenure cluster`: every node of a config file as a child of this process. For the main thread.
+#pragma once
+
+#include <filesystem>
+
+#include "wire/error.hpp"
+
+namespace tenure::cli {
+
+// Returns once SIGINT or SIGTERM has stopped the nodes. It is an error if one ends before all are
+// ready, or if none is left.
+Status run_cluster(const std::filesystem::path& config);
+
+}  // namespace tenure::cli

@@ -1,0 +1,24 @@
+// The subcommands that load games and run a node in this process. For the main thread. An error's
+// message is the one line that the program prints.
+#pragma once
+
+#include "cluster-config/config.hpp"
+
+namespace tenure::cli {
+
+struct DevOptions {
+  std::filesystem::path games;
+  std::uint16_t port = 7401;
+  std::filesystem::path data = ".tenure";
+};
+
+// These two return once SIGINT or SIGTERM has stopped the node.
+Status run_node(const std::filesystem::path& config, const std::string& name);
+Status run_dev(const DevOptions& options);
+
+// Validates a config file and its games, and prints a summary.
+Status run_check(const std::filesystem::path& config);
+// The same checks, in silence.
+Status check_config(const config::Config& config);
+
+}  // namespace tenure::cli

@@ -1,0 +1,1 @@
+tenure_library(tenure_process PUBLIC tenure_wire)

@@ -1,0 +1,23 @@
+#include "cli/table.hpp"
+
+#include <algorithm>
+
+namespace tenure::cli {
+
+std::string to_table(const std::vector<Row>& rows) {
+  std::vector<std::size_t> widths;
+  for (const Row& row : rows) {
+    widths.resize(row.size());
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      text += row[i];
+      text += i + 1 < row.size() ? std::string(widths[i] - row[i].size() + 2, ' ') : "\n";
+    }
+  }
+  return text;
+}
+
+}  // namespace tenure::cli

@@ -1,0 +1,55 @@
+#include "cli/target.hpp"
+
+#include <cstdlib>
+
+namespace tenure::cli {
+namespace {
+
+constexpr Millis health_timeout{2000};
+
+std::string first_of(const std::string& given, const char* variable, const char* otherwise) {
+  if (!given.empty()) return given;
+  const char* value = std::getenv(variable);
+  return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
+Result<client::Url> live_gateway(const config::Config& config, const std::string& file) {
+  std::string tried;
+  for (const config::Node& node : config.nodes) {
+    const client::Url url = gateway_url(node);
+    const auto health = client::http_get(url, "/healthz", {}, health_timeout);
+    if (health && health->status == 200) return url;
+    tried += (tried.empty() ? "" : ", ") + url.authority();
+  }
+  return Error{Code::unavailable, "no gateway of " + file + " answers (tried " + tried +
+                                      "); start them with: tenure cluster --config " + file};
+}
+
+}  // namespace
+
+Result<Target> choose_target(const TargetFlags& flags) {
+  Target target;
+  std::string token = flags.token;
+  auto url = client::parse_url(first_of(flags.url, "TENURE_URL", "http://127.0.0.1:7401"));
+  if (!flags.config.empty()) {
+    const auto config = config::load(flags.config);
+    if (!config) return config.error();
+    if (flags.url.empty()) url = live_gateway(*config, flags.config);
+    if (token.empty()) token = config->auth.admin_token;
+    target.timeout = std::max(target.timeout, 2 * config->timing.request_timeout);
+  }
+  if (!url) return url.error();
+  target.url = *url;
+  target.identity = {first_of(flags.user, "TENURE_USER", "dev"),
+                     first_of(token, "TENURE_TOKEN", "")};
+  return target;
+}
+
+client::Url gateway_url(const config::Node& node) {
+  client::Url url{node.gateway.host, node.gateway.port};
+  if (url.host == "0.0.0.0") url.host = "127.0.0.1";
+  if (url.host == "::") url.host = "::1";
+  return url;
+}
+
+}  // namespace tenure::cli

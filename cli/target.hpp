@@ -1,0 +1,30 @@
+// Chooses the gateway that a subcommand talks to, and who it says it is.
+#pragma once
+
+#include "clients/cpp/client.hpp"
+#include "cluster-config/config.hpp"
+
+namespace tenure::cli {
+
+// Empty where the flag was not given.
+struct TargetFlags {
+  std::string url;
+  std::string user;
+  std::string token;
+  std::string config;
+};
+
+struct Target {
+  client::Url url;
+  client::Identity identity;
+  Millis timeout = client::default_timeout;
+};
+
+// A flag wins over the config file, and that over the environment. Of a file's gateways it takes
+// the first that answers: the request itself is never sent twice, since it may be a write.
+Result<Target> choose_target(const TargetFlags& flags);
+
+// Where a client on this machine reaches a node.
+client::Url gateway_url(const config::Node& node);
+
+}  // namespace tenure::cli
