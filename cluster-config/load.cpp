@@ -56,6 +56,8 @@ std::string syntax_message(const toml::parse_error& error, std::string_view text
   std::string cause(error.description());
   if (cause.find("cannot redefine") != std::string::npos) {
     cause += "; give each key and section once, and write [[node]] for each node";
+  } else if (trim(line).find('\r') != std::string::npos) {
+    cause = "a line ends in a carriage return alone; save the file with LF or CRLF line ends";
   } else if (line.find("secret") != std::string::npos || line.find("token") != std::string::npos) {
     cause = R"(this line is not valid TOML; write key = 'value', with the secret in single quotes)";
   } else if (cause.find("utf-8") != std::string::npos || text.find('\0') != std::string::npos) {

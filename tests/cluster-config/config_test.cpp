@@ -213,6 +213,7 @@ TEST_CASE_METHOD(Files, "settings that contradict each other are refused") {
 
 TEST_CASE_METHOD(Files, "whole files are checked too") {
   CHECK_THAT(refuse(""), Contains("no [cluster]"));
+  CHECK_THAT(refuse(edited(minimal, "\n", "\r")), Contains("LF or CRLF"));
   CHECK_THAT(refuse(minimal.substr(0, minimal.find("[[node]]"))), Contains("no [[node]]"));
   CHECK_THAT(refuse(edited(minimal, "[[node]]", "[node]")), Contains("write [[node]]"));
   CHECK_THAT(refuse(three("127.0.0.1:7502", "10.0.0.2:7502") + tls), Contains("cannot reach it"));

@@ -1,0 +1,1 @@
+tenure_test(lease_tests LINK tenure_lease)
