@@ -16,7 +16,8 @@ std::vector<std::string> read_tags(Fields& fields) {
   for (const Value& item : *items) {
     const auto* tag = item.get_if<std::string>();
     if (tag == nullptr || tag->empty() || tag->size() > max_tag_bytes) {
-      fields.reject("tags", "must hold strings of 1 to " + std::to_string(max_tag_bytes) + " bytes");
+      fields.reject("tags",
+                    "must hold strings of 1 to " + std::to_string(max_tag_bytes) + " bytes");
       return {};
     }
     tags.push_back(*tag);

@@ -25,7 +25,8 @@ struct Manifest {
   std::vector<std::string> commands;
 };
 
-// Returns the caller's `value`. Its error is a refusal, or `bad_request` or `too_large` from Fields.
+// Returns the caller's `value`. Its error is a refusal, or `bad_request` or `too_large` from
+// Fields.
 using Command = std::function<Result<Value>(World& world, const UserId& user, const Value& input)>;
 
 class Game {

@@ -18,11 +18,15 @@ namespace tenure::game {
 
 // Close to the size in MessagePack, and additive, so that it can be tracked write by write.
 std::size_t weight_of(const Value& value);
+// Of a string or a key.
+std::size_t text_weight(std::string_view text);
 
 // The part that holds `path`; empty if it is in none.
 std::string part_of(const Path& path);
 // Where a part lives; empty if the name is not a part's.
 Path path_of(std::string_view part);
+// Whether `path`, which is in a part, is the whole of it.
+bool is_part_root(const Path& path);
 
 class Tree {
  public:
@@ -33,7 +37,8 @@ class Tree {
   // 0 if the part is absent.
   std::size_t part_bytes(std::string_view part) const;
 
-  // Returns the operation that undoes `op`; on an error nothing changes. `part` is `part_of(op.path)`.
+  // Returns the operation that undoes `op`; on an error nothing changes. `part` is
+  // `part_of(op.path)`.
   Result<PatchOp> apply(const std::string& part, PatchOp op);
   void set_time(Timestamp time);
 

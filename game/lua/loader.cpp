@@ -1,1 +1,133 @@
 #include "game/lua/loader.hpp"
+
+#include <mutex>
+
+#include "game/host.hpp"
+#include "game/lua/vm.hpp"
+
+namespace tenure::game::lua {
+namespace {
+
+// The VMs of one game: as many as there have been calls at one time, so at most one for a thread.
+class VmPool {
+ public:
+  VmPool(Sources sources, const Limits& limits, Log log)
+      : sources_(std::move(sources)), limits_(limits), log_(std::move(log)) {}
+
+  const Sources& sources() const { return sources_; }
+
+  Result<Definition> load_first() {
+    auto vm = std::make_unique<Vm>();
+    Result<Definition> definition = vm->load(sources_, limits_, log());
+    give_back(std::move(vm));
+    return definition;
+  }
+
+  Result<Value> call(const Handler& handler, World& world, const Arguments& arguments) {
+    Result<std::unique_ptr<Vm>> vm = take();
+    if (!vm) return vm.error();
+    Result<Effects> effects = (*vm)->call(handler, world, arguments, log());
+    give_back(std::move(*vm));
+    if (!effects) return effects.error();
+    try {
+      for (PatchOp& op : effects->writes) Host::transaction(world).write(std::move(op));
+    } catch (const Fault& fault) {
+      return Error{fault.code(), handler.position + ": " + fault.what()};
+    }
+    return std::move(effects->value);
+  }
+
+ private:
+  const Log* log() const { return log_ ? &log_ : nullptr; }
+
+  Result<std::unique_ptr<Vm>> take() {
+    if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
+      std::unique_ptr<Vm> vm = std::move(idle_.back());
+      idle_.pop_back();
+      return vm;
+    }
+    auto vm = std::make_unique<Vm>();
+    // What the top level prints has been logged once already.
+    if (const auto loaded = vm->load(sources_, limits_, nullptr); !loaded) return loaded.error();
+    return vm;
+  }
+
+  void give_back(std::unique_ptr<Vm> vm) {
+    const std::scoped_lock lock(mutex_);
+    idle_.push_back(std::move(vm));
+  }
+
+  Sources sources_;
+  Limits limits_;
+  Log log_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Vm>> idle_;
+};
+
+class LuaGame : public Game {
+ public:
+  // `key` follows the part of the definition that is being checked, for an exception's line.
+  LuaGame(std::shared_ptr<VmPool> pool, Definition definition, std::string& key)
+      : Game(definition.id, definition.slots),
+        pool_(std::move(pool)),
+        definition_(std::move(definition)) {
+    for (const auto& [name, handler] : definition_.commands) {
+      key = name;
+      add_command(
+          name, [this, run = &handler](World& world, const UserId& user, const Value& input) {
+            return pool_->call(*run, world, {.user = &user, .input = &input, .wants_value = true});
+          });
+    }
+  }
+
+  Status init(World& world, const Value& config) const override {
+    return call_hook(definition_.init, world, {.input = &config});
+  }
+
+  Status on_join(World& world, const UserId& user, bool is_new) const override {
+    return call_hook(definition_.on_join, world, {.user = &user, .is_new = is_new});
+  }
+
+  Status on_leave(World& world, const UserId& user) const override {
+    return call_hook(definition_.on_leave, world, {.user = &user});
+  }
+
+ private:
+  Status call_hook(const std::optional<Handler>& hook, World& world,
+                   const Arguments& arguments) const {
+    if (!hook) return {};
+    const Result<Value> result = pool_->call(*hook, world, arguments);
+    if (!result) return result.error();
+    return {};
+  }
+
+  std::shared_ptr<VmPool> pool_;
+  Definition definition_;
+};
+
+Result<GamePtr> load_game(const std::shared_ptr<VmPool>& pool) {
+  Result<Definition> definition = pool->load_first();
+  if (!definition) return definition.error();
+  std::string key = "id";
+  try {
+    return GamePtr(std::make_shared<LuaGame>(pool, std::move(*definition), key));
+  } catch (const std::invalid_argument& error) {
+    return Error{Code::script_error, pool->sources().position_of(key) + ": " + error.what()};
+  }
+}
+
+}  // namespace
+
+ScriptLoader loader(const Limits& limits, Log log) {
+  return [limits, log = std::move(log)](const std::filesystem::path& file,
+                                        const std::filesystem::path& modules) -> Result<GamePtr> {
+    const auto pool = std::make_shared<VmPool>(Sources(file, modules), limits, log);
+    Result<GamePtr> game = load_game(pool);
+    if (game) return game;
+    // The operator gets the whole path. Players, who see errors of calls, do not.
+    const std::filesystem::path folder = pool->sources().games_folder() / "";
+    return Error{game.error().code, one_line(folder.string() + game.error().message)};
+  };
+}
+
+}  // namespace tenure::game::lua

@@ -1,0 +1,1 @@
+tenure_test(game_tests LINK tenure_game)

@@ -1,0 +1,57 @@
+#include "game/game.hpp"
+
+#include <algorithm>
+
+#include "game/host.hpp"
+#include "wire/text.hpp"
+
+namespace tenure::game {
+
+Game::Game(std::string id, std::size_t slots) : manifest_{.id = std::move(id), .slots = slots} {
+  const auto is_allowed = [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+           c == '-' || c == '.';
+  };
+  const std::string& name = manifest_.id;
+  if (name.empty() || name.size() > max_name_bytes || !std::ranges::all_of(name, is_allowed)) {
+    throw std::invalid_argument("the id " + quote(name) + " must be 1 to " +
+                                std::to_string(max_name_bytes) +
+                                " letters, digits, '_', '-' or '.'");
+  }
+  if (slots < 1 || slots > max_slots) {
+    throw std::invalid_argument("slots must be an integer from 1 to " + std::to_string(max_slots));
+  }
+}
+
+void Game::add_command(std::string name, Command command) {
+  const auto reject = [&](const std::string& cause) {
+    throw std::invalid_argument("the command " + quote(name) + " " + cause);
+  };
+  if (name.empty() || name.size() > max_name_bytes || one_line(name) != name) {
+    reject("needs a name of one line of 1 to " + std::to_string(max_name_bytes) + " bytes");
+  }
+  if (name.starts_with("engine.")) reject(R"(needs another name: "engine." is reserved)");
+  if (!command) reject("has no function");
+  if (!commands_.emplace(name, std::move(command)).second) reject("is added twice");
+  const auto place = std::ranges::lower_bound(manifest_.commands, name);
+  manifest_.commands.insert(place, std::move(name));
+}
+
+const Command* Game::find_command(std::string_view name) const {
+  const auto found = commands_.find(name);
+  return found == commands_.end() ? nullptr : &found->second;
+}
+
+Status Game::init(World& /*world*/, const Value& /*config*/) const {
+  return {};
+}
+
+Status Game::on_join(World& /*world*/, const UserId& /*user*/, bool /*is_new*/) const {
+  return {};
+}
+
+Status Game::on_leave(World& /*world*/, const UserId& /*user*/) const {
+  return {};
+}
+
+}  // namespace tenure::game

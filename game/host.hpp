@@ -1,0 +1,31 @@
+// Host: the side of a call into a game that the game does not see.
+#pragma once
+
+#include "game/game.hpp"
+#include "game/transaction.hpp"
+
+namespace tenure::game {
+
+class Host {
+ public:
+  using Rules = std::function<Result<Value>(World&)>;
+
+  // Runs `rules` and checks what they wrote and returned. On an error, which an exception becomes,
+  // their writes are undone. `name` is the command or hook, for messages.
+  static Result<Value> call(Transaction& transaction, Timestamp now, std::string_view name,
+                            const Rules& rules);
+
+  // For a script host, which reads the tree and writes operations directly.
+  static Transaction& transaction(World& world) { return *world.transaction_; }
+  static const std::optional<Error>& refusal(const World& world) { return world.refusal_; }
+
+ private:
+  static Result<Value> finish(World& world, Result<Value> result);
+};
+
+// A game's own words, made fit for a message or a log: UTF-8, no control characters, at most 1 KiB.
+std::string one_line(std::string_view text);
+// The first few names, quoted, for an error that says what there is.
+std::string list_names(const std::vector<std::string>& names);
+
+}  // namespace tenure::game

@@ -1,0 +1,15 @@
+// Turns what a handler left in Lua into Values. Each fails, naming the path, for what cannot be
+// stored, and exceeds the Budget past `step_bytes`.
+#pragma once
+
+#include "game/lua/overlay.hpp"
+
+namespace tenure::game::lua {
+
+// The writes that make the tree equal to what the script sees. A table that is in two places is
+// written to both.
+Patch collect_changes(lua_State* lua, Overlay& overlay);
+
+Value read_returned(lua_State* lua, Overlay& overlay, int index);
+
+}  // namespace tenure::game::lua

@@ -1,0 +1,128 @@
+#include "game/lua/definition.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "wire/text.hpp"
+
+namespace tenure::game::lua {
+namespace {
+
+using Names = std::vector<std::string>;
+
+// The pairs of neighbouring letters that two names share: enough to find what a typo meant.
+std::size_t likeness(const std::string& typed, const std::string& known) {
+  const std::string padded = " " + typed + " ";
+  const std::string wanted = " " + known + " ";
+  std::size_t shared = 0;
+  for (std::size_t at = 0; at + 1 < wanted.size(); ++at) {
+    if (padded.find(wanted.substr(at, 2)) != std::string::npos) shared += 2;
+    if (typed.find(wanted[at]) != std::string::npos) ++shared;
+  }
+  return 100 * shared / (padded.size() + wanted.size());
+}
+
+// Each method works on the table on top of the stack.
+class DefinitionReader {
+ public:
+  DefinitionReader(lua_State* lua, const Sources& sources) : lua_(lua), sources_(&sources) {}
+
+  Definition read() {
+    if (!lua_istable(lua_, -1)) {
+      reject("", R"(the file must end with `return { id = "name", commands = { ... } }`)");
+    }
+    check_keys("the game", {"id", "slots", "init", "on_join", "on_leave", "commands"},
+               {"on_tick", "on_wake", "view", "legal_moves", "inputs", "presence", "feeds",
+                "migrate", "tick_rate", "save"});
+    Definition game;
+    if (lua_getfield(lua_, -1, "id") != LUA_TSTRING) reject("id", R"("id" must be a string)");
+    game.id = text_at(lua_, -1);
+    if (lua_getfield(lua_, -2, "slots") != LUA_TNIL) game.slots = integer_at(lua_, -1).value_or(0);
+    lua_pop(lua_, 2);
+    if (game.slots < 1 || game.slots > max_slots) {
+      reject("slots", R"("slots" must be an integer from 1 to )" + std::to_string(max_slots));
+    }
+    game.init = hook("init");
+    game.on_join = hook("on_join");
+    game.on_leave = hook("on_leave");
+    if (lua_getfield(lua_, -1, "commands") != LUA_TNIL) {
+      if (!lua_istable(lua_, -1)) reject("commands", R"("commands" must be a table)");
+      for (const std::string& name : keys("commands")) game.commands.emplace(name, command(name));
+    }
+    lua_pop(lua_, 1);
+    return game;
+  }
+
+ private:
+  [[noreturn]] void reject(std::string_view key, const std::string& cause) {
+    push_text(lua_, sources_->position_of(key) + ": " + cause);
+    raise_top(lua_);
+  }
+
+  std::set<std::string> keys(const std::string& owner) {
+    std::set<std::string> names;
+    for (lua_pushnil(lua_); lua_next(lua_, -2) != 0; lua_pop(lua_, 1)) {
+      if (lua_type(lua_, -2) != LUA_TSTRING) {
+        reject(owner, "every entry of " + owner + " needs a name: `name = ...`");
+      }
+      names.emplace(text_at(lua_, -2));
+    }
+    return names;
+  }
+
+  void check_keys(const std::string& owner, const Names& supported, const Names& planned) {
+    for (const std::string& key : keys(owner)) {
+      if (std::ranges::find(supported, key) != supported.end()) continue;
+      const auto nearest = std::ranges::max_element(
+          supported, {}, [&](const std::string& known) { return likeness(key, known); });
+      if (std::ranges::find(planned, key) == planned.end()) {
+        reject(key, "unknown key " + quote(key) + " in " + owner + "; did you mean " +
+                        quote(*nearest) + "?");
+      }
+      reject(key, "the key " + quote(key) + " in " + owner +
+                      " is not supported by this version; the nearest that is: " + quote(*nearest));
+    }
+  }
+
+  // Pops the function.
+  Handler take_handler(const std::string& key, const std::string& complaint) {
+    if (!lua_isfunction(lua_, -1)) reject(key, quote(key) + " " + complaint);
+    push_slot(lua_, Slot::handlers);
+    lua_pushvalue(lua_, -2);
+    lua_rawseti(lua_, -2, ++handlers_);
+    lua_pop(lua_, 1);
+    lua_Debug function{};
+    lua_getinfo(lua_, ">S", &function);
+    if (function.linedefined <= 0) return {handlers_, sources_->position_of(key)};
+    return {handlers_,
+            std::string(function.source + 1) + ":" + std::to_string(function.linedefined)};
+  }
+
+  std::optional<Handler> hook(const char* key) {
+    if (lua_getfield(lua_, -1, key) != LUA_TNIL) return take_handler(key, "must be a function");
+    lua_pop(lua_, 1);
+    return std::nullopt;
+  }
+
+  Handler command(const std::string& name) {
+    push_text(lua_, name);
+    if (lua_rawget(lua_, -2) == LUA_TTABLE) {
+      check_keys("the command " + quote(name), {"run"}, {"input", "scope"});
+      lua_getfield(lua_, -1, "run");
+      lua_replace(lua_, -2);
+    }
+    return take_handler(name, "must be a function, or a table { run = function }");
+  }
+
+  lua_State* lua_;
+  const Sources* sources_;
+  int handlers_ = 0;
+};
+
+}  // namespace
+
+Definition read_definition(lua_State* lua, const Sources& sources) {
+  return DefinitionReader(lua, sources).read();
+}
+
+}  // namespace tenure::game::lua

@@ -1,0 +1,27 @@
+// Reads the table that a game's file returns.
+#pragma once
+
+#include "game/lua/sources.hpp"
+
+namespace tenure::game::lua {
+
+struct Handler {
+  // In Slot::handlers. Every VM of a game gives a handler the same number.
+  int number = 0;
+  // "file:line".
+  std::string position;
+};
+
+struct Definition {
+  std::string id;
+  std::size_t slots = default_slots;
+  std::optional<Handler> init;
+  std::optional<Handler> on_join;
+  std::optional<Handler> on_leave;
+  std::map<std::string, Handler> commands;
+};
+
+// Of the value on top of the stack. Raises a Lua error with the line of the key that is wrong.
+Definition read_definition(lua_State* lua, const Sources& sources);
+
+}  // namespace tenure::game::lua

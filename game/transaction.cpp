@@ -1,0 +1,149 @@
+#include "game/transaction.hpp"
+
+#include <cmath>
+
+#include "game/world.hpp"
+#include "wire/text.hpp"
+
+namespace tenure::game {
+namespace {
+
+[[noreturn]] void cannot_store(const Path& path, const std::string& cause) {
+  throw Fault(Code::script_error, "cannot store " + quote(to_pointer(path)) + ": " + cause);
+}
+
+std::size_t op_weight(const PatchOp& op) {
+  std::size_t weight = 3 + weight_of(op.value);
+  for (const PathPart& part : op.path) {
+    const auto* key = std::get_if<std::string>(&part);
+    weight += key != nullptr ? text_weight(*key) : weight_of(std::get<std::size_t>(part));
+  }
+  return weight;
+}
+
+// 0.0 equals -0.0, but a game can tell them apart.
+bool same_value(const Value& left, const Value& right) {
+  const auto* real = left.get_if<double>();
+  return left == right &&
+         (real == nullptr || std::signbit(*real) == std::signbit(right.as<double>()));
+}
+
+}  // namespace
+
+void check_storable(const Value& value, Path& path, std::size_t depth, const Limits& limits) {
+  if (const auto* real = value.get_if<double>()) {
+    if (!std::isfinite(*real)) cannot_store(path, "a number must be finite");
+  } else if (const auto* text = value.get_if<std::string>()) {
+    if (!is_utf8(*text)) cannot_store(path, "the text is not UTF-8; use Binary for raw bytes");
+  }
+  const auto* array = value.get_if<Array>();
+  const auto* map = value.get_if<Map>();
+  if (array == nullptr && map == nullptr) return;
+  if (depth == 0) cannot_store(path, "nesting is deeper than " + std::to_string(limits.nesting));
+  path.emplace_back();
+  if (array != nullptr) {
+    for (std::size_t index = 0; index < array->size(); ++index) {
+      path.back() = index;
+      check_storable((*array)[index], path, depth - 1, limits);
+    }
+  } else {
+    for (const auto& [key, item] : *map) {
+      path.back() = key;
+      if (!is_utf8(key)) cannot_store(path, "the key is not UTF-8");
+      check_storable(item, path, depth - 1, limits);
+    }
+  }
+  path.pop_back();
+}
+
+void Transaction::check_place(const PatchOp& op) const {
+  if (part_of(op.path).empty()) cannot_store(op.path, "write to one player, by user id");
+  const auto* key = std::get_if<std::string>(&op.path.back());
+  if (key != nullptr && !is_utf8(*key)) cannot_store(op.path, "the key is not UTF-8");
+  if (!is_part_root(op.path)) return;
+
+  const bool is_player = op.path.size() == 2;
+  if (op.kind == PatchOp::Kind::remove) {
+    if (!is_player || tree_->is_member(*key)) {
+      cannot_store(op.path, "it cannot be removed while in use; set it to an empty map");
+    }
+  } else if (op.value.kind() != Value::Kind::map) {
+    cannot_store(op.path, "it must be a map, not " + std::string(describe(op.value.kind())));
+  } else if (find(tree_->root(), op.path) == nullptr && !tree_->is_member(*key)) {
+    cannot_store(op.path, "that user has not joined this world");
+  }
+}
+
+void Transaction::write(PatchOp op) {
+  check_place(op);
+  const std::size_t above =
+      op.path.size() - (std::get<std::string>(op.path.front()) == "players" ? 2 : 1);
+  check_storable(op.value, op.path, limits_->nesting - std::min(above, limits_->nesting), *limits_);
+  const bool replaces = op.kind == PatchOp::Kind::replace;
+  if (replaces) {
+    const Value* current = find(tree_->root(), op.path);
+    if (current != nullptr && same_value(*current, op.value)) return;
+  }
+  // Writing one place again and again, as a counter in a loop does, is stored once.
+  const bool repeats = replaces && written_bytes_ > 0 && patch_.back().path == op.path &&
+                       patch_.back().kind != PatchOp::Kind::remove;
+  const std::size_t total =
+      written_bytes_ + op_weight(op) - (repeats ? op_weight(patch_.back()) : 0);
+  if (total > limits_->step_bytes) {
+    throw Fault(Code::script_limit, "one step may write " + std::to_string(limits_->step_bytes) +
+                                        " bytes (step_bytes), and this one passed that at " +
+                                        quote(to_pointer(op.path)));
+  }
+  if (repeats) {
+    patch_.back().value = op.value;
+    const std::string part = part_of(op.path);
+    invariant(tree_->apply(part, std::move(op)).ok(), "a place just written can be replaced");
+  } else if (const Status status = record(std::move(op)); !status) {
+    throw Fault(Code::script_error, status.error().message);
+  }
+  written_bytes_ = total;
+}
+
+Status Transaction::record(PatchOp op) {
+  const std::string part = part_of(op.path);
+  if (part.empty()) return Error{Code::corrupt, quote(to_pointer(op.path)) + " is not in a world"};
+  if (patch_.empty()) {
+    constexpr std::size_t usual_writes = 4;
+    patch_.reserve(usual_writes);
+    undo_.reserve(usual_writes);
+  }
+  if (!touched_.contains(part)) touched_.emplace(part, tree_->part_bytes(part));
+  Result<PatchOp> undo = tree_->apply(part, op);
+  if (!undo) return undo.error();
+  undo_.push_back(std::move(*undo));
+  patch_.push_back(std::move(op));
+  return {};
+}
+
+Status Transaction::check_sizes() const {
+  for (const auto& [part, before] : touched_) {
+    const std::size_t now = tree_->part_bytes(part);
+    if (now <= before || now <= limits_->state_bytes) continue;
+    if (part == "meta" || part == "members" || part == "clock") continue;
+    return Error{Code::script_limit, quote(to_pointer(path_of(part))) + " would be " +
+                                         std::to_string(now) + " bytes; the limit is " +
+                                         std::to_string(limits_->state_bytes) + " (state_bytes)"};
+  }
+  return {};
+}
+
+void Transaction::roll_back(std::size_t mark) {
+  for (; undo_.size() > mark; undo_.pop_back(), patch_.pop_back()) {
+    const std::string part = part_of(undo_.back().path);
+    invariant(tree_->apply(part, std::move(undo_.back())).ok(), "an undo fits");
+  }
+  written_bytes_ = 0;
+}
+
+Patch Transaction::commit() {
+  undo_.clear();
+  written_bytes_ = 0;
+  return std::exchange(patch_, {});
+}
+
+}  // namespace tenure::game
