@@ -16,7 +16,7 @@ std::string first_of(const std::string& given, const char* variable, const char*
 Result<client::Url> live_gateway(const config::Config& config, const std::string& file) {
   std::string tried;
   for (const config::Node& node : config.nodes) {
-    const client::Url url = gateway_url(node);
+    client::Url url = gateway_url(node);
     const auto health = client::http_get(url, "/healthz", {}, health_timeout);
     if (health && health->status == 200) return url;
     tried += (tried.empty() ? "" : ", ") + url.authority();

@@ -1,5 +1,5 @@
 #include <fcntl.h>
-#include <netinet/tcp.h>
+#include <linux/tcp.h>
 #include <sys/resource.h>
 
 #include "tests/actors/gateway/transport/rig.hpp"

@@ -1,0 +1,123 @@
+// Measures the pause that a client of a surviving gateway sees when its world's owner fails. Each
+// trial has a new cluster of three nodes, with the default timing for detecting a failure.
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdio>
+
+#include "tests/cluster/harness/bank.hpp"
+#include "wire/json.hpp"
+
+namespace tenure::testing {
+namespace {
+
+constexpr const char* usage = R"(Usage: failover_bench [--kills N]
+
+Runs bank transfers through a gateway, makes the world's owner fail, and reports the longest gap
+between two replies. N is the number of trials of each kind of fault: 1 to 1000, and 5 by default.
+)";
+
+struct Fault {
+  const char* name;
+  bool freezes;
+  bool holds_etcd_leader;
+};
+
+constexpr std::array<Fault, 4> faults{{{"killed and wiped, etcd follower", false, false},
+                                       {"killed and wiped, etcd leader", false, true},
+                                       {"frozen, etcd follower", true, false},
+                                       {"frozen, etcd leader", true, true}}};
+
+// Null if the member does not answer.
+Value ask_etcd(const Cluster& cluster, const NodeName& name, const std::string& call,
+               const Map& fields = {}) {
+  const auto reply = client::http_post(cluster.etcd_url(name), "/v3/maintenance/" + call,
+                                       to_json(fields), {}, Millis(5000));
+  return reply && reply->status == 200 ? or_throw(from_json(reply->body)) : Value();
+}
+
+bool leads_etcd(const Value& status) {
+  return !status.is_null() && status["leader"] == status["header"]["member_id"];
+}
+
+void move_etcd_leader(const Cluster& cluster, const NodeName& target) {
+  wait_until("node " + target + " holds etcd's leader", [&] {
+    const Value status = ask_etcd(cluster, target, "status");
+    if (leads_etcd(status)) return true;
+    // Only the leader accepts this.
+    for (const NodeName& name : cluster.others(target)) {
+      if (status.is_null()) break;
+      ask_etcd(cluster, name, "transfer-leadership", {{"targetID", status["header"]["member_id"]}});
+    }
+    return false;
+  });
+}
+
+// In milliseconds. Empty if the owner or etcd's leader moved before the fault.
+std::optional<double> try_fault(const Fault& fault, unsigned trial) {
+  Cluster cluster;
+  cluster.start();
+  const std::string world = "w" + std::to_string(trial);
+  open_world(cluster, world, {"ada"});
+  const NodeName owner = cluster.owner_of(world);
+  const NodeName gateway = cluster.others(owner).at(trial % 2);
+  const NodeName leader = fault.holds_etcd_leader ? owner : cluster.others(owner).front();
+  move_etcd_leader(cluster, leader);
+
+  Load load(cluster.connect(gateway, "ada"), {.world = world, .in_flight = 1, .seed = trial});
+  load.await_more(200);
+  if (cluster.owner_of(world) != owner || !leads_etcd(ask_etcd(cluster, leader, "status")))
+    return {};
+  fault.freezes ? cluster.freeze(owner) : cluster.kill_and_wipe(owner);
+  load.await_more(200);
+
+  const Value expected = load.stop().replay();
+  if (or_throw(cluster.call(gateway, "ada", "world.get", {{"world", world}}))["state"] !=
+      expected) {
+    throw std::runtime_error("the balances are not those of the acknowledged transfers");
+  }
+  return std::chrono::duration<double, std::milli>(load.longest_gap()).count();
+}
+
+void measure(const Fault& fault, unsigned kills) {
+  std::vector<double> pauses;
+  for (unsigned trial = 0; pauses.size() < kills; ++trial) {
+    if (trial == 2 * kills + 5) throw std::runtime_error("the cluster does not stay as arranged");
+    if (const auto pause = try_fault(fault, trial)) {
+      pauses.push_back(*pause);
+      std::fprintf(stderr, "  %s, %zu of %u: %.0f ms\n", fault.name, pauses.size(), kills, *pause);
+    }
+  }
+  std::ranges::sort(pauses);
+  const double median = (pauses[(kills - 1) / 2] + pauses[kills / 2]) / 2;
+  std::printf("%-34s %6u %10.0f %9.0f\n", fault.name, kills, median, pauses.back());
+  std::fflush(stdout);
+}
+
+int run_bench(const std::vector<std::string_view>& arguments) {
+  unsigned kills = arguments.empty() ? 5 : 0;
+  if (arguments.size() == 2 && arguments[0] == "--kills") {
+    const std::string_view digits = arguments[1];
+    if (std::from_chars(digits.begin(), digits.end(), kills).ptr != digits.end()) kills = 0;
+  }
+  if (kills < 1 || kills > 1000) {
+    const bool asked = arguments[0] == "--help";
+    std::fputs(usage, asked ? stdout : stderr);
+    return asked ? 0 : 2;
+  }
+  std::printf("%-34s %6s %10s %9s\n", "OWNER", "TRIALS", "MEDIAN MS", "WORST MS");
+  for (const Fault& fault : faults) measure(fault, kills);
+  return 0;
+}
+
+}  // namespace
+}  // namespace tenure::testing
+
+int main(int argc, char** argv) {
+  try {
+    return tenure::testing::run_bench({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "failover_bench: %s\n", error.what());
+    return 1;
+  }
+}
