@@ -36,6 +36,7 @@ const std::string& Sources::text(lua_State* lua, const std::string& name) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     fail(lua, name + " is UTF-16; save it as UTF-8");
   }
+  if (text.starts_with(LUA_SIGNATURE)) fail(lua, name + " is compiled; give the source");
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   if (text.starts_with('#')) text.insert(0, "--");
   return texts_.emplace(name, std::move(text)).first->second;

@@ -1,0 +1,4 @@
+// A game built for another version of the server.
+#include "game/game.hpp"
+
+extern "C" const tenure::game::Export tenure_game_export{tenure::game::abi_version + 1, nullptr};

@@ -1,0 +1,365 @@
+#include "game/world_model.hpp"
+
+#include <cmath>
+
+#include "tests/support/printing.hpp"
+#include "tests/support/random_value.hpp"
+#include "wire/record.hpp"
+
+namespace tenure::game {
+namespace {
+
+using Catch::Contains;
+
+// A game whose rules the test swaps as it goes.
+class Puppet : public Game {
+ public:
+  explicit Puppet(std::size_t slots = 2, std::string id = "puppet") : Game(std::move(id), slots) {
+    add_command("run", [this](World& world, const UserId&, const Value&) { return rules(world); });
+  }
+  using Game::add_command;
+
+  Status init(World& world, const Value& config) const override {
+    world.state().set(config);
+    return hook(world, "init");
+  }
+  Status on_join(World& world, const UserId& user, bool /*is_new*/) const override {
+    return hook(world, user);
+  }
+  Status on_leave(World& world, const UserId& user) const override { return hook(world, user); }
+
+  std::function<Result<Value>(World&)> rules;
+  std::function<Status(World&, const UserId&)> hook = [](World&, const UserId&) {
+    return Status();
+  };
+};
+
+struct Stage {
+  explicit Stage(std::string_view state = "{}", const Limits& limits = {}) : model(limits) {
+    must(model.create(game, {.id = {"w"}, .config = json(state)}, 100, 7));
+    must(model.join(game, "ada", "", 100));
+  }
+
+  Result<Outcome> run(const std::function<void(World&)>& body) {
+    return reply([&](World& world) {
+      body(world);
+      return Value();
+    });
+  }
+
+  Result<Outcome> reply(std::function<Result<Value>(World&)> rules) {
+    game.rules = std::move(rules);
+    model.take_changed_parts();
+    const Value before = model.tree();
+    Result<Outcome> outcome = model.command(game, "ada", "run", {}, 200);
+    if (!outcome) {
+      CHECK(model.tree() == before);
+      CHECK(model.take_changed_parts().empty());
+    }
+    return outcome;
+  }
+
+  Puppet game;
+  WorldModel model;
+};
+
+void edit_at_random(World& world, std::mt19937_64& random) {
+  const std::string user = world.members().front().as<std::string>();
+  std::vector<Ref> trail{random() % 2 == 0 ? world.state() : world.player(user)};
+  for (;;) {
+    const Ref here = trail.back();
+    const bool is_array = here.get().kind() == Value::Kind::array;
+    const std::size_t index = random() % (here.size() + 1);
+    const Ref child = is_array ? here[index] : here["k" + std::to_string(random() % 4)];
+    if (depth_of(child.get()) > 0 && random() % 4 != 0) {
+      trail.push_back(child);
+    } else if (random() % 4 == 0) {
+      return child.erase();
+    } else if (is_array && (!child.exists() || random() % 2 == 0)) {
+      return here.insert(index, testing::random_value(random, 2));
+    } else {
+      child.set(world.random(0, 9));
+      return child.set(testing::random_value(random, 2));
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("a command gives its reply and a patch of only what it changed") {
+  Stage stage(R"({"gold": [5, 5], "same": 1})");
+  const Outcome outcome = must(stage.reply([](World& world) {
+    for (int i = 1; i <= 100; ++i) world.state()["gold"][1].set(i);
+    world.state()["same"].set(1);
+    world.player("ada")["seen"].set(world.now());
+    return Value(world.id());
+  }));
+  CHECK(outcome.value == "w");
+  CHECK(outcome.step->patch ==
+        Patch{{PatchOp::Kind::replace, {"state", "gold", std::size_t{1}}, 100},
+              {PatchOp::Kind::add, {"players", "ada", "seen"}, 200}});
+  CHECK(must(stage.model.view("ada")) == json(R"({"members": ["ada"], "player": {"seen": 200},
+                                                  "state": {"gold": [5, 100], "same": 1}})"));
+}
+
+TEST_CASE("a handler that debits and then fails changes nothing") {
+  Stage stage(R"({"gold": [5, 5]})");
+  const auto after_debit = [&](const std::function<Result<Value>(World&)>& then) {
+    return error_of(stage.reply([&](World& world) {
+      world.state()["gold"][0].set(world.random(0, 4));
+      world.state()["gold"][1].erase();
+      return then(world);
+    }));
+  };
+  CHECK(after_debit([](World&) -> Value { throw std::runtime_error("oh\nno"); }) ==
+        Error{Code::script_error, R"("run" threw: oh no)"});
+  CHECK(after_debit([](World&) -> Value { throw 7; }).code == Code::script_error);
+  CHECK(after_debit([](World& world) { return world.refuse("poor", "Earn more."); }) ==
+        Error{Code::refused, "Earn more.", "poor"});
+  CHECK(after_debit([](World& world) { return Value(world.refuse("poor").reason); }).code ==
+        Code::refused);
+  CHECK(after_debit([](World& world) { return world.refuse(""); }).code == Code::script_error);
+  CHECK(after_debit([](World&) { return Error{Code::bad_request}; }).code == Code::bad_request);
+  CHECK(after_debit([](World&) { return Error{Code::unavailable}; }).code == Code::script_error);
+}
+
+TEST_CASE("what cannot be stored is an error that names the path") {
+  Stage stage(R"({"list": []})", {.nesting = 3});
+  const auto message = [&](const std::function<void(World&)>& body) {
+    const Error error = error_of(stage.run(body));
+    CHECK(error.code == Code::script_error);
+    return error.message;
+  };
+  const auto pushing = [&](const Value& value) {
+    return message([&](World& world) { world.state()["list"].push(value); });
+  };
+  CHECK_THAT(pushing(Map{{"x", std::nan("")}}), Contains("/state/list/0/x") && Contains("finite"));
+  CHECK_THAT(pushing("\xff"), Contains("/state/list/0") && Contains("UTF-8"));
+  CHECK_THAT(pushing(Map{{"\xff", 1}}), Contains("key is not UTF-8"));
+  CHECK_THAT(pushing(json("[[]]")), Contains("/state/list/0/0") && Contains("deeper than 3"));
+  CHECK_THAT(message([](World& w) { w.state()["\xff"].set(1); }), Contains("key is not UTF-8"));
+  CHECK_THAT(message([](World& w) { w.state()["a"]["b"].set(1); }), Contains(R"(/a" is missing)"));
+  CHECK_THAT(message([](World& w) { w.state()["list"].integer(); }), Contains("is an array"));
+  CHECK_THAT(message([](World& w) { w.state()["list"].insert(1, 0); }), Contains("missing"));
+  CHECK_THAT(message([](World& w) { w.state().set(1); }), Contains("must be a map"));
+  CHECK_THAT(message([](World& w) { w.players().set(Map{}); }), Contains("one player"));
+  CHECK_THAT(message([](World& w) { w.player("ada").erase(); }), Contains("cannot be removed"));
+  CHECK_THAT(message([](World& w) { w.player("bob").set(Map{}); }), Contains("has not joined"));
+  CHECK_THAT(error_of(stage.reply([](World&) { return Array{HUGE_VAL}; })).message,
+             Contains("/value/0"));
+  must(stage.run([](World& world) { world.state()["list"].push(json("[1]")); }));
+}
+
+TEST_CASE("a step and each part of a world have a size limit") {
+  Stage stage("{}", {.step_bytes = 200, .state_bytes = 300});
+  const auto put = [&](const char* key, std::size_t size) {
+    return stage.run([&](World& world) { world.state()[key].set(std::string(size, 'x')); });
+  };
+  CHECK_THAT(error_of(put("a", 200)).message, Contains("step_bytes"));
+  CHECK(error_of(stage.reply([](World&) { return std::string(200, 'x'); })).code ==
+        Code::script_limit);
+  must(put("a", 140));
+  must(put("b", 140));
+  const Error full = error_of(put("c", 20));
+  CHECK(full.code == Code::script_limit);
+  CHECK_THAT(full.message, Contains("/state") && Contains("state_bytes"));
+  must(put("a", 100));
+  must(put("c", 20));
+
+  const auto give = [&](const char* key) {
+    return stage.run([&](World& world) { world.player("ada")[key].set(std::string(160, 'x')); });
+  };
+  must(give("a"));
+  CHECK_THAT(error_of(give("b")).message, Contains("/players/ada"));
+}
+
+TEST_CASE("joining checks the world and the game and the room and then the code") {
+  const Puppet game;
+  WorldModel model;
+  const auto refusal = [&](const Game& as, const char* user, const char* code) {
+    return error_of(model.join(as, user, code, 1)).code;
+  };
+  CHECK(refusal(game, "ada", "") == Code::world_not_found);
+  CHECK(error_of(model.meta()).code == Code::world_not_found);
+  must(model.create(game, {.id = {"w"}, .is_private = true, .join_code = "ab-12"}, 1, 1));
+  CHECK(error_of(model.create(game, {.id = {"w"}}, 1, 1)).code == Code::world_exists);
+  CHECK(refusal(Puppet(2, "other"), "ada", "") == Code::wrong_game);
+  CHECK(refusal(game, "ada", "") == Code::world_private);
+  CHECK(refusal(game, "ada", "ab13") == Code::world_private);
+  CHECK(must(model.join(game, "ada", "A B 1 2", 1)).value ==
+        json(R"({"world":"w","is_new":true})"));
+  must(model.join(game, "bob", "AB12", 1));
+  CHECK(refusal(game, "cy", "") == Code::world_full);
+  CHECK(must(model.join(game, "ada", "", 1)).value["is_new"] == false);
+
+  must(model.join(Puppet(3), "cy", "AB12", 1));
+  must(model.join(Puppet(1), "bob", "", 1));
+  CHECK(must(model.meta())["slots"] == 1);
+  CHECK(model.tree()["members"] == json(R"(["ada", "bob", "cy"])"));
+
+  must(model.fold({.time = 1, .patch = {{PatchOp::Kind::replace, {"meta", "status"}, "closed"}}}));
+  CHECK(refusal(game, "ada", "") == Code::world_not_found);
+
+  CHECK(normalize_join_code("stra\u00dfe 9") == "STRAE9");
+  CHECK_FALSE(join_codes_match("---", ""));
+}
+
+TEST_CASE("leaving keeps the order of the roster and the data of the player") {
+  Stage stage;
+  const Puppet roomy(3);
+  WorldModel& model = stage.model;
+  must(stage.run([](World& world) { world.player("ada")["gold"].set(3); }));
+  for (const char* user : {"cy", "bob"}) must(model.join(roomy, user, "", 300));
+  CHECK_FALSE(must(model.leave(roomy, "dan", 900)).step);
+  must(model.leave(roomy, "ada", 50));
+  CHECK(model.tree()["members"] == json(R"(["cy", "bob"])"));
+  CHECK(error_of(model.view("ada")).code == Code::not_member);
+  CHECK(error_of(model.command(roomy, "ada", "nope", {}, 1)).code == Code::not_member);
+  CHECK_THAT(error_of(model.command(roomy, "cy", "nope", {}, 1)).message, Contains(R"(has "run")"));
+  CHECK(must(model.command(roomy, "cy", "engine.ping", {}, 1)).step ==
+        Step{300, "cy", "engine.ping"});
+
+  for (const char* user : {"cy", "bob"}) must(model.leave(roomy, user, 400));
+  CHECK(must(model.meta()) == json(R"({"world": "w", "game": "puppet", "status": "open",
+      "visibility": "public", "mode": null, "label": null, "tags": [], "member_count": 0,
+      "slots": 3, "created_at": 100, "updated_at": 400})"));
+  CHECK(must(model.join(roomy, "ada", "", 500)).value["is_new"] == false);
+  CHECK(must(model.view("ada"))["player"] == json(R"({"gold": 3})"));
+  CHECK(must(model.meta())["status"] == "running");
+}
+
+TEST_CASE("a failing hook stops a creation or a join but not a leave") {
+  Stage stage;
+  stage.game.hook = [](World& world, const UserId& user) -> Status {
+    world.state()["touched"].set(true);
+    return world.refuse(world.is_member(user) ? "inside" : "outside");
+  };
+  const Value before = stage.model.tree();
+  CHECK(error_of(stage.model.join(stage.game, "bob", "", 300)).reason == "inside");
+  CHECK(stage.model.tree() == before);
+  CHECK_FALSE(stage.model.is_member("bob"));
+
+  const Outcome left = must(stage.model.leave(stage.game, "ada", 300));
+  CHECK(left.hook_error->reason == "outside");
+  CHECK_FALSE(stage.model.is_member("ada"));
+  CHECK(stage.model.tree()["state"] == Map{});
+
+  WorldModel unmade;
+  CHECK(error_of(unmade.create(stage.game, {.id = {"w"}}, 1, 1)).code == Code::refused);
+  CHECK(unmade.tree() == WorldModel().tree());
+}
+
+TEST_CASE("random numbers cover their range and follow from the seed") {
+  const auto draws = [](World& world) {
+    Array numbers;
+    for (int i = 0; i < 200; ++i) numbers.emplace_back(world.random(-2, 2));
+    return numbers;
+  };
+  Stage one;
+  const Value first = must(one.reply(draws)).value;
+  CHECK(must(Stage().reply(draws)).value == first);
+  CHECK(must(one.reply(draws)).value != first);
+  std::set<std::int64_t> seen;
+  for (const Value& number : first.as<Array>()) seen.insert(number.as<std::int64_t>());
+  CHECK(seen == std::set<std::int64_t>{-2, -1, 0, 1, 2});
+}
+
+TEST_CASE("stored parts and folded steps rebuild the live world") {
+  std::mt19937_64 random(GENERATE(range(0, 10)));
+  Puppet game(3);
+  game.rules = [&](World& world) -> Result<Value> {
+    for (auto edits = random() % 5; edits > 0; --edits) edit_at_random(world, random);
+    if (random() % 5 == 0) return world.refuse("no");
+    return Value();
+  };
+  game.hook = [&](World& world, const UserId& user) {
+    if (!world.is_member(user) && random() % 2 == 0) world.player(user).erase();
+    return Status();
+  };
+  WorldModel live;
+  std::map<std::string, std::string> parts;
+  std::vector<std::string> log{pack(*must(live.create(game, {.id = {"w"}}, 1, random())).step)};
+  for (Timestamp now = 0; now < 200; ++now) {
+    const std::string user = "u/" + std::to_string(random() % 4);
+    const auto choice = random() % 8;
+    const Result<Outcome> outcome = choice < 2    ? live.join(game, user, "", now)
+                                    : choice == 2 ? live.leave(game, user, now)
+                                                  : live.command(game, user, "run", {}, now);
+    if (outcome && outcome->step) log.push_back(pack(*outcome->step));
+    if (random() % 10 != 0) continue;
+
+    WorldModel recovered;
+    for (const auto& [name, bytes] : parts) must(recovered.restore(name, bytes));
+    for (const std::string& entry : log) must(recovered.fold(must(unpack<Step>(entry))));
+    REQUIRE(recovered.tree() == live.tree());
+    REQUIRE(recovered.is_member(user) == live.is_member(user));
+    if (random() % 2 == 0) live = recovered;
+
+    const std::size_t estimate = live.changed_bytes();
+    std::size_t weight = 0;
+    for (const Part& part : live.take_changed_parts()) {
+      weight += part.name.size() + (part.bytes ? weight_of(must(from_msgpack(*part.bytes))) : 0);
+      parts.erase(part.name);
+      if (part.bytes) parts[part.name] = *part.bytes;
+    }
+    REQUIRE(estimate == weight);
+    log.clear();
+  }
+}
+
+TEST_CASE("damaged parts and steps are corrupt and change nothing") {
+  Stage stage;
+  WorldModel& model = stage.model;
+  const Value before = model.tree();
+  for (const auto& [name, text] :
+       std::initializer_list<std::pair<const char*, const char*>>{{"players", "{}"},
+                                                                  {"state", "[]"},
+                                                                  {"meta", "{}"},
+                                                                  {"clock", "{}"},
+                                                                  {"members", "[1]"},
+                                                                  {"members", R"(["a", "a"])"},
+                                                                  {"player/ada", "1"}}) {
+    CHECK(error_of(model.restore(name, to_msgpack(json(text)))).code == Code::corrupt);
+  }
+  CHECK(error_of(model.restore("state", "\x81")).code == Code::corrupt);
+  const PatchOp good{PatchOp::Kind::add, {"state", "x"}, 1};
+  for (const Path& path : {Path{}, Path{"clock"}, Path{"players"}, Path{"state", "a", "b"}}) {
+    const Step step{.time = 500, .patch = {good, {PatchOp::Kind::remove, path}}};
+    CHECK(error_of(model.fold(step)).code == Code::corrupt);
+  }
+  CHECK(error_of(model.fold({.time = 99})).code == Code::corrupt);
+  CHECK(error_of(WorldModel().fold({.time = 1, .patch = {good}})).code == Code::corrupt);
+  CHECK(model.tree() == before);
+  CHECK(model.is_member("ada"));
+}
+
+TEST_CASE("the fields of world.create are checked") {
+  const CreateOptions options = must(parse_create_options({"w"}, json(R"({"config": {"a": 1},
+      "visibility": "private", "join_code": "x1", "mode": "duel", "label": "L", "tags": ["t"]})")));
+  WorldModel model;
+  must(model.create(Puppet(), options, 5, 1));
+  CHECK(model.tree()["meta"] == json(R"({"id": "w", "game": "puppet", "status": "running",
+      "visibility": "private", "join_code": "x1", "mode": "duel", "label": "L", "tags": ["t"],
+      "slots": 2, "created_at": 5})"));
+  CHECK(model.tree()["state"] == json(R"({"a": 1})"));
+  for (const Map& request : {Map{{"config", 1}}, Map{{"visibility", "secret"}}, Map{{"mode", ""}},
+                             Map{{"label", std::string(257, 'x')}}, Map{{"tags", Array(17, "t")}},
+                             Map{{"tags", Array(1, 1)}}, Map{{"join_code", 1}}}) {
+    CHECK_THAT(error_of(parse_create_options({"w"}, request)).message,
+               Contains(request.begin()->first));
+  }
+}
+
+TEST_CASE("a manifest is checked as the game is made") {
+  CHECK_THROWS_WITH(Puppet(0), Contains("1 to 4096"));
+  CHECK_THROWS_WITH(Puppet(4097), Contains("1 to 4096"));
+  CHECK_THROWS_WITH(Puppet(1, "a b"), Contains("letters"));
+  Puppet game(4096);
+  const Command command = *game.find_command("run");
+  CHECK_THROWS_WITH(game.add_command("run", command), Contains("twice"));
+  CHECK_THROWS_WITH(game.add_command("engine.ping", command), Contains("reserved"));
+  game.add_command("go", command);
+  CHECK(game.manifest().commands == std::vector<std::string>{"go", "run"});
+}
+
+}  // namespace tenure::game
