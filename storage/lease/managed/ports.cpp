@@ -16,8 +16,9 @@ using Resolved = std::unique_ptr<addrinfo, decltype(&freeaddrinfo)>;
 Resolved resolve_ip(const config::Address& address) {
   const addrinfo hints{.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
-  getaddrinfo(address.host.c_str(), std::to_string(address.port).c_str(), &hints, &found);
-  return {found, freeaddrinfo};
+  const int failure =
+      getaddrinfo(address.host.c_str(), std::to_string(address.port).c_str(), &hints, &found);
+  return {failure == 0 ? found : nullptr, freeaddrinfo};
 }
 
 bool becomes_readable(const Descriptor& socket, Millis within) {

@@ -75,6 +75,7 @@ TEST_CASE("proposals win or lose one by one and every node sees the winners") {
   REQUIRE(eventually([&] { return b.newest(first) == won; }));
 
   std::vector<Proposal> many;
+  many.reserve(201);
   for (std::uint16_t i = 0; i < 200; ++i) many.push_back({{i}, {}, record_at(100 + i)});
   many.push_back({ShardId{199}, {}, record_at(299)});
   CHECK(b.settle(many) == won);
