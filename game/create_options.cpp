@@ -39,7 +39,7 @@ Result<CreateOptions> parse_create_options(WorldId id, const Value& request) {
   }
   options.join_code = fields.optional_text("join_code", max_join_code_bytes);
   options.mode = fields.optional_id("mode", max_tag_bytes);
-  options.label = fields.optional_text("label", max_label_bytes);
+  options.label = fields.optional_text("label", max_world_label_bytes);
   options.tags = read_tags(fields);
   if (const Status status = fields.status(); !status) return status.error();
   return options;

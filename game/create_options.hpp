@@ -11,7 +11,7 @@ inline constexpr std::size_t max_join_code_bytes = 64;
 // Of a mode and of each tag.
 inline constexpr std::size_t max_tag_bytes = 64;
 inline constexpr std::size_t max_tags = 16;
-inline constexpr std::size_t max_label_bytes = 256;
+inline constexpr std::size_t max_world_label_bytes = 256;
 
 struct CreateOptions {
   WorldId id;
