@@ -56,7 +56,7 @@ TEST_CASE("the Lua bank and the C++ bank agree on any input") {
   for (const Value& balance : lua.tree()["state"]["accounts"].as<Array>()) {
     total += balance.as<std::int64_t>();
   }
-  CHECK(total == 100 * 1000);
+  CHECK(total == 100000);
 }
 
 TEST_CASE("the shortest bank runs") {

@@ -65,6 +65,17 @@ TEST_CASE("hooks and commands get the world and their arguments") {
   CHECK(script.state() == json(R"({"log": ["w", 3, [0, false, 300]]})"));
 }
 
+TEST_CASE("the manual's game plays to its end") {
+  const std::string manual = read_file(TENURE_SOURCE_DIR "/docs/games.md");
+  const std::size_t start = manual.find('\n', manual.find("```lua"));
+  Script script(manual.substr(start, manual.find("```", start) - start));
+  for (int rolls = 0; rolls < 20 && script.state()["winner"].is_null(); ++rolls) {
+    must(script.call("roll"));
+  }
+  CHECK(script.state()["winner"] == "ada");
+  CHECK(error_of(script.call("roll")).reason == "game_over");
+}
+
 TEST_CASE("a script that debits and then fails changes nothing and names its line") {
   const std::string debit = "s.gold = math.random(9); ";
   CHECK(script_error(debit + "error('boom')") == "g.lua:2: boom");
