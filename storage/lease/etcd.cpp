@@ -1,12 +1,11 @@
 #include "storage/lease/etcd.hpp"
 
-#include <spdlog/fmt/fmt.h>
-#include <random>
 #include <thread>
 
 #include "storage/lease/etcd/liveness.hpp"
 #include "storage/lease/etcd/proposer.hpp"
 #include "storage/lease/etcd/watch.hpp"
+#include "wire/random.hpp"
 
 namespace tenure::lease {
 namespace {
@@ -25,15 +24,16 @@ std::vector<std::string> urls_for(const config::Config& config, const NodeName& 
   return urls;
 }
 
-std::string new_cluster_id() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+bool runs_a_member(const config::Config& config, const NodeName& self) {
+  const Result<config::Node> node = config.node(self);
+  return config.etcd.managed && node && node->etcd_client;
 }
 
 class EtcdCoordinator final : public Coordinator {
  public:
   EtcdCoordinator(const config::Config& config, NodeName self)
-      : loop_(config.tls),
+      : runs_a_member_(runs_a_member(config, self)),
+        loop_(config.tls),
         mirror_(config.cluster),
         endpoints_(loop_, mirror_, urls_for(config, self)),
         proposer_(loop_, mirror_, endpoints_),
@@ -56,7 +56,9 @@ class EtcdCoordinator final : public Coordinator {
       if (Clock::now() - sent >= join_patience_) {
         join_patience_ = std::min(2 * join_patience_, most_patience);
       }
-      endpoints_.failed(endpoints_.current(), listing.error().message);
+      // A node joins only through its own member. Otherwise it could look whole again while etcd
+      // is still one member short, and an operator would take the next node down too early.
+      if (!runs_a_member_) endpoints_.failed(endpoints_.current(), listing.error().message);
       if (Clock::now() >= end) {
         return Error{Code::unavailable, "etcd does not answer (" + listing.error().message +
                                             "); a majority of its members must be running"};
@@ -94,7 +96,7 @@ class EtcdCoordinator final : public Coordinator {
     const Keyspace& keys = mirror_.keys();
     Result<Value> listing = call("/v3/kv/range", keys.everything());
     if (!listing || !may_found || !items_in((*listing)["kvs"]).empty()) return listing;
-    const Identity identity{.id = new_cluster_id(), .shards = mirror_.shards()};
+    const Identity identity{.id = to_hex(random_bits()), .shards = mirror_.shards()};
     const Map write{{"request_put", keys.put(Keyspace::cluster, encode(identity))}};
     Result<Value> founded = call(
         "/v3/kv/txn",
@@ -111,6 +113,7 @@ class EtcdCoordinator final : public Coordinator {
     return std::move(reply.body);
   }
 
+  bool runs_a_member_;
   HttpLoop loop_;
   Mirror mirror_;
   Endpoints endpoints_;

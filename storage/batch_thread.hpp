@@ -1,0 +1,65 @@
+// A thread that takes all the items queued while it was busy as its next batch. This is what
+// groups the commits of all actors into one sync.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <utility>
+#include <vector>
+
+namespace tenure::storage {
+
+template <class Item>
+class BatchThread {
+ public:
+  // `work` must not throw. The caller bounds the queue.
+  BatchThread(const char* name, std::function<void(std::vector<Item>)> work)
+      : work_(std::move(work)), thread_([this] { loop(); }) {
+    pthread_setname_np(thread_.native_handle(), name);
+  }
+  BatchThread(const BatchThread&) = delete;
+  BatchThread& operator=(const BatchThread&) = delete;
+
+  // Finishes the batch in hand, and drops what is queued.
+  ~BatchThread() {
+    {
+      const std::scoped_lock lock(mutex_);
+      stopping_ = true;
+    }
+    wake_.notify_one();
+    thread_.join();
+  }
+
+  void push(std::vector<Item> items) {
+    {
+      const std::scoped_lock lock(mutex_);
+      queue_.insert(queue_.end(), std::move_iterator(items.begin()),
+                    std::move_iterator(items.end()));
+    }
+    wake_.notify_one();
+  }
+
+ private:
+  void loop() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+      wake_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
+      if (stopping_) return;
+      std::vector<Item> batch = std::exchange(queue_, {});
+      lock.unlock();
+      work_(std::move(batch));
+      lock.lock();
+    }
+  }
+
+  std::function<void(std::vector<Item>)> work_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::vector<Item> queue_;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace tenure::storage

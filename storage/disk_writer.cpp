@@ -1,0 +1,199 @@
+#include "storage/disk_writer.hpp"
+
+#include <rocksdb/snapshot.h>
+#include <map>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "storage/layout.hpp"
+#include "storage/rocks.hpp"
+#include "wire/text.hpp"
+
+namespace tenure::storage {
+
+using namespace replication;
+
+namespace {
+
+constexpr std::size_t max_cached_seqs = 50000;
+
+// One row of a snapshot piece. The key lacks the shard's prefix.
+struct SnapshotRow {
+  std::string key;
+  std::string value;
+
+  static auto fields(auto& self) { return std::tie(self.key, self.value); }
+};
+
+}  // namespace
+
+class DiskWriter::Session {
+ public:
+  explicit Session(Rocks& rocks) : rocks_(&rocks) {}
+
+  std::vector<DiskRead> run(const std::vector<DiskTask>& tasks) {
+    for (const DiskTask& task : tasks) {
+      std::visit([&](const auto& work) { add(task.shard, work); }, task.work);
+    }
+    flush();
+    return std::exchange(reads_, {});
+  }
+
+ private:
+  struct Cursor {
+    std::unique_ptr<rocksdb::ManagedSnapshot> snapshot;
+    std::string next_key;
+  };
+  using Seqs = std::unordered_map<std::string, std::optional<Seq>>;
+
+  void flush() {
+    if (batch_.Count() == 0) return;
+    rocks_->write_synced(batch_);
+    batch_ = rocksdb::WriteBatch();
+    if (seqs_.size() > max_cached_seqs) seqs_.clear();
+  }
+
+  void set(ShardId shard, ShardField field, const auto& value) {
+    check(batch_.Put(rocks_->meta.get(), shard_field_key(shard, field), pack(value)));
+  }
+
+  void add(ShardId shard, const SetFence& work) { set(shard, ShardField::fence, work.epoch); }
+
+  void add(ShardId shard, const Truncate& work) {
+    check(batch_.DeleteRange(rocks_->log.get(), log_key(shard, work.from),
+                             shard_prefix(shard.next())));
+  }
+
+  void add(ShardId shard, const WriteEntries& work) {
+    for (const Entry& entry : work.entries) {
+      check(batch_.Put(rocks_->log.get(), log_key(shard, entry.position.index), pack(entry)));
+    }
+  }
+
+  void add(ShardId shard, const Apply& work) {
+    std::unordered_set<const Seqs::value_type*> changed;
+    for (const Entry& entry : work.entries) {
+      if (entry.payload) changed.insert(&apply(shard, unpack_stored<Commit>(*entry.payload)));
+    }
+    for (const auto* seq : changed) {
+      check(batch_.Put(rocks_->state.get(), seq->first, pack(*seq->second)));
+    }
+    set(shard, ShardField::applied, work.entries.back().position.index);
+  }
+
+  const Seqs::value_type& apply(ShardId shard, const Commit& commit) {
+    const auto [seq, is_new] = seqs_.try_emplace(actor_prefix(shard, commit.actor));
+    const std::string& prefix = seq->first;
+    if (is_new) seq->second = rocks_->get<Seq>(rocks_->state, prefix);
+    if (seq->second != commit.expected) {
+      throw DiskFailure("shard " + std::to_string(shard.value) + " has a commit of " +
+                        quote(commit.actor) + " that does not follow the stored seq");
+    }
+    seq->second = commit.seq;
+    auto* state = rocks_->state.get();
+    for (const Write& write : commit.writes) {
+      const std::string key = prefix + write.row;
+      check(write.kind == Write::Kind::put ? batch_.Put(state, key, write.value)
+            : write.kind == Write::Kind::erase
+                ? batch_.Delete(state, key)
+                : batch_.DeleteRange(state, key, prefix + write.value));
+    }
+    return *seq;
+  }
+
+  void add(ShardId shard, const Trim& work) {
+    // From the old base only: ranges that overlap are costly for RocksDB to read past.
+    Index& trimmed = trimmed_[shard];
+    check(batch_.DeleteRange(rocks_->log.get(), log_key(shard, trimmed),
+                             log_key(shard, work.base.index + 1)));
+    trimmed = work.base.index + 1;
+    set(shard, ShardField::base, work.base);
+  }
+
+  void add(ShardId shard, const Erase& work) {
+    for (auto* family : {rocks_->log.get(), rocks_->state.get()}) {
+      check(batch_.DeleteRange(family, shard_prefix(shard), shard_prefix(shard.next())));
+    }
+    start_at(shard, {}, work.partial);
+  }
+
+  void add(ShardId shard, const WriteRows& work) {
+    const std::string prefix = shard_prefix(shard);
+    for (const SnapshotRow& row : unpack_stored<std::vector<SnapshotRow>>(*work.rows)) {
+      check(batch_.Put(rocks_->state.get(), prefix + row.key, row.value));
+    }
+  }
+
+  void add(ShardId shard, const Install& work) { start_at(shard, work.base, false); }
+
+  // The state has been replaced, so seqs must be read from the store again.
+  void start_at(ShardId shard, Position base, bool partial) {
+    set(shard, ShardField::base, base);
+    set(shard, ShardField::applied, base.index);
+    set(shard, ShardField::partial, partial);
+    flush();
+    seqs_.clear();
+    trimmed_.erase(shard);
+  }
+
+  void add(ShardId shard, const ReadLog& work) {
+    flush();
+    DiskRead read{shard, work.reader};
+    std::size_t bytes = 0;
+    rocks_->scan(rocks_->log, log_key(shard, work.first), log_key(shard, work.last + 1),
+                 [&](std::string_view /*key*/, std::string_view value) {
+                   bytes += read.entries.emplace_back(unpack_stored<Entry>(value)).weight();
+                   return bytes < work.max_bytes;
+                 });
+    if (read.entries.empty() || read.entries.front().position.index != work.first) {
+      throw DiskFailure("the log of shard " + std::to_string(shard.value) + " lacks an entry");
+    }
+    reads_.push_back(std::move(read));
+  }
+
+  void add(ShardId shard, const ReadSnapshot& work) {
+    const std::string prefix = shard_prefix(shard);
+    Cursor& cursor = cursors_[{shard, work.reader.peer}];
+    if (work.open) {
+      flush();
+      cursor = {std::make_unique<rocksdb::ManagedSnapshot>(rocks_->db.get()), prefix};
+    }
+    invariant(cursor.snapshot != nullptr, "only an open snapshot is read");
+    std::vector<SnapshotRow> rows;
+    std::size_t bytes = 0;
+    const auto take = [&](std::string_view key, std::string_view value) {
+      rows.push_back({std::string(key.substr(prefix.size())), std::string(value)});
+      bytes += key.size() + value.size();
+      return bytes < work.max_bytes;
+    };
+    rocks_->scan(rocks_->state, cursor.next_key, shard_prefix(shard.next()), take,
+                 cursor.snapshot->snapshot());
+    if (!rows.empty()) cursor.next_key = prefix + rows.back().key + '\0';
+    reads_.push_back({shard,
+                      work.reader,
+                      {},
+                      std::make_shared<const std::string>(pack(rows)),
+                      bytes < work.max_bytes});
+  }
+
+  void add(ShardId shard, const CloseSnapshot& work) { cursors_.erase({shard, work.peer}); }
+
+  Rocks* rocks_;
+  rocksdb::WriteBatch batch_;
+  // By the actor's prefix. It holds each seq that `batch_` changes, and others as a cache.
+  Seqs seqs_;
+  std::map<ShardId, Index> trimmed_;
+  std::map<std::pair<ShardId, NodeName>, Cursor> cursors_;
+  std::vector<DiskRead> reads_;
+};
+
+DiskWriter::DiskWriter(Database& database)
+    : session_(std::make_unique<Session>(database.rocks())) {}
+
+DiskWriter::~DiskWriter() = default;
+
+std::vector<DiskRead> DiskWriter::run(const std::vector<DiskTask>& tasks) {
+  return session_->run(tasks);
+}
+
+}  // namespace tenure::storage

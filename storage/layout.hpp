@@ -1,0 +1,53 @@
+// The keys of the on-disk format, which docs/storage.md describes. Numbers are big-endian, so that
+// keys sort by them.
+#pragma once
+
+#include <string_view>
+
+#include "storage/commit.hpp"
+
+namespace tenure::storage {
+
+inline constexpr std::uint64_t format_version = 1;
+
+inline void append_number(std::string& key, std::uint64_t number, int bytes = 8) {
+  for (int shift = 8 * (bytes - 1); shift >= 0; shift -= 8) {
+    key.push_back(static_cast<char>(number >> shift));
+  }
+}
+
+inline std::uint64_t read_number(std::string_view bytes) {
+  std::uint64_t number = 0;
+  for (const char byte : bytes) number = number << 8U | static_cast<unsigned char>(byte);
+  return number;
+}
+
+// Starts each key of the shard in the `log` and `state` families.
+inline std::string shard_prefix(ShardId shard) {
+  std::string key;
+  append_number(key, shard.value, 2);
+  return key;
+}
+
+inline std::string log_key(ShardId shard, std::uint64_t index) {
+  std::string key = shard_prefix(shard);
+  append_number(key, index);
+  return key;
+}
+
+// The key of the actor's seq, and the prefix of its rows.
+inline std::string actor_prefix(ShardId shard, std::string_view actor) {
+  std::string key = shard_prefix(shard);
+  append_number(key, actor.size(), 2);
+  return key.append(actor);
+}
+
+// Keys of the default family.
+inline constexpr std::string_view identity_key = "identity";
+enum class ShardField : char { fence = 'f', base = 'b', applied = 'a', partial = 'p', lease = 'l' };
+
+inline std::string shard_field_key(ShardId shard, ShardField field) {
+  return "s" + shard_prefix(shard) + static_cast<char>(field);
+}
+
+}  // namespace tenure::storage

@@ -1,0 +1,87 @@
+// All the shards of one node: their replicas, the disk thread under them, and the check of each
+// commit's epoch and seq. It is for one thread and never waits for a sync. Its host passes
+// messages, records and disk results in, and carries out what `flush` returns.
+#pragma once
+
+#include <unordered_map>
+
+#include "storage/batch_thread.hpp"
+#include "storage/disk_writer.hpp"
+#include "storage/replication/replica.hpp"
+
+namespace tenure::storage {
+
+// One synced batch.
+struct DiskDone {
+  replication::Ticket ticket = 0;
+  std::vector<ShardId> shards;
+  std::vector<replication::DiskRead> reads;
+};
+
+class ShardSet {
+ public:
+  // Called on the disk thread. After an error the thread does nothing more.
+  using DiskListener = std::function<void(Result<DiskDone>)>;
+
+  struct Flushed {
+    std::vector<replication::Outgoing> messages;
+    std::vector<replication::Proposal> proposals;
+    // The shards in which something may have changed.
+    std::vector<ShardId> shards;
+  };
+
+  // `leases` are the coordinator's, read after this node started. Refuses any that is below the
+  // stored fence (rule 12). `database` must outlive the set.
+  static Result<std::unique_ptr<ShardSet>> open(Database& database, replication::Environment env,
+                                                const std::vector<replication::Lease>& leases,
+                                                DiskListener listener);
+  ShardSet(Database& database, replication::Environment env, DiskListener listener);
+
+  std::size_t size() const { return shards_.size(); }
+  const replication::Replica& replica(ShardId id) const { return shards_.at(id.value).replica; }
+  // For an input. The replica advances at the next flush.
+  replication::Replica& touch(ShardId id);
+  const replication::Environment& env() const { return env_; }
+  // For news of peers. Every replica advances at the next flush.
+  replication::Environment& change_env();
+
+  // Numbers the commit and starts to replicate it. `unavailable` unless this node serves the shard
+  // at the commit's epoch; `internal` unless the commit follows the actor's last one.
+  Result<replication::Barrier> commit(ShardId id, const Commit& commit);
+  // Frees what is remembered of an actor whose commits are all readable.
+  void forget(ShardId id, const ActorKey& actor);
+
+  void disk_done(DiskDone done);
+  // For how long the disk has had work and finished none.
+  Millis disk_stall() const;
+  // `tick` advances every replica, and sends the disk any work that nothing waits for.
+  Flushed flush(Millis now, bool tick);
+
+ private:
+  struct Shard {
+    Shard(replication::Environment& env, replication::StoredShard stored, replication::Lease lease)
+        : replica(env, std::move(stored), std::move(lease)) {}
+
+    replication::Replica replica;
+    bool touched = false;
+    // The seq of each actor that has committed in `seqs_epoch`, applied or not.
+    std::unordered_map<ActorKey, std::optional<Seq>> seqs;
+    Epoch seqs_epoch;
+  };
+
+  void run_on_disk(const std::vector<replication::DiskTask>& tasks);
+  void submit_disk_tasks(bool tick);
+
+  Database* database_;
+  replication::Environment env_;
+  std::deque<Shard> shards_;
+  std::vector<ShardId> touched_;
+  Millis disk_progress_at_{0};
+  // These three belong to the disk thread.
+  DiskWriter writer_;
+  DiskListener listener_;
+  bool failed_ = false;
+  BatchThread<replication::DiskTask> disk_;
+};
+
+}  // namespace tenure::storage
