@@ -1,0 +1,73 @@
+#include "actors/gateway/admin.hpp"
+
+#include "actors/runtime/envelope.hpp"
+#include "wire/fields.hpp"
+
+namespace tenure::actors {
+namespace {
+
+Map describe_shard(const ClusterView& view, std::size_t shard) {
+  const replication::Record& record = view.shards.at(shard).record;
+  Array in_sync;
+  for (const replication::Member& member : record.in_sync) in_sync.emplace_back(member.node);
+  return {{"shard", shard},
+          {"epoch", record.epoch.value},
+          {"owner", record.owner.empty() ? Value() : record.owner},
+          {"in_sync", std::move(in_sync)},
+          {"serving", view.shards[shard].serving}};
+}
+
+Map describe_node(const ClusterView& view, const config::Node& node) {
+  std::size_t owns = 0;
+  std::size_t holds = 0;
+  for (const ShardView& shard : view.shards) {
+    owns += shard.record.owner == node.name ? 1 : 0;
+    holds += std::ranges::count(shard.record.in_sync, node.name, &replication::Member::node);
+  }
+  return {{"name", node.name},
+          {"gateway", node.gateway.to_string()},
+          {"up", std::ranges::count(view.up, node.name) > 0},
+          {"owns", owns},
+          {"holds", holds}};
+}
+
+Value cluster_status(const config::Config& config, const NodeName& self, const ClusterView& view) {
+  Array nodes;
+  for (const config::Node& node : config.nodes) nodes.emplace_back(describe_node(view, node));
+  Array shards;
+  for (std::size_t i = 0; i < view.shards.size(); ++i) shards.emplace_back(describe_shard(view, i));
+  return Map{{"cluster", config.cluster.name},
+             {"node", self},
+             {"ready", is_ready(view)},
+             {"copies", config.cluster.copies},
+             {"nodes", std::move(nodes)},
+             {"shards", std::move(shards)},
+             {"active_actors", view.figures.active_actors},
+             {"snapshots_received", view.figures.snapshots_received}};
+}
+
+Result<Value> locate(const Value& input, const config::Config& config, const ClusterView& view) {
+  Fields fields(input);
+  const std::string world = fields.id("world", config.limits.id_bytes);
+  if (const Status read = fields.status(); !read) return read.error();
+  return describe_shard(view, shard_of(world, view.shards.size()).value);
+}
+
+}  // namespace
+
+bool is_ready(const ClusterView& view) {
+  return !view.shards.empty() && std::ranges::all_of(view.shards, &ShardView::serving);
+}
+
+Result<Value> run_admin(std::string_view op, const Value& input, const config::Config& config,
+                        const NodeName& self, const ClusterView& view) {
+  if (op != "admin.status" && op != "admin.locate") {
+    return Error{Code::unknown_op, "there is no operation " + quote(op)};
+  }
+  if (view.shards.empty()) {
+    return Error{Code::unavailable, "node " + self + " has not yet read the leases from etcd"};
+  }
+  return op == "admin.status" ? cluster_status(config, self, view) : locate(input, config, view);
+}
+
+}  // namespace tenure::actors

@@ -1,0 +1,15 @@
+// The gateway actor. Like a CAF broker it runs on its sockets' thread and not on the scheduler, so
+// a request reaches it, and a reply leaves it, with no hand-over between threads.
+#pragma once
+
+#include <caf/fwd.hpp>
+
+#include "actors/gateway/gateway.hpp"
+
+namespace tenure::actors {
+
+// `server` must be running until the actor has ended.
+caf::actor spawn_gateway_actor(caf::actor_system& system, transport::Server& server,
+                               Gateway& gateway, std::function<void(Error)> fatal);
+
+}  // namespace tenure::actors

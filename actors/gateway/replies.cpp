@@ -1,0 +1,54 @@
+#include "actors/gateway/replies.hpp"
+
+#include "wire/json.hpp"
+#include "wire/msgpack.hpp"
+
+namespace tenure::actors {
+namespace {
+
+Value error_value(const Error& error) {
+  // A script's message may hold any bytes, and a MessagePack string must not.
+  const auto as_text = [](const std::string& bytes) {
+    return is_utf8(bytes) ? Value(bytes) : *from_json(to_json(bytes), trusted_limits);
+  };
+  Map fields{{"code", info(error.code).name}, {"message", as_text(error.message)}};
+  if (!error.reason.empty()) fields.emplace("reason", as_text(error.reason));
+  return fields;
+}
+
+// The fields after the id, and the closing brace.
+std::string json_outcome(const Answer& answer) {
+  const Result<Value> result = answer ? from_msgpack(*answer, trusted_limits) : answer.error();
+  if (result) return R"("ok":true,"result":)" + to_json(*result) + "}";
+  return R"("ok":false,"error":)" + to_json(error_value(result.error())) + "}";
+}
+
+}  // namespace
+
+std::string reply_frame(const Value& id, const Answer& answer, bool binary) {
+  if (!binary) return R"({"id":)" + to_json(id) + "," + json_outcome(answer);
+  std::string frame;
+  Packer out(frame);
+  out.map(3);
+  out.text("id");
+  out.value(id);
+  out.text("ok");
+  out.boolean(answer.ok());
+  out.text(answer ? "result" : "error");
+  answer ? out.raw(*answer) : out.value(error_value(answer.error()));
+  return frame;
+}
+
+transport::HttpResponse reply_response(const Answer& answer) {
+  transport::HttpResponse response{.body = "{" + json_outcome(answer) + "\n"};
+  if (!answer) response.status = info(answer.error().code).http_status;
+  if (response.status == 401) response.headers.emplace_back("WWW-Authenticate", "Bearer");
+  return response;
+}
+
+Answer to_answer(const Result<Value>& result) {
+  if (!result) return result.error();
+  return to_msgpack(*result);
+}
+
+}  // namespace tenure::actors

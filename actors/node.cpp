@@ -1,0 +1,249 @@
+#include "actors/node.hpp"
+
+#include <spdlog/spdlog.h>
+#include <caf/actor_system_config.hpp>
+#include <caf/io/middleman.hpp>
+
+#include "actors/chat/channel.hpp"
+#include "actors/gateway/gateway_actor.hpp"
+#include "actors/presence/lane.hpp"
+#include "actors/runtime/durable_actor.hpp"
+#include "actors/runtime/links/links_actor.hpp"
+#include "actors/runtime/mailbox.hpp"
+#include "actors/runtime/node_actor.hpp"
+#include "actors/world/world.hpp"
+#include "storage/lease/embedded.hpp"
+#include "storage/lease/etcd.hpp"
+#include "storage/lease/managed_etcd.hpp"
+#include "wire/random.hpp"
+
+namespace tenure::actors {
+namespace {
+
+constexpr Millis hand_over_patience{5000};
+constexpr Millis last_answers_patience{1000};
+
+bool is_cluster(const config::Config& config) {
+  return config.nodes.size() > 1;
+}
+
+Timestamp wall_clock() {
+  return std::chrono::duration_cast<Millis>(std::chrono::system_clock::now().time_since_epoch())
+      .count();
+}
+
+void configure(caf::actor_system_config& caf, const config::Config& config) {
+  const bool sharing = config.runtime.scheduler == config::Runtime::Scheduler::sharing;
+  const std::size_t cores = std::max(2U, std::thread::hardware_concurrency());
+  caf.set("scheduler.policy", sharing ? caf::atom("sharing") : caf::atom("stealing"));
+  caf.set("scheduler.max-threads", config.runtime.threads != 0 ? config.runtime.threads : cores);
+  // Unset, a busy actor keeps its thread for as long as it has mail.
+  caf.set("scheduler.max-throughput", 4);
+  if (!is_cluster(config)) return;
+  caf.load<caf::io::middleman>();
+  // These decode messages of CAF's own protocol, which the links do not use.
+  caf.set("middleman.workers", 1);
+}
+
+replication::Environment environment_of(const config::Config& config,
+                                        const storage::Identity& identity) {
+  replication::Environment env{{.copies = config.cluster.copies,
+                                .min_copies = config.cluster.min_copies,
+                                .log_bytes = config.storage.log_bytes,
+                                .slow_copy_after = config.timing.slow_copy_after,
+                                .rebalance_after = config.timing.rebalance_after,
+                                .start_grace = config.timing.suspect_after},
+                               {identity.node, identity.store},
+                               {random_bits()}};
+  for (const config::Node& node : config.nodes) {
+    env.nodes.push_back(node.name);
+    if (node.name != identity.node) env.peers[node.name] = {};
+  }
+  std::ranges::sort(env.nodes);
+  return env;
+}
+
+template <class Input>
+void await_drain(const Post<Input>& actor, Millis patience) {
+  const auto done = std::make_shared<std::promise<void>>();
+  actor(Drain{[done] { done->set_value(); }});
+  done->get_future().wait_for(patience);
+}
+
+// What a node takes from its machine before any actor runs.
+struct Resources {
+  std::unique_ptr<transport::Server> server;
+  Socket peer_listener;
+  TlsContext tls;
+  std::unique_ptr<storage::Database> database;
+  std::unique_ptr<lease::ManagedEtcd> etcd;
+};
+
+Result<Resources> acquire(const config::Config& config, const config::Node& self) {
+  Resources held;
+  Status status;
+  const auto keep = [&](auto& slot, auto result) {
+    result ? void(slot = *std::move(result)) : void(status = result.error());
+    return status.ok();
+  };
+  const bool cluster = is_cluster(config);
+  const bool complete =
+      keep(held.server,
+           transport::listen(self.gateway, config.limits, config.timing.client_timeout)) &&
+      (!cluster || keep(held.peer_listener, listen_on(*self.peer))) &&
+      (!cluster || !config.tls || keep(held.tls, load_tls(*config.tls))) &&
+      keep(held.database,
+           storage::Database::open({self.data / "store", self.name, config.cluster.shards, !cluster,
+                                    config.storage.cache_bytes})) &&
+      (!cluster || keep(held.etcd, lease::ManagedEtcd::start(config, self)));
+  if (!complete) return status.error();
+  return held;
+}
+
+class RunningNode final : public Node {
+ public:
+  RunningNode(NodeOptions options, Resources resources)
+      : options_(std::move(options)),
+        held_(std::move(resources)),
+        rosters_(*held_.database),
+        services_{config(), *held_.database,
+                  [this](const Activation& activation) { return make_kind(activation); },
+                  wall_clock},
+        coordinator_(is_cluster(config()) ? lease::connect_etcd(config(), options_.name)
+                                          : lease::embedded_coordinator(*held_.database)) {
+    configure(caf_config_, config());
+    system_.emplace(caf_config_);
+    node_actor_ = spawn_node_actor(*system_, dispatcher_ready_.get_future(), options_.on_fatal);
+    to_node_ = mailbox_of<NodeInput>(node_actor_);
+    // Until the node has joined, requests wait in the gateway alone, where they are bounded and
+    // time out. The first view of the cluster has them sent again.
+    gateway_.emplace(GatewaySetup{config(), options_.name, options_.open_admin, *held_.server,
+                                  [this](NodeInput input) {
+                                    if (joined_) to_node_(std::move(input));
+                                  }});
+    held_.server->start(*gateway_);
+    gateway_actor_ = spawn_gateway_actor(*system_, *held_.server, *gateway_, options_.on_fatal);
+  }
+
+  // Each part stops before the parts that it calls.
+  ~RunningNode() override {
+    if (!joined_) dispatcher_ready_.set_value(nullptr);
+    for (const caf::actor& actor : {links_actor_, node_actor_, gateway_actor_}) end(actor);
+    held_.server->stop();
+    coordinator_.reset();
+    dispatcher_.reset();
+    shards_.reset();
+    system_->await_all_actors_done();
+    to_node_ = nullptr;
+    links_actor_ = node_actor_ = gateway_actor_ = nullptr;
+    system_.reset();
+  }
+
+  Status join() override try {
+    storage::Database& database = *held_.database;
+    const Result<lease::Joined> joined = coordinator_->join(database.identity().cluster_id);
+    if (!joined) return joined.error();
+    if (database.identity().cluster_id.empty()) database.set_cluster_id(joined->cluster_id);
+    auto shards = storage::ShardSet::open(
+        database, environment_of(config(), database.identity()), joined->leases,
+        [this](Result<storage::DiskDone> done) {
+          to_node_(done ? NodeInput(*std::move(done)) : NodeInput(done.error()));
+        });
+    if (!shards) return shards.error();
+    shards_ = *std::move(shards);
+    dispatcher_.emplace(config(), *shards_, services_.pending, open_outlets());
+    coordinator_->start([this](lease::Event event) { to_node_(std::move(event)); });
+    joined_ = true;
+    dispatcher_ready_.set_value(&*dispatcher_);
+    return {};
+  } catch (const storage::DiskFailure& failure) {
+    return failure.error();
+  }
+
+  void drain() override {
+    if (!joined_) return;
+    await_drain(to_node_, hand_over_patience);
+    await_drain(mailbox_of<GatewayInput>(gateway_actor_), last_answers_patience);
+  }
+
+ private:
+  const config::Config& config() const { return options_.config; }
+
+  Outlets open_outlets() {
+    if (is_cluster(config())) {
+      links_actor_ =
+          spawn_links_actor(*system_, {config(), held_.database->identity(),
+                                       std::move(held_.peer_listener), held_.tls, to_node_});
+    }
+    return {
+        mailbox_of<GatewayInput>(gateway_actor_),
+        // With no links actor this is a mailbox that drops its mail.
+        mailbox_of<LinksInput>(links_actor_),
+        [this](std::vector<replication::Proposal> all) { coordinator_->propose(std::move(all)); },
+        [this](ActivationId id, const Activation& activation) {
+          return spawn_durable_actor(*system_, services_, to_node_, id, activation);
+        },
+        options_.on_fatal,
+    };
+  }
+
+  Result<std::unique_ptr<Kind>> make_kind(const Activation& activation) {
+    Result<std::shared_ptr<Roster>> roster = rosters_.of(activation);
+    if (!roster) return roster.error();
+    switch (activation.actor.kind) {
+      case ActorKind::world:
+        return make_world(config(), options_.games, *std::move(roster));
+      case ActorKind::presence:
+        return make_lane(config().presence, *std::move(roster));
+      case ActorKind::chat:
+        return make_channel(config().chat, *std::move(roster));
+    }
+    return Error{Code::unknown_op, "the node that holds this shard has no such kind of actor"};
+  }
+
+  static void end(const caf::actor& actor) {
+    if (!actor) return;
+    std::promise<void> ended;
+    actor->attach_functor([&ended] { ended.set_value(); });
+    caf::anon_send_exit(actor, caf::exit_reason::user_shutdown);
+    ended.get_future().wait();
+  }
+
+  NodeOptions options_;
+  Resources held_;
+  Rosters rosters_;
+  Services services_;
+  std::unique_ptr<lease::Coordinator> coordinator_;
+  caf::actor_system_config caf_config_;
+  std::optional<caf::actor_system> system_;
+  std::promise<Dispatcher*> dispatcher_ready_;
+  std::atomic<bool> joined_ = false;
+  caf::actor node_actor_;
+  caf::actor links_actor_;
+  caf::actor gateway_actor_;
+  Post<NodeInput> to_node_;
+  std::optional<Gateway> gateway_;
+  std::unique_ptr<storage::ShardSet> shards_;
+  std::optional<Dispatcher> dispatcher_;
+};
+
+}  // namespace
+
+Status check_node_config(const config::Config& config) {
+  if (Status auth = check_auth(config.auth); !auth || !is_cluster(config)) return auth;
+  if (config.tls) {
+    if (const Result<TlsContext> tls = load_tls(*config.tls); !tls) return tls.error();
+  }
+  return {};
+}
+
+Result<std::unique_ptr<Node>> Node::open(NodeOptions options) {
+  if (const Status usable = check_node_config(options.config); !usable) return usable.error();
+  const Result<config::Node> self = options.config.node(options.name);
+  if (!self) return self.error();
+  Result<Resources> resources = acquire(options.config, *self);
+  if (!resources) return resources.error();
+  return std::make_unique<RunningNode>(std::move(options), *std::move(resources));
+}
+
+}  // namespace tenure::actors

@@ -1,0 +1,31 @@
+// What a node believes about its cluster. It may be a moment out of date.
+#pragma once
+
+#include "storage/replication/lease_record.hpp"
+
+namespace tenure::actors {
+
+struct ShardView {
+  // Without the in-sync copies that are known to have lost their disks.
+  replication::Record record;
+  // Of the link to the owner: 0 if there is none, or if the owner is this node. When it or the
+  // epoch changes, requests in flight may have been lost.
+  std::uint64_t link_number = 0;
+  // The owner is within reach, and has the copies that it needs to commit.
+  bool serving = false;
+};
+
+struct NodeFigures {
+  std::size_t active_actors = 0;
+  // Since the node started.
+  std::size_t snapshots_received = 0;
+};
+
+struct ClusterView {
+  // This node, and those that it has a link to.
+  std::vector<NodeName> up;
+  std::vector<ShardView> shards;
+  NodeFigures figures;
+};
+
+}  // namespace tenure::actors

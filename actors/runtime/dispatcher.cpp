@@ -1,0 +1,189 @@
+#include "actors/runtime/dispatcher.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "wire/record.hpp"
+
+namespace tenure::actors {
+
+Dispatcher::Dispatcher(const config::Config& config, storage::ShardSet& shards, Budget pending,
+                       Outlets outlets)
+    : config_(&config),
+      shards_(&shards),
+      outlets_(std::move(outlets)),
+      mail_(shards.env(), outlets_.links),
+      router_(config, shards, std::move(pending), outlets_.spawn,
+              [this](Reply reply) { release(std::move(reply)); }) {}
+
+void Dispatcher::receive(NodeInput input) {
+  if (stopped_) return;
+  try {
+    std::visit([this](auto& message) { on(std::move(message)); }, input);
+  } catch (const storage::DiskFailure& failure) {
+    on(failure.error());
+  }
+}
+
+void Dispatcher::on(const Error& error) {
+  stopped_ = true;
+  outlets_.fatal(error);
+}
+
+void Dispatcher::on(std::vector<Request> requests) {
+  const replication::Environment& env = shards_->env();
+  for (Request& request : requests) {
+    const ShardId shard = shard_of(request.call->actor.partition, shards_->size());
+    const replication::Record& record = shards_->replica(shard).lease().record;
+    request.epoch = record.epoch;
+    if (record.owner == env.self.node) {
+      router_.admit(std::move(request));
+    } else if (env.peer(record.owner).linked) {
+      mail_.add(record.owner, std::move(request));
+    } else {
+      release(reply_to(request, Bounce::retry));
+    }
+  }
+}
+
+void Dispatcher::release(Reply reply) {
+  if (reply.stream.node == shards_->env().self.node)
+    return local_replies_.push_back(std::move(reply));
+  const NodeName gateway = reply.stream.node;
+  mail_.add(gateway, std::move(reply));
+}
+
+void Dispatcher::on(lease::Event event) {
+  std::visit([this](auto& news) { on(std::move(news)); }, event);
+}
+
+void Dispatcher::on(lease::Confirmed confirmed) {
+  for (replication::Lease& lease : confirmed.leases) {
+    const ShardId shard = lease.shard;
+    shards_->touch(shard).confirmed(std::move(lease));
+  }
+  view_changed_ = true;
+}
+
+void Dispatcher::on(const lease::Unanswered& unanswered) {
+  for (const replication::Proposal& proposal : unanswered.proposals) {
+    shards_->touch(proposal.shard).unanswered(proposal.compared);
+  }
+}
+
+void Dispatcher::on(const lease::Alive& alive) {
+  alive_.emplace(alive.nodes.begin(), alive.nodes.end());
+  judge_peers();
+}
+
+void Dispatcher::on(const LinkUp& link) {
+  mail_.send();
+  replication::Environment& env = shards_->change_env();
+  env.peers[link.peer] = {true, link.link_number, env.now, link.store};
+  heartbeat_due_ = env.now;
+  judge_peers();
+}
+
+void Dispatcher::on(const LinkDown& link) {
+  mail_.send();
+  shards_->change_env().peers[link.peer].linked = false;
+  peer_statuses_.erase(link.peer);
+  judge_peers();
+}
+
+void Dispatcher::on(const PeerHeartbeat& heartbeat) {
+  Result<NodeStatus> status = unpack<NodeStatus>(heartbeat.status);
+  if (!status || peer_statuses_[heartbeat.peer] == *status) return;
+  peer_statuses_[heartbeat.peer] = *std::move(status);
+  judge_peers();
+}
+
+void Dispatcher::judge_peers() {
+  replication::Environment& env = shards_->change_env();
+  const auto has_key = [&](const NodeName& name) { return !alive_ || alive_->contains(name); };
+  env.alive = has_key(env.self.node) && !status_.stalled;
+  for (auto& [name, peer] : env.peers) {
+    const auto status = peer_statuses_.find(name);
+    const bool heard = status != peer_statuses_.end();
+    // A node that has only just started may not have written its key yet.
+    const bool is_new = env.now - peer.linked_at < env.settings.start_grace;
+    peer.alive = (has_key(name) || is_new) && !(heard && status->second.stalled);
+    peer.draining = heard && status->second.draining;
+  }
+  view_changed_ = true;
+}
+
+void Dispatcher::on(const PeerBatch& batch) {
+  Result<Batch> parts = read_batch(batch.bytes, shards_->size());
+  if (!parts) {
+    spdlog::error("dropped a message from node {}: {}", batch.peer, parts.error().message);
+    return;
+  }
+  for (replication::Message& message : parts->replication) {
+    view_changed_ = view_changed_ || std::holds_alternative<replication::Announce>(message.body);
+    const auto* piece = std::get_if<replication::SnapshotPiece>(&message.body);
+    if (piece != nullptr && piece->last) {
+      ++figures_.snapshots_received;
+      view_changed_ = true;
+    }
+    replication::Replica& replica = shards_->touch(message.shard);
+    replica.receive(batch.peer, std::move(message));
+  }
+  for (Request& request : parts->requests) router_.admit(std::move(request));
+  for (Reply& reply : parts->replies) local_replies_.push_back(std::move(reply));
+}
+
+void Dispatcher::on(Drain drain) {
+  shards_->change_env().draining = true;
+  drained_ = std::move(drain.done);
+  view_changed_ = true;
+}
+
+void Dispatcher::flush(Millis now) {
+  if (stopped_) return;
+  router_.deliver();
+  storage::ShardSet::Flushed flushed = shards_->flush(now, ticked_);
+  for (replication::Outgoing& out : flushed.messages) mail_.add(out.to, std::move(out.message));
+  if (!flushed.proposals.empty()) outlets_.propose(std::move(flushed.proposals));
+  for (const ShardId shard : flushed.shards) router_.shard_changed(shard);
+  mail_.send();
+  // The gateway must hear of a new link before it gets anything that came over that link.
+  if (ticked_ || view_changed_) publish();
+  if (!local_replies_.empty()) outlets_.gateway(std::exchange(local_replies_, {}));
+  if (std::exchange(ticked_, false)) keep_house();
+}
+
+void Dispatcher::publish() {
+  const Millis now = shards_->env().now;
+  NodeStatus status = status_of(*shards_);
+  const bool changed = status != status_;
+  // A count that is off for a moment does no harm, but 0 must mean none.
+  const std::size_t actors = router_.active_actors();
+  view_changed_ = view_changed_ || (actors == 0) != (figures_.active_actors == 0);
+  figures_.active_actors = actors;
+  status_ = std::move(status);
+  if (std::exchange(view_changed_, false) || changed) {
+    ClusterView view = view_of(*shards_, status_, peer_statuses_);
+    view.figures = figures_;
+    outlets_.gateway(std::move(view));
+  }
+  if (changed || now >= heartbeat_due_) {
+    heartbeat_due_ = now + config_->timing.heartbeat;
+    outlets_.links(SendHeartbeat{pack(status_)});
+  }
+}
+
+void Dispatcher::keep_house() {
+  if (drained_ && !can_hand_over(*shards_)) std::exchange(drained_, {})();
+  const Millis now = shards_->env().now;
+  if (now < sweep_due_) return;
+  sweep_due_ = now + std::min(config_->timing.evict_after / 2, Millis{500});
+  router_.evict_idle();
+  judge_peers();
+  const std::ptrdiff_t serving =
+      std::ssize(status_.serving) - std::ranges::count(status_.serving, Epoch{});
+  if (std::exchange(logged_shards_, serving) != serving && !shards_->env().peers.empty()) {
+    spdlog::info("serving {} of {} shards", serving, shards_->size());
+  }
+}
+
+}  // namespace tenure::actors

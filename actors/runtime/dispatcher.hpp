@@ -1,0 +1,76 @@
+// The node actor without its mailbox: it passes each input to the shards or the router, and sends
+// on what comes of it. Inputs only gather work; `flush` sends it, so that a busy node batches more.
+#pragma once
+
+#include <set>
+
+#include "actors/runtime/health.hpp"
+#include "actors/runtime/peer_mail.hpp"
+#include "actors/runtime/router.hpp"
+
+namespace tenure::actors {
+
+// How often the node actor must get a Tick.
+inline constexpr Millis tick_interval{20};
+
+struct Outlets {
+  Post<GatewayInput> gateway;
+  Post<LinksInput> links;
+  std::function<void(std::vector<replication::Proposal>)> propose;
+  Spawn spawn;
+  // Called once. From then on the dispatcher does nothing, and the process should exit.
+  std::function<void(Error)> fatal;
+};
+
+class Dispatcher {
+ public:
+  Dispatcher(const config::Config& config, storage::ShardSet& shards, Budget pending,
+             Outlets outlets);
+
+  void receive(NodeInput input);
+  // `now` counts from the node's start.
+  void flush(Millis now);
+
+ private:
+  void on(std::vector<Request> requests);
+  void on(Turn turn) { router_.receive(std::move(turn)); }
+  void on(storage::DiskDone done) { shards_->disk_done(std::move(done)); }
+  void on(lease::Event event);
+  void on(lease::Confirmed confirmed);
+  void on(const lease::Unanswered& unanswered);
+  void on(const lease::Alive& alive);
+  void on(const lease::Lost& lost) { on(lost.error); }
+  void on(const LinkUp& link);
+  void on(const LinkDown& link);
+  void on(const PeerHeartbeat& heartbeat);
+  void on(const PeerBatch& batch);
+  void on(Tick /*tick*/) { ticked_ = true; }
+  void on(Drain drain);
+  void on(const Error& error);
+
+  void release(Reply reply);
+  void judge_peers();
+  void publish();
+  void keep_house();
+
+  const config::Config* config_;
+  storage::ShardSet* shards_;
+  Outlets outlets_;
+  PeerMail mail_;
+  Router router_;
+  std::vector<Reply> local_replies_;
+  // The nodes with a liveness key, once the coordinator has said.
+  std::optional<std::set<NodeName>> alive_;
+  NodeStatus status_;
+  NodeFigures figures_;
+  PeerStatuses peer_statuses_;
+  bool view_changed_ = true;
+  bool ticked_ = false;
+  bool stopped_ = false;
+  Millis heartbeat_due_{0};
+  Millis sweep_due_{0};
+  std::ptrdiff_t logged_shards_ = 0;
+  std::function<void()> drained_;
+};
+
+}  // namespace tenure::actors

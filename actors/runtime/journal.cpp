@@ -1,0 +1,116 @@
+#include "actors/runtime/journal.hpp"
+
+#include "storage/layout.hpp"
+#include "wire/record.hpp"
+
+namespace tenure::actors {
+namespace {
+
+// Old log rows go by one range deletion, and those are costly in numbers.
+constexpr std::uint64_t least_trim = 512;
+
+struct Checkpoint {
+  Seq seq;
+  std::uint64_t first_in_log = 0;
+  std::vector<StreamRecord> streams;
+
+  static auto fields(auto& self) { return std::tie(self.seq, self.first_in_log, self.streams); }
+};
+
+struct LogRow {
+  std::string_view event;
+  std::vector<StreamRecord> streams;
+
+  static auto fields(auto& self) { return std::tie(self.event, self.streams); }
+};
+
+}  // namespace
+
+Status Journal::load(const Rows& rows) {
+  committed_seq_ = rows.seq();
+  if (!committed_seq_) return {};
+
+  Status status = rows.scan(Table::checkpoint, [&](auto /*name*/, auto value) -> Status {
+    Result<Checkpoint> checkpoint = unpack<Checkpoint>(value);
+    if (!checkpoint) return checkpoint.error();
+    seq_ = checkpoint_seq_ = checkpoint->seq;
+    first_in_log_ = checkpoint->first_in_log;
+    streams_->fold(std::move(checkpoint->streams));
+    return {};
+  });
+  if (!status) return status;
+  status = rows.scan(Table::snapshot,
+                     [&](auto name, auto value) { return kind_->restore(name, value); });
+  if (!status) return status;
+
+  const auto fold = [&](std::string_view name, std::string_view value) {
+    return fold_row(Seq{storage::read_number(name)}, value);
+  };
+  status = rows.scan(Table::log, fold,
+                     numbered(traits_.folds_history ? first_in_log_ : next_seq().value));
+  if (status && seq_ != committed_seq_) return Error{Code::corrupt, "its log ends early"};
+  return status;
+}
+
+Status Journal::fold_row(Seq seq, std::string_view value) {
+  Result<LogRow> row = unpack<LogRow>(value);
+  if (!row) return row.error();
+  if (seq > checkpoint_seq_) {
+    if (seq != next_seq()) {
+      return Error{Code::corrupt, "its log lacks step " + std::to_string(next_seq().value)};
+    }
+    seq_ = seq;
+    ++steps_since_checkpoint_;
+    bytes_since_checkpoint_ += value.size();
+    streams_->fold(std::move(row->streams));
+  }
+  return kind_->fold(row->event);
+}
+
+void Journal::add_step(std::string event) {
+  if (held_event_) write_held_event({});
+  seq_ = next_seq();
+  ++steps_since_checkpoint_;
+  held_event_ = std::move(event);
+}
+
+void Journal::write_held_event(std::vector<StreamRecord> streams) {
+  std::string row = pack(LogRow{*held_event_, std::move(streams)});
+  bytes_since_checkpoint_ += row.size();
+  rows_.set(Table::log, numbered(seq_->value), std::move(row));
+  held_event_.reset();
+}
+
+storage::Commit Journal::take_commit(const Activation& activation) {
+  // A snapshot waits until it is no larger than the log that it spares activation from reading.
+  const bool snapshot_due = steps_since_checkpoint_ >= snapshot_every_ &&
+                            bytes_since_checkpoint_ >= kind_->snapshot_bytes() + streams_->bytes();
+  if (held_event_ && !snapshot_due) {
+    write_held_event(streams_->take_records(false));
+  } else {
+    if (held_event_) write_held_event({});
+    write_checkpoint();
+  }
+  return {activation.actor.key(), activation.epoch, std::exchange(committed_seq_, seq_), *seq_,
+          rows_.take()};
+}
+
+void Journal::write_checkpoint() {
+  if (!seq_) {
+    invariant(traits_.first_seq > Seq{0}, "an actor whose first step is 0 starts with that step");
+    seq_ = Seq{0};
+  }
+  kind_->snapshot(rows_);
+  const std::uint64_t end = seq_->value + 1;
+  if (end - first_in_log_ >= traits_.history + std::max(least_trim, traits_.history / 4)) {
+    rows_.erase_range(Table::log, first_in_log_, end - traits_.history);
+    first_in_log_ = end - traits_.history;
+  }
+  rows_.set(Table::checkpoint, "",
+            pack(Checkpoint{*seq_, first_in_log_, streams_->take_records(true)}));
+  checkpoint_seq_ = seq_;
+  steps_since_checkpoint_ = 0;
+  bytes_since_checkpoint_ = 0;
+}
+
+}  // namespace tenure::actors

@@ -1,0 +1,52 @@
+// An actor's log and snapshots: it loads the actor from them, and turns each turn's steps into one
+// commit. Streams ride in the commit's last log row, or in its checkpoint.
+#pragma once
+
+#include "actors/runtime/kind.hpp"
+#include "actors/runtime/streams.hpp"
+
+namespace tenure::actors {
+
+class Journal {
+ public:
+  Journal(Kind& kind, Streams& streams, std::size_t snapshot_every)
+      : kind_(&kind), streams_(&streams), traits_(kind.traits()), snapshot_every_(snapshot_every) {}
+
+  // Restores the snapshot and folds the steps since. Runs no game code.
+  Status load(const Rows& rows);
+
+  bool exists() const { return seq_.has_value(); }
+  Seq next_seq() const { return seq_ ? seq_->next() : traits_.first_seq; }
+
+  void add_step(std::string event);
+  // Goes into the next commit.
+  RowWrites& rows() { return rows_; }
+  bool has_changes() const { return held_event_ || !rows_.empty(); }
+  std::size_t pending_bytes() const {
+    return rows_.bytes() + (held_event_ ? held_event_->size() : 0);
+  }
+  // For a journal that has changes.
+  storage::Commit take_commit(const Activation& activation);
+
+ private:
+  Status fold_row(Seq seq, std::string_view value);
+  void write_held_event(std::vector<StreamRecord> streams);
+  void write_checkpoint();
+
+  Kind* kind_;
+  Streams* streams_;
+  Kind::Traits traits_;
+  std::size_t snapshot_every_;
+  std::optional<Seq> seq_;
+  std::optional<Seq> committed_seq_;
+  std::optional<Seq> checkpoint_seq_;
+  // Log rows before this one have been erased.
+  std::uint64_t first_in_log_ = 0;
+  std::size_t steps_since_checkpoint_ = 0;
+  std::size_t bytes_since_checkpoint_ = 0;
+  // The newest step, not yet written because it may be the commit's last.
+  std::optional<std::string> held_event_;
+  RowWrites rows_;
+};
+
+}  // namespace tenure::actors

@@ -1,0 +1,20 @@
+#include "actors/runtime/mailbox.hpp"
+
+namespace tenure::actors {
+
+void guard(caf::scheduled_actor& actor, std::function<void(Error)> fatal) {
+  actor.set_default_handler(caf::print_and_drop);
+  actor.set_exception_handler([fail = std::move(fatal)](caf::scheduled_actor* self,
+                                                        std::exception_ptr& thrown) -> caf::error {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const storage::DiskFailure& failure) {
+      fail(failure.error());
+    } catch (const std::exception& cause) {
+      fail({Code::internal, std::string("the ") + self->name() + " actor failed: " + cause.what()});
+    }
+    return caf::sec::runtime_error;
+  });
+}
+
+}  // namespace tenure::actors

@@ -1,0 +1,60 @@
+// The mailboxes of the three actors that each node has one of: node, links and gateway.
+#pragma once
+
+#include "actors/runtime/cluster_view.hpp"
+#include "actors/runtime/turn.hpp"
+#include "storage/lease/coordinator.hpp"
+#include "storage/shard_set.hpp"
+
+namespace tenure::actors {
+
+struct LinkUp {
+  NodeName peer;
+  std::uint64_t link_number = 0;
+  replication::StoreId store;
+};
+
+struct LinkDown {
+  NodeName peer;
+};
+
+struct PeerHeartbeat {
+  NodeName peer;
+  std::string status;
+};
+
+// The sender may send more once `credit` is released.
+struct PeerBatch {
+  NodeName peer;
+  std::string bytes;
+  Credit credit;
+};
+
+struct Tick {};
+
+// `done` is called once there is nothing left that could be handed over or finished.
+struct Drain {
+  std::function<void()> done;
+};
+
+// The Error is a failure elsewhere in the process, after which the node must stop.
+using NodeInput = std::variant<std::vector<Request>, Turn, storage::DiskDone, lease::Event, LinkUp,
+                               LinkDown, PeerHeartbeat, PeerBatch, Tick, Drain, Error>;
+
+// Dropped unless that link is still the one to the peer.
+struct SendBatch {
+  NodeName peer;
+  std::uint64_t link_number = 0;
+  std::string bytes;
+};
+
+// Heartbeats come from the node actor, so a node whose actor hangs falls silent.
+struct SendHeartbeat {
+  std::string status;
+};
+
+using LinksInput = std::variant<SendBatch, SendHeartbeat, Tick>;
+
+using GatewayInput = std::variant<std::vector<Reply>, ClusterView, Tick, Drain>;
+
+}  // namespace tenure::actors

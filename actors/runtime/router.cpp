@@ -1,0 +1,158 @@
+#include "actors/runtime/router.hpp"
+
+#include <spdlog/spdlog.h>
+
+namespace tenure::actors {
+
+Router::Router(const config::Config& config, storage::ShardSet& shards, Budget pending, Spawn spawn,
+               std::function<void(Reply)> release)
+    : config_(&config),
+      shards_(&shards),
+      pending_(std::move(pending)),
+      spawn_(std::move(spawn)),
+      release_(std::move(release)),
+      gates_(shards.size()) {}
+
+Router::~Router() {
+  for (auto& [id, cell] : cells_) cell.post({Order::Kind::stop});
+}
+
+void Router::admit(Request request) {
+  const ShardId shard = shard_of(request.call->actor.partition, shards_->size());
+  if (!follow_lease(shard) || gates_[shard.value].epoch != request.epoch ||
+      !shards_->replica(shard).admitting()) {
+    return release_(reply_to(request, Bounce::retry));
+  }
+  const config::Limits& limits = config_->limits;
+  const bool has_room = pending_.used() + undelivered_bytes_ < limits.pending_bytes;
+  const auto found = has_room ? cell_for(request.call->actor, shard, request.epoch) : cells_.end();
+  if (found == cells_.end() || found->second.in_flight >= limits.mailbox) {
+    return release_(reply_to(request, Bounce::busy));
+  }
+  Cell& cell = found->second;
+  if (cell.state == Cell::State::failed) return release_(reply_to(request, Bounce::retry));
+  cell.state = Cell::State::active;
+  cell.used_at = shards_->env().now;
+  ++cell.in_flight;
+  undelivered_bytes_ += request.call->weight;
+  if (cell.inbox.empty()) with_mail_.push_back(found->first);
+  cell.inbox.push_back(std::move(request));
+}
+
+Router::Cells::iterator Router::cell_for(const ActorId& actor, ShardId shard, Epoch epoch) {
+  storage::ActorKey key = actor.key();
+  if (const auto id = ids_.find(key); id != ids_.end()) return cells_.find(id->second);
+  if (cells_.size() >= config_->limits.active_actors) return cells_.end();
+  ids_.emplace(key, ++last_id_);
+  Post<Order> post = spawn_(ActivationId{last_id_}, {actor, shard, epoch});
+  return cells_.emplace(last_id_, Cell{std::move(key), shard, std::move(post)}).first;
+}
+
+void Router::deliver() {
+  for (const std::uint64_t id : with_mail_) {
+    const auto found = cells_.find(id);
+    if (found == cells_.end()) continue;
+    Cell& cell = found->second;
+    std::size_t bytes = 0;
+    for (const Request& request : cell.inbox) bytes += request.call->weight;
+    cell.post({Order::Kind::serve, std::exchange(cell.inbox, {}), pending_.take(bytes)});
+  }
+  with_mail_.clear();
+  undelivered_bytes_ = 0;
+}
+
+void Router::receive(Turn turn) {
+  auto found = cells_.find(turn.activation.value);
+  if (found == cells_.end()) return;
+  follow_lease(found->second.shard);
+  found = cells_.find(turn.activation.value);
+  if (found == cells_.end()) return;
+
+  Cell& cell = found->second;
+  const replication::Barrier barrier = log_turn(cell, turn);
+  cell.exists = turn.exists;
+  if (turn.failed) cell.state = Cell::State::failed;
+  if (turn.retired && cell.state == Cell::State::retiring) cell.state = Cell::State::retired;
+  gates_[cell.shard.value].held.push_back({barrier, std::move(turn)});
+}
+
+replication::Barrier Router::log_turn(Cell& cell, Turn& turn) {
+  replication::Replica& replica = shards_->touch(cell.shard);
+  const std::optional<storage::Commit> commit = std::exchange(turn.commit, std::nullopt);
+  if (commit && cell.state != Cell::State::failed) {
+    const Result<replication::Barrier> barrier = shards_->commit(cell.shard, *commit);
+    if (barrier) {
+      cell.last_commit = barrier->index;
+      for (const auto& notify : turn.on_logged) notify();
+      // The acknowledgements that commit the entry confirm the lease too.
+      return *barrier;
+    }
+    spdlog::error("{}; the actor will be loaded again", barrier.error().message);
+    cell.state = Cell::State::failed;
+  }
+  // After a refused commit the actor's memory is ahead of the store, and none of it may be shown.
+  if (cell.state == Cell::State::failed) {
+    for (Reply& reply : turn.replies) reply.outcome = Bounce::retry;
+  }
+  return turn.needs_confirmation ? replica.confirm() : replica.behind_log();
+}
+
+// Returns whether the shard is served here. What was held under an earlier lease is dropped: each
+// gateway sends its requests again when it learns of the new epoch.
+bool Router::follow_lease(ShardId shard) {
+  Gate& gate = gates_[shard.value];
+  const std::optional<Epoch> epoch = shards_->replica(shard).serving();
+  if (gate.epoch && gate.epoch != epoch) {
+    gate.held.clear();
+    for (auto cell = cells_.begin(); cell != cells_.end();) {
+      cell = cell->second.shard == shard ? remove(cell) : std::next(cell);
+    }
+  }
+  gate.epoch = epoch;
+  return epoch.has_value();
+}
+
+void Router::shard_changed(ShardId shard) {
+  if (!follow_lease(shard)) return;
+  const replication::Replica& replica = shards_->replica(shard);
+  std::deque<Held>& held = gates_[shard.value].held;
+  for (; !held.empty() && replica.passed(held.front().barrier); held.pop_front()) {
+    Turn& turn = held.front().turn;
+    if (turn.replies.empty()) continue;
+    cells_.at(turn.activation.value).in_flight -= turn.replies.size();
+    for (Reply& reply : turn.replies) release_(std::move(reply));
+  }
+}
+
+// An actor goes only once the store shows all its commits, since the next activation reads them.
+void Router::evict_idle() {
+  const Millis now = shards_->env().now;
+  const Millis usual = config_->timing.evict_after;
+  // Near the limit, whatever was not used since the last sweep makes room.
+  const bool crowded = cells_.size() >= config_->limits.active_actors / 10 * 9;
+  const Millis brief = std::min(usual, Millis{1000});
+  for (auto at = cells_.begin(); at != cells_.end();) {
+    Cell& cell = at->second;
+    const bool finished = cell.state == Cell::State::retired || cell.state == Cell::State::failed;
+    if (cell.in_flight == 0 && finished &&
+        shards_->replica(cell.shard).log().readable() >= cell.last_commit) {
+      at = remove(at);
+      continue;
+    }
+    if (cell.in_flight == 0 && cell.state == Cell::State::active &&
+        now - cell.used_at >= (cell.exists && !crowded ? usual : brief)) {
+      cell.state = Cell::State::retiring;
+      cell.post({Order::Kind::retire});
+    }
+    ++at;
+  }
+}
+
+Router::Cells::iterator Router::remove(Cells::iterator cell) {
+  cell->second.post({Order::Kind::stop});
+  shards_->forget(cell->second.shard, cell->second.key);
+  ids_.erase(cell->second.key);
+  return cells_.erase(cell);
+}
+
+}  // namespace tenure::actors

@@ -1,0 +1,84 @@
+// The owner's side of a node: it activates actors on demand, bounds their mailboxes, logs their
+// commits, holds their replies at the output gate, and evicts them when idle. For the node actor's
+// thread.
+#pragma once
+
+#include "actors/runtime/kind.hpp"
+#include "actors/runtime/turn.hpp"
+#include "cluster-config/config.hpp"
+#include "storage/shard_set.hpp"
+
+namespace tenure::actors {
+
+// Starts a durable actor and returns its mailbox.
+using Spawn = std::function<Post<Order>(ActivationId, const Activation&)>;
+
+class Router {
+ public:
+  // `release` gets each reply when it may leave.
+  Router(const config::Config& config, storage::ShardSet& shards, Budget pending, Spawn spawn,
+         std::function<void(Reply)> release);
+  Router(const Router&) = delete;
+  Router& operator=(const Router&) = delete;
+  // Stops the actors.
+  ~Router();
+
+  // Queues the request for its actor, or bounces it.
+  void admit(Request request);
+  // Sends each actor what has been queued for it, as one message.
+  void deliver();
+  void receive(Turn turn);
+  // After the shard's replica has advanced: opens the gate, or stops the actors of a lost lease.
+  void shard_changed(ShardId shard);
+  void evict_idle();
+
+  std::size_t active_actors() const { return cells_.size(); }
+
+ private:
+  // An active actor.
+  struct Cell {
+    enum class State { active, retiring, retired, failed };
+
+    storage::ActorKey key;
+    ShardId shard;
+    Post<Order> post;
+    std::vector<Request> inbox;
+    // Admitted, and not yet answered through the gate.
+    std::size_t in_flight = 0;
+    replication::Index last_commit = 0;
+    Millis used_at{0};
+    bool exists = true;
+    State state = State::active;
+  };
+  struct Held {
+    replication::Barrier barrier;
+    Turn turn;
+  };
+  struct Gate {
+    // The lease under which the shard's actors were activated.
+    std::optional<Epoch> epoch;
+    std::deque<Held> held;
+  };
+  using Cells = std::unordered_map<std::uint64_t, Cell>;
+
+  Cells::iterator cell_for(const ActorId& actor, ShardId shard, Epoch epoch);
+  replication::Barrier log_turn(Cell& cell, Turn& turn);
+  bool follow_lease(ShardId shard);
+  Cells::iterator remove(Cells::iterator cell);
+
+  const config::Config* config_;
+  storage::ShardSet* shards_;
+  Budget pending_;
+  Spawn spawn_;
+  std::function<void(Reply)> release_;
+  // By activation id.
+  Cells cells_;
+  std::unordered_map<storage::ActorKey, std::uint64_t> ids_;
+  std::uint64_t last_id_ = 0;
+  std::vector<std::uint64_t> with_mail_;
+  // Admitted, but not yet delivered and so not yet in the budget.
+  std::size_t undelivered_bytes_ = 0;
+  std::vector<Gate> gates_;
+};
+
+}  // namespace tenure::actors
