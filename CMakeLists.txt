@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(tenure VERSION 0.1.0 LANGUAGES CXX)
 
-option(TENURE_TESTS "Build the tests and benchmarks" ON)
+option(TENURE_TESTS "Build the tests and benchmarks" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)

@@ -1,5 +1,3 @@
-if(TARGET tenure)
-  add_subdirectory(harness)
-  tenure_test(cluster_tests LINK tenure_harness)
-  add_dependencies(cluster_tests bank_game)
-endif()
+add_subdirectory(harness)
+tenure_test(cluster_tests LINK tenure_harness)
+add_dependencies(cluster_tests bank_game)

@@ -230,8 +230,9 @@ TEST_CASE("an evicted world comes back whole") {
   for (std::size_t round = 1; round <= 3; ++round) {
     make_transfers(ada, "w", 70, ledger);
     gateway.ok("ada", "chat.send", R"({"world": "w", "channel": "all", "body": "brb"})");
-    // Any request would keep the actors in memory, so there is nothing to poll.
-    std::this_thread::sleep_for(Millis(1200));
+    wait_until("all actors have left memory", [&] {
+      return must(gateway.cluster.admin("a", "admin.status"))["active_actors"] == Value(0);
+    });
     require_intact(state_of(gateway.cluster, "a", "w"), ledger);
     CHECK(must(ada.call("world.command", keyed)) == first);
     CHECK(gateway.ok("ada", "presence.list", in_w)["rows"][0]["pose"]["x"].number() == 2);

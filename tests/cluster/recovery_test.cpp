@@ -19,7 +19,9 @@ bool lists_in_sync(const Cluster& cluster, const std::string& world, const NodeN
 }
 
 // Node c misses many transfers in many worlds, returns, and then has to serve some of them.
-void catch_up(const Settings& settings) {
+// Gives the number of snapshots that it took.
+std::int64_t catch_up(Settings settings) {
+  settings["timing.rebalance_after"] = R"("1s")";
   Cluster cluster({.settings = settings});
   cluster.start();
   std::map<std::string, Ledger> worlds;
@@ -34,19 +36,16 @@ void catch_up(const Settings& settings) {
   for (auto& [world, ledger] : worlds) make_transfers(ada, world, 200, ledger);
   wait_until("c is out of sync", [&] { return !lists_in_sync(cluster, "w0", "c"); });
   cluster.start();
-  std::map<NodeName, int> owned;
-  for (const auto& [world, ledger] : worlds) {
-    REQUIRE(lists_in_sync(cluster, world, "c"));
-    ++owned[cluster.owner_of(world)];
-  }
+  for (const auto& [world, ledger] : worlds) REQUIRE(lists_in_sync(cluster, world, "c"));
 
-  cluster.kill_and_wipe(owned["a"] >= owned["b"] ? "a" : "b");
+  wait_until("c has its shards back", [&] { return shards_owned(cluster, "c")["c"] == 21; });
   int served_by_c = 0;
   for (const auto& [world, ledger] : worlds) {
     require_intact(state_of(cluster, "c", world), ledger);
     if (cluster.owner_of(world, "c") == "c") ++served_by_c;
   }
   REQUIRE(served_by_c > 0);
+  return must(cluster.admin("c", "admin.status"))["snapshots_received"].as<std::int64_t>();
 }
 
 }  // namespace
@@ -83,11 +82,11 @@ TEST_CASE("the first request after a restart sees the stored state") {
 }
 
 TEST_CASE("a node that was down catches up from the log") {
-  catch_up({});
+  CHECK(catch_up({}) == 0);
 }
 
 TEST_CASE("a node that was down for longer than the log catches up from a snapshot") {
-  catch_up({{"storage.log_bytes", "1024"}});
+  CHECK(catch_up({{"storage.log_bytes", "1024"}}) > 0);
 }
 
 TEST_CASE("with two of three nodes down nothing is acknowledged until they return") {

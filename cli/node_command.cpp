@@ -1,0 +1,136 @@
+#include "cli/node_command.hpp"
+
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+#include <sys/resource.h>
+#include <unistd.h>
+#include <fstream>
+#include <iostream>
+
+#include "actors/node.hpp"
+#include "actors/world/world.hpp"
+#include "cli/stop_signal.hpp"
+#include "game/lua/loader.hpp"
+#include "storage/lease/managed_etcd.hpp"
+
+namespace tenure::cli {
+namespace {
+
+// A shutdown that a hung disk or a looping C++ game holds up ends by SIGALRM after this long.
+constexpr unsigned shutdown_seconds = 20;
+
+void start_logging(const config::Config& config) {
+  spdlog::set_default_logger(spdlog::stderr_color_mt("tenure"));
+  spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %^%l%$ %v");
+  spdlog::set_level(spdlog::level::from_str(config.runtime.log_level));
+}
+
+Result<game::Catalog> load_games(const config::Config& config) {
+  const auto print = [](std::string_view source, std::string_view text) {
+    spdlog::info("{}: {}", source, text);
+  };
+  return game::Catalog::load(config.cluster.games,
+                             game::lua::loader(actors::game_limits(config), print));
+}
+
+std::string list_games(const game::Catalog& games) {
+  return games.ids().empty() ? "none" : fmt::format("{}", fmt::join(games.ids(), ", "));
+}
+
+Result<game::Catalog> check_all(const config::Config& config) {
+  if (const Status usable = actors::check_node_config(config); !usable) return usable.error();
+  if (config.etcd.managed) {
+    if (const auto program = lease::find_etcd_program(config.etcd); !program)
+      return program.error();
+  }
+  return load_games(config);
+}
+
+// Each client takes a descriptor, and the usual soft limit is 1,024.
+void allow_many_sockets() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+Status join_and_serve(actors::Node& node, StopSignal& stop) {
+  std::string logged_cause;
+  for (Status joined = node.join(); !joined; joined = node.join()) {
+    if (joined.error().code != Code::unavailable) return joined;
+    if (std::exchange(logged_cause, joined.error().message) != joined.error().message) {
+      spdlog::warn("waiting for etcd: {}", logged_cause);
+    }
+    if (stop.wait_for(Millis{100})) return stop.status();
+  }
+  stop.wait();
+  if (stop.status()) {
+    spdlog::info("stopping");
+    node.drain();
+  }
+  return stop.status();
+}
+
+Status serve(const config::Config& config, const NodeName& name, bool open_admin) {
+  const Result<config::Node> self = config.node(name);
+  if (!self) return self.error();
+  start_logging(config);
+  Result<game::Catalog> games = load_games(config);
+  if (!games) return games.error();
+  const std::string game_ids = list_games(*games);
+  allow_many_sockets();
+
+  StopSignal stop;
+  Result<std::unique_ptr<actors::Node>> node = actors::Node::open(
+      {config, name, *std::move(games), open_admin, [&stop](Error e) { stop.fail(std::move(e)); }});
+  if (!node) return node.error();
+  const std::filesystem::path pid_file = self->data / "tenure.pid";
+  std::ofstream(pid_file) << getpid() << '\n';
+  spdlog::info("node {} is listening on http://{} (games: {}; data: {})", name,
+               self->gateway.to_string(), game_ids, self->data.string());
+
+  Status outcome = join_and_serve(**node, stop);
+  alarm(shutdown_seconds);
+  std::error_code already_gone;
+  std::filesystem::remove(pid_file, already_gone);
+  return outcome;
+}
+
+}  // namespace
+
+Status run_node(const std::filesystem::path& config, const std::string& name) {
+  const Result<config::Config> loaded = config::load(config);
+  if (!loaded) return loaded.error();
+  return serve(*loaded, name, false);
+}
+
+Status run_dev(const DevOptions& options) {
+  config::Config config;
+  config.cluster = {.name = "dev", .games = options.games, .copies = 1, .min_copies = 1};
+  config.auth.mode = config::Auth::Mode::anonymous;
+  config.nodes.push_back(
+      {.name = "dev", .gateway = {"127.0.0.1", options.port}, .data = options.data});
+  return serve(config, "dev", true);
+}
+
+Status run_check(const std::filesystem::path& config) {
+  const Result<config::Config> loaded = config::load(config);
+  if (!loaded) return loaded.error();
+  const Result<game::Catalog> games = check_all(*loaded);
+  if (!games) return games.error();
+  const config::Cluster& cluster = loaded->cluster;
+  std::cout << fmt::format(
+      "{} is valid\n  nodes:  {}\n  shards: {}\n  copies: {} (at least {})\n"
+      "  games:  {}\n",
+      config.string(), loaded->nodes.size(), cluster.shards, cluster.copies, cluster.min_copies,
+      list_games(*games));
+  return {};
+}
+
+Status check_config(const config::Config& config) {
+  const Result<game::Catalog> games = check_all(config);
+  if (!games) return games.error();
+  return {};
+}
+
+}  // namespace tenure::cli
