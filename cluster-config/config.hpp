@@ -135,6 +135,8 @@ struct Storage {
 struct Presence {
   // 0 commits each pose before it is answered.
   Millis save_interval{1000};
+  // The least time between two frames of a subscription.
+  Millis tick{50};
   double max_speed = 12;
   double floor_y = 0;
   double max_vertical_offset = 3;
@@ -147,6 +149,10 @@ struct Chat {
   std::size_t history_limit = 100;
   std::size_t max_body_length = 500;
   Millis min_interval{300};
+  // Messages kept in one channel. 0 is twice `history_limit`.
+  std::size_t retention = 0;
+  // Of one world.
+  std::size_t max_channels = 256;
 };
 
 struct Runtime {

@@ -106,6 +106,7 @@ Settings settings(Storage& storage) {
 Settings settings(Presence& presence) {
   return {
       {"save_interval", read::duration(presence.save_interval, 0ms, 1h)},
+      {"tick", read::duration(presence.tick, 1ms, 10s)},
       {"max_speed", read::real(presence.max_speed, 0, farthest)},
       {"floor_y", read::real(presence.floor_y, -farthest, farthest)},
       {"max_vertical_offset", read::real(presence.max_vertical_offset, 0, farthest)},
@@ -120,6 +121,8 @@ Settings settings(Chat& chat) {
       {"history_limit", read::count(chat.history_limit, 1, 10'000)},
       {"max_body_length", read::count(chat.max_body_length, 1, 100'000)},
       {"min_interval", read::duration(chat.min_interval, 0ms, 1h)},
+      {"retention", read::count(chat.retention, 0, 1000 * million)},
+      {"max_channels", read::count(chat.max_channels, 1, 100'000)},
   };
 }
 
