@@ -37,6 +37,15 @@ void Game::add_command(std::string name, Command command) {
   manifest_.commands.insert(place, std::move(name));
 }
 
+void Game::set_matchmaking(Matchmaking matchmaking) {
+  manifest_.singleton = matchmaking == Matchmaking::singleton;
+}
+
+void Game::set_save(Save save) {
+  manifest_.saves_players = save == Save::player || save == Save::player_and_chunks;
+  manifest_.saves_chunks = save == Save::chunks || save == Save::player_and_chunks;
+}
+
 const Command* Game::find_command(std::string_view name) const {
   const auto found = commands_.find(name);
   return found == commands_.end() ? nullptr : &found->second;

@@ -16,6 +16,10 @@ inline constexpr std::size_t max_slots = 4096;
 // Of a game's id, a command's name and a refusal's reason.
 inline constexpr std::size_t max_name_bytes = 256;
 
+enum class Matchmaking { automatic, singleton };
+// What outlives a visit (a player, as a profile) and an emptied world (its chunks).
+enum class Save { none, player, chunks, player_and_chunks };
+
 struct Manifest {
   // Letters, digits, '_', '-' and '.'.
   std::string id;
@@ -23,6 +27,12 @@ struct Manifest {
   std::size_t slots = default_slots;
   // Sorted.
   std::vector<std::string> commands;
+  // Matchmaking sends everyone to one world.
+  bool singleton = false;
+  // Players are profiles, which travel between the game's worlds.
+  bool saves_players = false;
+  // Chunks stay when the last member leaves.
+  bool saves_chunks = true;
 };
 
 // Returns the caller's `value`. Its error is a refusal, or `bad_request` or `too_large` from
@@ -51,6 +61,8 @@ class Game {
   explicit Game(std::string id, std::size_t slots = default_slots);
   // Call it from the constructor. Names that start with "engine." are Tenure's.
   void add_command(std::string name, Command command);
+  void set_matchmaking(Matchmaking matchmaking);
+  void set_save(Save save);
 
  private:
   Manifest manifest_;
@@ -58,7 +70,7 @@ class Game {
 };
 
 // Goes up with every change to the layout of a type that a compiled game shares with the server.
-inline constexpr std::uint32_t abi_version = 1;
+inline constexpr std::uint32_t abi_version = 2;
 
 // What a shared library exports. `abi` stays the first field.
 struct Export {
