@@ -1,0 +1,40 @@
+// Leaderboard: named totals in order of rank, for one thread at a time. A board's names are users.
+// A profile keeps its stats in one too.
+#pragma once
+
+#include <memory>
+
+#include "wire/error.hpp"
+#include "wire/ids.hpp"
+#include "wire/value.hpp"
+
+namespace tenure::game {
+
+inline constexpr std::size_t max_leaderboard_rows = 1'000'000;
+inline constexpr std::size_t max_profile_stats = 1024;
+inline constexpr std::size_t max_top_entries = 100;
+
+class Leaderboard {
+ public:
+  explicit Leaderboard(std::size_t max_rows = max_leaderboard_rows);
+  ~Leaderboard();
+
+  // Gives the new total, which starts from 0 and stops at either end of 64 bits. A new name past
+  // the limit on rows is `too_large`. Takes logarithmic time, as does `rank`.
+  Result<std::int64_t> add(const std::string& name, std::int64_t amount);
+
+  // {entries: [{rank, user, value}]}, highest first and then by name, up to the request's `limit`.
+  Result<Value> top(const Value& request) const;
+  // {user, total}, with `rank` and `value` if the user has a row.
+  Value rank(const UserId& user) const;
+  // Every total, by name.
+  Map totals() const;
+
+ private:
+  struct Rows;
+
+  std::size_t max_rows_;
+  std::unique_ptr<Rows> rows_;
+};
+
+}  // namespace tenure::game
