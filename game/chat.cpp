@@ -46,11 +46,6 @@ Value ChatMessage::to_value() const {
   return Map{{"seq", seq.value}, {"user", user}, {"body", body}, {"at", at}};
 }
 
-// A send in the future means that the clock has gone back. That must not lock its sender out.
-bool Channel::too_soon(Timestamp sent, Timestamp now) const {
-  return sent <= now && now - sent < settings_.min_interval.count();
-}
-
 Result<ChatMessage> Channel::prepare(const UserId& user, std::string_view body,
                                      Timestamp now) const {
   const std::optional<TrimmedBody> trimmed = trim_body(body);
@@ -63,13 +58,8 @@ Result<ChatMessage> Channel::prepare(const UserId& user, std::string_view body,
                                              " characters; send at most " +
                                              std::to_string(settings_.max_body_length)};
   }
-  if (const auto sent = last_sent_.find(user);
-      sent != last_sent_.end() && too_soon(sent->second, now)) {
-    const std::int64_t interval = settings_.min_interval.count();
-    return Error{Code::too_fast, "this channel takes one message from a sender every " +
-                                     std::to_string(interval) + " ms; send again in " +
-                                     std::to_string(sent->second + interval - now) + " ms"};
-  }
+  if (const Status rate = rate_.check(user, now, settings_.min_interval); !rate)
+    return rate.error();
 
   ChatMessage message{.seq = Seq{1}, .user = user, .body = std::string(trimmed->text), .at = now};
   if (!messages_.empty()) {
@@ -80,22 +70,10 @@ Result<ChatMessage> Channel::prepare(const UserId& user, std::string_view body,
   return message;
 }
 
-void Channel::remember_send(const UserId& user, Timestamp now) {
-  while (!sends_.empty() &&
-         (sends_.size() >= max_recent_sends || !too_soon(sends_.front().second, now))) {
-    const auto& [sender, sent] = sends_.front();
-    const auto last = last_sent_.find(sender);
-    if (last != last_sent_.end() && last->second == sent) last_sent_.erase(last);
-    sends_.pop_front();
-  }
-  last_sent_[user] = now;
-  sends_.emplace_back(user, now);
-}
-
 void Channel::add(ChatMessage message) {
   invariant(messages_.empty() || message.seq > messages_.back().seq,
             "a channel's messages are added in order of seq");
-  remember_send(message.user, message.at - message.clock_behind);
+  rate_.remember(message.user, message.at - message.clock_behind, settings_.min_interval);
   messages_.push_back(std::move(message));
   if (messages_.size() > 2 * settings_.history_limit) messages_.pop_front();
 }

@@ -5,8 +5,7 @@
 
 #include <deque>
 
-#include "wire/error.hpp"
-#include "wire/ids.hpp"
+#include "game/chat_rate.hpp"
 #include "wire/value.hpp"
 
 namespace tenure::game {
@@ -19,9 +18,6 @@ struct ChatSettings {
   // Between two messages of one sender.
   Millis min_interval{300};
 };
-
-// Sends remembered for the rate limit, at most: twice the members of the largest world.
-inline constexpr std::size_t max_recent_sends = 8192;
 
 // The stored form: add fields at the end.
 struct ChatMessage {
@@ -61,17 +57,12 @@ class Channel {
 
   // Oldest first. Adding these to a new channel restores this one's history.
   const std::deque<ChatMessage>& messages() const { return messages_; }
-  std::size_t remembered_senders() const { return last_sent_.size(); }
+  std::size_t remembered_senders() const { return rate_.senders(); }
 
  private:
-  bool too_soon(Timestamp sent, Timestamp now) const;
-  void remember_send(const UserId& user, Timestamp now);
-
   ChatSettings settings_;
   std::deque<ChatMessage> messages_;
-  std::map<UserId, Timestamp> last_sent_;
-  // In the order sent, which is the order in which `last_sent_` forgets them.
-  std::deque<std::pair<UserId, Timestamp>> sends_;
+  SendRate rate_;
 };
 
 }  // namespace tenure::game

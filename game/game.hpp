@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 
+#include "game/social.hpp"
 #include "game/world.hpp"
 
 namespace tenure::game {
@@ -46,6 +47,7 @@ class Game {
   virtual ~Game() = default;
 
   const Manifest& manifest() const { return manifest_; }
+  const SocialRules& social() const { return social_; }
   // Null if there is none.
   const Command* find_command(std::string_view name) const;
 
@@ -57,6 +59,12 @@ class Game {
   virtual Status on_leave(World& world, const UserId& user) const;
 
  protected:
+  // Call it from the constructor. Throws std::invalid_argument for rules that cannot be used.
+  void set_social(SocialRules rules) {
+    check_social(rules);
+    social_ = std::move(rules);
+  }
+
   // These two throw std::invalid_argument for a bad id, number of slots or name.
   explicit Game(std::string id, std::size_t slots = default_slots);
   // Call it from the constructor. Names that start with "engine." are Tenure's.
@@ -65,6 +73,7 @@ class Game {
   void set_save(Save save);
 
  private:
+  SocialRules social_;
   Manifest manifest_;
   std::map<std::string, Command, std::less<>> commands_;
 };

@@ -1,8 +1,30 @@
 #include "actors/world/roster.hpp"
 
+#include <algorithm>
+
+#include "storage/actor_scan.hpp"
 #include "wire/record.hpp"
 
 namespace tenure::actors {
+namespace {
+
+// Rows of Table::members. No user's id has a control character.
+constexpr std::string_view roster_game_row = "\tgame";
+constexpr std::string_view roster_state_row = "\tstate";
+
+struct RosterState {
+  std::uint64_t reads_hash = 0;
+  Value state;
+
+  static auto fields(auto& self) { return std::tie(self.reads_hash, self.state); }
+};
+
+std::uint64_t hash_of_reads(const game::SocialRules& rules) {
+  if (rules.presence.reads.empty() && rules.chat.reads.empty()) return 0;
+  return hash_of(pack(rules.presence.reads) + pack(rules.chat.reads));
+}
+
+}  // namespace
 
 std::optional<Seq> Roster::joined_at(const UserId& user) const {
   const std::scoped_lock lock(mutex_);
@@ -12,68 +34,132 @@ std::optional<Seq> Roster::joined_at(const UserId& user) const {
 
 Result<Seq> Roster::require(const UserId& user) const {
   const std::scoped_lock lock(mutex_);
-  if (!exists_) return Error{Code::world_not_found, "there is no world " + quote(world_)};
+  if (game_.empty()) return Error{Code::world_not_found, "there is no world " + quote(world_)};
   if (const auto member = members_.find(user); member != members_.end()) return member->second;
   return Error{Code::not_member, quote(user) + " is not a member of world " + quote(world_) +
                                      "; send world.join first"};
 }
 
-void Roster::create(Effects& effects) {
-  effects.on_logged = [self = shared_from_this()] {
+Result<game::GamePtr> Roster::game(const game::Catalog& games) const {
+  const std::scoped_lock lock(mutex_);
+  return games.find(game_);
+}
+
+std::shared_ptr<const game::WorldFacts> Roster::facts() const {
+  const std::scoped_lock lock(mutex_);
+  if (facts_) return facts_;
+  std::vector<std::pair<Seq, std::string_view>> by_joining;
+  by_joining.reserve(members_.size());
+  for (const auto& [user, joined] : members_) by_joining.emplace_back(joined, user);
+  std::ranges::sort(by_joining);
+  game::WorldFacts facts{.id = world_, .state = state_};
+  for (const auto& [joined, user] : by_joining) facts.members.emplace_back(user);
+  facts_ = std::make_shared<const game::WorldFacts>(std::move(facts));
+  return facts_;
+}
+
+void Roster::watch(const void* owner, std::function<void()> wake) {
+  const std::scoped_lock lock(mutex_);
+  watchers_.emplace(owner, std::move(wake));
+}
+
+void Roster::unwatch(const void* owner) {
+  const std::scoped_lock lock(mutex_);
+  watchers_.erase(owner);
+}
+
+void Roster::when_logged(Effects& effects, std::function<void(Roster&)> change) {
+  effects.on_logged = [self = shared_from_this(), earlier = std::move(effects.on_logged),
+                       change = std::move(change)] {
+    if (earlier) earlier();
     const std::scoped_lock lock(self->mutex_);
-    self->exists_ = true;
+    change(*self);
+    self->facts_.reset();
   };
+}
+
+void Roster::create(const game::Game& game, Effects& effects) {
+  effects.rows.set(Table::members, roster_game_row, game.manifest().id);
+  when_logged(effects, [id = game.manifest().id](Roster& self) { self.game_ = id; });
 }
 
 void Roster::join(const UserId& user, Effects& effects) {
-  change(user, effects.seq, effects);
+  effects.rows.set(Table::members, user, pack(effects.seq));
+  when_logged(effects, [user, seq = effects.seq](Roster& self) { self.members_[user] = seq; });
 }
 
 void Roster::leave(const UserId& user, Effects& effects) {
-  change(user, std::nullopt, effects);
+  effects.rows.set(Table::members, user, std::nullopt);
+  when_logged(effects, [user](Roster& self) {
+    self.members_.erase(user);
+    ++self.departures_;
+    for (const auto& [owner, wake] : self.watchers_) wake();
+  });
 }
 
-void Roster::change(const UserId& user, std::optional<Seq> joined, Effects& effects) {
-  effects.rows.set(Table::members, user, joined ? std::optional(pack(*joined)) : std::nullopt);
-  effects.on_logged = [self = shared_from_this(), user, joined] {
-    const std::scoped_lock lock(self->mutex_);
-    self->members_.erase(user);
-    if (joined) self->members_.emplace(user, *joined);
-  };
+void Roster::stepped(const game::Game& game, const Value& state, const Patch& patch,
+                     Effects& effects) {
+  const game::SocialRules& rules = game.social();
+  // A new version of the game may read other keys.
+  const std::uint64_t reads = hash_of_reads(rules);
+  if (std::exchange(reads_hash_, reads) == reads && !game::changes_state_for_hooks(rules, patch)) {
+    return;
+  }
+  RosterState row{reads, game::state_for_hooks(rules, state)};
+  effects.rows.set(Table::members, roster_state_row, pack(row));
+  when_logged(effects,
+              [read = std::move(row.state)](Roster& self) { self.state_ = read.as<Map>(); });
 }
 
 Status Roster::load(const Rows& world_rows) {
   const std::scoped_lock lock(mutex_);
-  if (loaded_) return *loaded_;
-  exists_ = world_rows.seq().has_value();
-  loaded_ = world_rows.scan(Table::members, [&](auto user, auto value) -> Status {
+  if (!loaded_) {
+    loaded_ = world_rows.scan(Table::members,
+                              [this](auto name, auto value) { return load_row(name, value); });
+  }
+  return *loaded_;
+}
+
+Status Roster::load_row(std::string_view name, std::string_view value) {
+  if (name == roster_game_row) {
+    game_ = value;
+  } else if (name == roster_state_row) {
+    Result<RosterState> row = unpack<RosterState>(value);
+    if (!row) return row.error();
+    reads_hash_ = row->reads_hash;
+    if (auto* state = row->state.get_if<Map>()) state_ = std::move(*state);
+  } else {
     const Result<Seq> joined = unpack<Seq>(value);
     if (!joined) return joined.error();
-    members_.emplace(user, *joined);
-    return {};
-  });
-  return *loaded_;
+    members_.emplace(name, *joined);
+  }
+  return {};
 }
 
 Result<std::shared_ptr<Roster>> Rosters::of(const Activation& activation) {
   const std::string& world = activation.actor.partition;
-  std::shared_ptr<Roster> roster = share({world, activation.epoch});
+  std::shared_ptr<Roster> roster = share({world, activation.epoch}, activation.shard);
   const Status loaded =
       roster->load(Rows(*database_, activation.shard, ActorId{ActorKind::world, world}.key()));
   if (!loaded) return loaded.error();
   return roster;
 }
 
-std::shared_ptr<Roster> Rosters::share(const Key& key) {
+std::shared_ptr<Roster> Rosters::share(const Key& key, ShardId shard) {
   const std::scoped_lock lock(mutex_);
   std::weak_ptr<Roster>& known = rosters_[key];
   if (std::shared_ptr<Roster> roster = known.lock()) return roster;
-  std::shared_ptr<Roster> roster(new Roster(key.first), [this, key](const Roster* unused) {
-    delete unused;
-    const std::scoped_lock erasing(mutex_);
-    const auto entry = rosters_.find(key);
-    if (entry != rosters_.end() && entry->second.expired()) rosters_.erase(entry);
-  });
+  const auto channels = [database = database_, shard, world = key.first] {
+    return storage::actors_with_prefix(*database, shard, ActorId{ActorKind::chat, world}.key());
+  };
+  std::shared_ptr<Roster> roster(new Roster(key.first, channels),
+                                 [this, key](const Roster* unused) {
+                                   delete unused;
+                                   const std::scoped_lock erasing(mutex_);
+                                   const auto entry = rosters_.find(key);
+                                   if (entry != rosters_.end() && entry->second.expired())
+                                     rosters_.erase(entry);
+                                 });
   known = roster;
   return roster;
 }

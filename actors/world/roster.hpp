@@ -1,40 +1,71 @@
-// A world's members, as its lane and channels see them. They are on the world's node, so they read
-// this directly. The world changes it as each commit enters the shard's log, and whatever they
-// output later waits behind that commit. Safe from any thread.
+// A world as its lane, channels and feeds see it: its game, its members, and the state that the
+// game's hooks read. They are on the world's node, so they read this directly. The world changes it
+// as each commit enters the shard's log, and whatever they output later waits behind that commit.
+// Safe from any thread.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 
+#include "actors/chat/commons.hpp"
 #include "actors/runtime/kind.hpp"
+#include "game/catalog.hpp"
+#include "game/social_host.hpp"
 
 namespace tenure::actors {
 
 class Roster : public std::enable_shared_from_this<Roster> {
  public:
-  explicit Roster(std::string world) : world_(std::move(world)) {}
+  Roster(std::string world, ChatCommons::StoredChannels stored_channels)
+      : world_(std::move(world)), chat_(std::move(stored_channels)) {}
 
   // The step at which the user joined, if they are a member.
   std::optional<Seq> joined_at(const UserId& user) const;
   // The same, or `world_not_found` or `not_member`.
   Result<Seq> require(const UserId& user) const;
+  // Of a world that exists.
+  Result<game::GamePtr> game(const game::Catalog& games) const;
+  // Made again only after a change.
+  std::shared_ptr<const game::WorldFacts> facts() const;
+  ChatCommons& chat() { return chat_; }
+
+  // Counts the times that a member has left.
+  std::uint64_t departures() const { return departures_; }
+  // Calls `wake` after each of those, on the node's thread, until `unwatch` with the same `owner`.
+  void watch(const void* owner, std::function<void()> wake);
+  void unwatch(const void* owner);
 
   // For the world's actor. Each makes the change a part of the step in `effects`.
-  void create(Effects& effects);
+  void create(const game::Game& game, Effects& effects);
   void join(const UserId& user, Effects& effects);
   void leave(const UserId& user, Effects& effects);
+  // After every step, the first included, with the world's shared state and the step's patch.
+  void stepped(const game::Game& game, const Value& state, const Patch& patch, Effects& effects);
 
   // Reads the store, the first time only.
   Status load(const Rows& world_rows);
 
  private:
-  void change(const UserId& user, std::optional<Seq> joined, Effects& effects);
+  // Runs `change` under the lock once the step is logged, after those added before it.
+  void when_logged(Effects& effects, std::function<void(Roster&)> change);
+  Status load_row(std::string_view name, std::string_view value);
 
   std::string world_;
+  ChatCommons chat_;
+  std::atomic<std::uint64_t> departures_ = 0;
+  // Of the keys that hooks read, as of the last step. Only the world's actor uses it.
+  std::uint64_t reads_hash_ = 0;
+
   mutable std::mutex mutex_;
   std::optional<Status> loaded_;
-  bool exists_ = false;
+  // Empty until the world exists.
+  std::string game_;
   std::map<UserId, Seq, std::less<>> members_;
+  Map state_;
+  // Null after a change.
+  mutable std::shared_ptr<const game::WorldFacts> facts_;
+  std::map<const void*, std::function<void()>> watchers_;
 };
 
 // The rosters that some actor of this node is using. It must outlive them.
@@ -49,7 +80,7 @@ class Rosters {
  private:
   using Key = std::pair<std::string, Epoch>;
 
-  std::shared_ptr<Roster> share(const Key& key);
+  std::shared_ptr<Roster> share(const Key& key, ShardId shard);
 
   const storage::Database* database_;
   std::mutex mutex_;

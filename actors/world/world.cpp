@@ -62,9 +62,9 @@ class WorldKind final : public Kind {
     if (!game) return game.error();
     auto options = game::parse_create_options(WorldId{call.actor.partition}, call.input);
     if (!options) return options.error();
-    Result<Value> value =
-        record(model_.create(**game, *std::move(options), effects.now, random_bits()), effects);
-    if (value) roster_->create(effects);
+    Result<Value> value = record(
+        **game, model_.create(**game, *std::move(options), effects.now, random_bits()), effects);
+    if (value) roster_->create(**game, effects);
     return value;
   }
 
@@ -76,7 +76,8 @@ class WorldKind final : public Kind {
         fields.optional_text("join_code", game::max_join_code_bytes).value_or("");
     if (const Status read = fields.status(); !read) return read.error();
     const bool was_member = model_.is_member(call.user);
-    Result<Value> value = record(model_.join(**game, call.user, code, effects.now), effects);
+    Result<Value> value =
+        record(**game, model_.join(**game, call.user, code, effects.now), effects);
     if (value && !was_member) roster_->join(call.user, effects);
     return value;
   }
@@ -84,7 +85,7 @@ class WorldKind final : public Kind {
   Result<Value> leave(const Call& call, Effects& effects) {
     const Result<game::GamePtr> game = games_->find(model_.game_id());
     if (!game) return game.error();
-    Result<Value> value = record(model_.leave(**game, call.user, effects.now), effects);
+    Result<Value> value = record(**game, model_.leave(**game, call.user, effects.now), effects);
     if (effects.event) roster_->leave(call.user, effects);
     return value;
   }
@@ -96,8 +97,8 @@ class WorldKind final : public Kind {
     const Result<game::GamePtr> game = games_->find(model_.game_id());
     if (!game) return game.error();
     Value input = fields.has("input") ? fields.any("input") : Map{};
-    Result<Value> value =
-        record(model_.command(**game, call.user, name, std::move(input), effects.now), effects);
+    Result<Value> value = record(
+        **game, model_.command(**game, call.user, name, std::move(input), effects.now), effects);
     if (!value) return value;
     Map reply;
     reply.emplace("seq", effects.seq.value);
@@ -115,9 +116,12 @@ class WorldKind final : public Kind {
     return read;
   }
 
-  static Result<Value> record(Result<game::Outcome> outcome, Effects& effects) {
+  Result<Value> record(const game::Game& game, Result<game::Outcome> outcome, Effects& effects) {
     if (!outcome) return outcome.error();
-    if (outcome->step) effects.event = pack(*outcome->step);
+    if (outcome->step) {
+      effects.event = pack(*outcome->step);
+      roster_->stepped(game, model_.tree()["state"], outcome->step->patch, effects);
+    }
     if (outcome->hook_error)
       spdlog::warn("on_leave failed: {}", to_json(outcome->hook_error->message));
     return std::move(outcome->value);

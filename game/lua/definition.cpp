@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "game/lua/social.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game::lua {
@@ -31,9 +32,10 @@ class DefinitionReader {
     if (!lua_istable(lua_, -1)) {
       reject("", R"(the file must end with `return { id = "name", commands = { ... } }`)");
     }
-    check_keys("the game", {"id", "slots", "init", "on_join", "on_leave", "commands"},
-               {"on_tick", "on_wake", "view", "legal_moves", "inputs", "presence", "feeds",
-                "migrate", "tick_rate", "save"});
+    check_keys(
+        "the game",
+        {"id", "slots", "init", "on_join", "on_leave", "commands", "presence", "chat", "feeds"},
+        {"on_tick", "on_wake", "view", "legal_moves", "inputs", "migrate", "tick_rate", "save"});
     Definition game;
     if (lua_getfield(lua_, -1, "id") != LUA_TSTRING) reject("id", R"("id" must be a string)");
     game.id = text_at(lua_, -1);
@@ -50,6 +52,10 @@ class DefinitionReader {
       for (const std::string& name : keys("commands")) game.commands.emplace(name, command(name));
     }
     lua_pop(lua_, 1);
+    read_social(lua_, *sources_,
+                {[this](const auto& owner, const Names& known) { check_keys(owner, known, {}); },
+                 [this](const char* key) { return hook(key); }},
+                game);
     return game;
   }
 

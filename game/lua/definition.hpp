@@ -19,6 +19,9 @@ struct Definition {
   std::optional<Handler> on_join;
   std::optional<Handler> on_leave;
   std::map<std::string, Handler> commands;
+  // The rules without their hooks, and the hooks by their keys.
+  SocialRules social;
+  std::map<std::string, Handler> social_hooks;
 };
 
 // Of the value on top of the stack. Raises a Lua error with the line of the key that is wrong.

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "game/host.hpp"
+#include "game/lua/social.hpp"
 #include "game/lua/vm.hpp"
 
 namespace tenure::game::lua {
@@ -71,6 +72,11 @@ class LuaGame : public Game {
       : Game(definition.id, definition.slots),
         pool_(std::move(pool)),
         definition_(std::move(definition)) {
+    key = "presence";
+    set_social(
+        bind_social(definition_, [this](const Handler& hook, World& world, const Array& with) {
+          return pool_->call(hook, world, {.others = &with, .wants_value = true});
+        }));
     for (const auto& [name, handler] : definition_.commands) {
       key = name;
       add_command(

@@ -41,6 +41,10 @@ void push_arguments(lua_State* lua, const Arguments& arguments) {
     arguments.input->is_null() ? lua_pushnil(lua) : push_value(lua, *arguments.input);
   }
   if (arguments.is_new) lua_pushboolean(lua, static_cast<int>(*arguments.is_new));
+  if (arguments.others == nullptr) return;
+  for (const Value& other : *arguments.others) {
+    other.is_null() ? lua_pushnil(lua) : push_value(lua, other);
+  }
 }
 
 }  // namespace

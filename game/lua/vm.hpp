@@ -12,6 +12,8 @@ struct Arguments {
   const UserId* user = nullptr;
   const Value* input = nullptr;
   std::optional<bool> is_new;
+  // A null among these is nil.
+  const Array* others = nullptr;
   // A hook's result is ignored.
   bool wants_value = false;
 };

@@ -1,0 +1,37 @@
+// What the channels of one world share: a rate limit, and a bound on their number. It lasts as
+// long as the world's roster. Safe from any thread.
+#pragma once
+
+#include <mutex>
+#include <set>
+
+#include "cluster-config/config.hpp"
+#include "game/chat_rate.hpp"
+#include "storage/commit.hpp"
+
+namespace tenure::actors {
+
+class ChatCommons {
+ public:
+  using StoredChannels = std::function<std::vector<storage::ActorKey>()>;
+
+  explicit ChatCommons(StoredChannels stored) : stored_(std::move(stored)) {}
+
+  // `too_fast`, or nothing. Changes nothing.
+  Status check(const UserId& user, Timestamp now, const config::Chat& settings) const;
+  // For a message that will be committed unless this gives `too_fast` or `too_large`. `opened` is
+  // its channel, if it is the first message there.
+  Status admit(const UserId& user, Timestamp now, const std::optional<storage::ActorKey>& opened,
+               const config::Chat& settings);
+
+ private:
+  Status open(const storage::ActorKey& channel, std::size_t most);
+
+  StoredChannels stored_;
+  mutable std::mutex mutex_;
+  game::SendRate rate_;
+  // Read from the store when the first is opened.
+  std::optional<std::set<storage::ActorKey>> channels_;
+};
+
+}  // namespace tenure::actors
