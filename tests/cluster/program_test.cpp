@@ -3,45 +3,12 @@
 #include <csignal>
 
 #include "tests/cluster/checks.hpp"
+#include "tests/cluster/shell.hpp"
 
 namespace tenure::testing {
 namespace {
 
 using Catch::Contains;
-
-Words command(Words arguments) {
-  arguments.insert(arguments.begin(), tenure_program);
-  return arguments;
-}
-
-std::string output_of(const Words& words, std::string_view input = {}) {
-  Program program(words, {}, input);
-  const int code = program.wait();
-  INFO(program.errors());
-  REQUIRE(code == 0);
-  return program.output();
-}
-
-// The one line that a failing command prints.
-std::string failure_of(const Words& words) {
-  Program program(words);
-  const int code = program.wait();
-  std::string line = program.errors();
-  CAPTURE(words, line);
-  CHECK((code == 1 || code == 2));
-  CHECK(line.starts_with("tenure: "));
-  CHECK(line.find('\n') + 1 == line.size());
-  return line;
-}
-
-Words run_node(const Cluster& cluster, const NodeName& name) {
-  return command({"node", "--config", cluster.config_file(), "--name", name});
-}
-
-Words with_config(const Cluster& cluster, Words arguments) {
-  arguments.insert(arguments.end(), {"--config", cluster.config_file()});
-  return command(std::move(arguments));
-}
 
 process::Descriptor occupy(std::uint16_t port) {
   process::Descriptor held(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
@@ -62,7 +29,8 @@ const std::string ten_coins = to_json(Transfer{.amount = 10}.request("w"));
 
 TEST_CASE("each subcommand has help with an example") {
   const std::string overview = output_of(command({"--help"}));
-  for (const std::string name : {"dev", "node", "cluster", "check", "call", "status"}) {
+  for (const std::string name :
+       {"dev", "node", "cluster", "check", "call", "watch", "status", "token"}) {
     CHECK_THAT(overview, Contains("  " + name + " "));
     CHECK_THAT(output_of(command({name, "--help"})), Contains("Example:\n  tenure " + name));
   }

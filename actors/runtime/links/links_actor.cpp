@@ -156,6 +156,12 @@ class LinksActor final : public caf::io::broker {
     flush(handle);
   }
 
+  // TLS's alert tells a refused peer why. CAF would write it only after the socket is shut.
+  void send_last_words(connection_handle handle) {
+    const std::string bytes = connections_.at(handle).wire.take_output();
+    ::send(static_cast<int>(handle.id()), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+  }
+
   void read(connection_handle handle, std::string_view bytes) {
     const auto found = connections_.find(handle);
     if (found == connections_.end()) return;
@@ -167,6 +173,7 @@ class LinksActor final : public caf::io::broker {
     }
     if (!status) {
       complain("refused a link with " + remote_addr(handle) + ": " + status.error().message);
+      if (connection.link_number == 0) send_last_words(handle);
       return drop(handle, status.error().message);
     }
     if (connection.link_number != 0) connection.heard_at = Clock::now();

@@ -49,6 +49,8 @@ class Cluster {
   void kill_all();
   void freeze(const NodeName& name) { nodes_.at(name).program->freeze(); }
   void thaw(const NodeName& name) { nodes_.at(name).program->thaw(); }
+  // What a running node has logged since it was launched.
+  std::string log(const NodeName& name) const { return nodes_.at(name).program->errors(); }
   // Sends SIGTERM, and gives the exit code.
   int terminate(const NodeName& name);
 

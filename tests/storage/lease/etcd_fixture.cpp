@@ -5,6 +5,7 @@
 
 #include "storage/lease/etcd/http_loop.hpp"
 #include "storage/lease/etcd/keyspace.hpp"
+#include "tests/support/certificates.hpp"
 #include "tests/support/printing.hpp"
 
 namespace tenure::lease::fixture {
@@ -12,17 +13,6 @@ namespace {
 
 using replication::Lease;
 using replication::Proposal;
-
-// The commands of docs/config.md, for one certificate that all three nodes share.
-constexpr std::string_view make_certificates = R"sh(
-set -e
-cd "$(dirname "$0")"
-key="-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
-openssl req -x509 $key -days 2 -subj /CN=tenure-ca -keyout ca.key -out ca.pem
-openssl req -x509 $key -days 2 -subj /CN=node -CA ca.pem -CAkey ca.key \
-  -addext "subjectAltName=DNS:localhost,IP:127.0.0.1" -addext basicConstraints=CA:FALSE \
-  -addext extendedKeyUsage=serverAuth,clientAuth -keyout node.key -out node.pem
-)sh";
 
 }  // namespace
 
@@ -43,8 +33,7 @@ Etcd::Etcd(Links links) {
   std::string text =
       "[cluster]\nname = 'test'\ngames = '.'\nshards = 256\n[etcd]\nmanaged = true\n";
   if (links == Links::tls) {
-    const std::string script = folder.write("certificates.sh", make_certificates);
-    REQUIRE(std::system(("sh '" + script + "' 2>/dev/null").c_str()) == 0);
+    testing::make_certificates(folder);
     text += "[tls]\nca_file = 'ca.pem'\ncert_file = 'node.pem'\nkey_file = 'node.key'\n";
   }
   for (const std::string name : {"a", "b", "c"}) {
