@@ -3,4 +3,4 @@ add_subdirectory(gateway/transport)
 tenure_library(tenure_actors
   FOLDERS runtime runtime/links gateway world presence chat
   PUBLIC tenure_game tenure_config tenure_storage tenure_lease tenure_transport
-  PRIVATE caf spdlog::spdlog)
+  PRIVATE caf cpp-jwt::cpp-jwt spdlog::spdlog)

@@ -38,19 +38,9 @@ Status ask(const CallOptions& options, const std::string& op, const Map& fields,
   if (!reply) return reply.error();
   if (options.json) std::cout << to_json(*reply) << '\n';
   const auto result = client::result_of(*reply);
-  if (result) {
-    if (!options.json) std::cout << show(*result);
-    return {};
-  }
-  const Error& error = result.error();
-  std::string line(info(error.code).name);
-  if (!error.reason.empty()) line += " (" + error.reason + ")";
-  line += ": " + error.message;
-  const bool denied = error.code == Code::forbidden || error.code == Code::unauthenticated;
-  if (denied && op.starts_with("admin.") && target->identity.token.empty()) {
-    line += "; give --token or --config";
-  }
-  return Error{error.code, line};
+  if (!result) return explain(result.error(), *target);
+  if (!options.json) std::cout << show(*result);
+  return {};
 }
 
 std::string cell(const Value& value) {

@@ -4,6 +4,8 @@
 #include "cli/call_command.hpp"
 #include "cli/cluster_command.hpp"
 #include "cli/node_command.hpp"
+#include "cli/token_command.hpp"
+#include "cli/watch_command.hpp"
 
 namespace tenure::cli {
 namespace {
@@ -32,7 +34,9 @@ class Program {
     add_cluster();
     add_check();
     add_call();
+    add_watch();
     add_status();
+    add_token();
   }
 
   int run(int argc, char** argv) {
@@ -68,18 +72,19 @@ class Program {
         ->required();
   }
 
-  void add_target_flags(CLI::App& command) {
+  void add_target_flags(CLI::App& command,
+                        const std::string& json = "Print the whole reply as one line of JSON") {
     TargetFlags& flags = call_.target;
     command.add_option("--url", flags.url, "The gateway ($TENURE_URL, or http://127.0.0.1:7401)")
         ->type_name("URL");
     command.add_option("--user", flags.user, "The user to act as ($TENURE_USER, or dev)")
         ->type_name("ID");
-    command.add_option("--token", flags.token, "The admin token ($TENURE_TOKEN)")
+    command.add_option("--token", flags.token, "A JWT, or the admin token ($TENURE_TOKEN)")
         ->type_name("TOKEN");
     command
         .add_option("--config", flags.config, "Take the gateways and admin token from this file")
         ->type_name("FILE");
-    command.add_flag("--json", call_.json, "Print the whole reply as one line of JSON");
+    command.add_flag("--json", call_.json, json);
   }
 
   void add_dev() {
@@ -159,6 +164,51 @@ Example:
     add_target_flags(command);
   }
 
+  void add_watch() {
+    CLI::App& command =
+        add("watch", "Subscribe to a world, and print each push",
+            R"(With no choice of what to watch, it is --state. The user must have joined the world.
+It runs until Ctrl-C or --count. An error, or a subscription that is closed, exits with 1.
+
+Example:
+  tenure watch w1 --user ada
+  tenure watch w1 --user ada --state --presence --chat general --json)",
+            [this] { return run_watch(call_, watch_); });
+    command.add_option("WORLD", watch_.world, "The world's id")->required();
+    command.add_flag("--state", watch_.state, "Watch the user's view of the world");
+    command.add_flag("--meta", watch_.meta, "Watch its status and member count");
+    command.add_flag("--presence", watch_.presence, "Watch who is present, and their poses");
+    command.add_option("--chat", watch_.channels, "Watch a chat channel; may be repeated")
+        ->allow_extra_args(false)
+        ->type_name("CHANNEL");
+    command.add_option("--feed", watch_.actions, "Watch an action's feed; may be repeated")
+        ->allow_extra_args(false)
+        ->type_name("ACTION");
+    command.add_option("--chunks", watch_.chunks, "Watch chunks, with spaces between their keys")
+        ->type_name("KEYS");
+    command.add_option("--count", watch_.count, "Exit with 0 after this many pushes")
+        ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""))
+        ->type_name("N");
+    add_target_flags(command, "Print each push as one line of JSON");
+  }
+
+  void add_token() {
+    CLI::App& command =
+        add("token", "Print a JWT that signs a user in",
+            R"(It is signed with the file's hmac_secret, or with the private half of its public_key,
+and carries its issuer and audience. No node need be running.
+
+Example:
+  tenure token --config cluster.toml --user ada --expires 15m)",
+            [this] { return run_token(config_, token_); });
+    require_config(command);
+    command.add_option("--user", token_.user, "The user's id")->type_name("ID")->required();
+    command.add_option("--expires", token_.expires, "How long it lasts, such as 90s or 24h (1h)")
+        ->type_name("DURATION");
+    command.add_option("--private-key", token_.private_key, "Sign with this PEM key")
+        ->type_name("FILE");
+  }
+
   void add_status() {
     add_target_flags(add(
         "status", "Show a cluster's nodes and shards",
@@ -179,6 +229,8 @@ Example:
   std::string fields_ = "{}";
   DevOptions dev_;
   CallOptions call_;
+  WatchOptions watch_;
+  TokenOptions token_;
 };
 
 }  // namespace

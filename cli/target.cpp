@@ -1,5 +1,6 @@
 #include "cli/target.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace tenure::cli {
@@ -40,9 +41,21 @@ Result<Target> choose_target(const TargetFlags& flags) {
   }
   if (!url) return url.error();
   target.url = *url;
-  target.identity = {first_of(flags.user, "TENURE_USER", "dev"),
-                     first_of(token, "TENURE_TOKEN", "")};
+  token = first_of(token, "TENURE_TOKEN", "");
+  // A JWT names its own user, and any other beside it would be refused.
+  const bool is_jwt = token.starts_with("ey") && std::ranges::count(token, '.') == 2;
+  target.identity = {first_of(flags.user, "TENURE_USER", is_jwt ? "" : "dev"), token};
   return target;
+}
+
+Error explain(const Error& error, const Target& target) {
+  std::string line(info(error.code).name);
+  if (!error.reason.empty()) line += " (" + error.reason + ")";
+  if (!error.message.empty()) line += ": " + error.message;
+  const bool denied = error.code == Code::forbidden || error.code == Code::unauthenticated;
+  if (denied && target.identity.token.empty()) line += "; give --token or --config";
+  if (error.code == Code::token_expired) line += "; `tenure token` makes one";
+  return Error{error.code, line};
 }
 
 client::Url gateway_url(const config::Node& node) {

@@ -24,6 +24,9 @@ struct Target {
 // the first that answers: the request itself is never sent twice, since it may be a write.
 Result<Target> choose_target(const TargetFlags& flags);
 
+// An error from the gateway as the line to print: code, reason, message and any flag that helps.
+Error explain(const Error& error, const Target& target);
+
 // Where a client on this machine reaches a node.
 client::Url gateway_url(const config::Node& node);
 
