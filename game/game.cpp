@@ -1,6 +1,7 @@
 #include "game/game.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "game/host.hpp"
 #include "wire/text.hpp"
@@ -24,14 +25,19 @@ Game::Game(std::string id, std::size_t slots) : manifest_{.id = std::move(id), .
 }
 
 void Game::add_command(std::string name, Command command) {
+  add_command(std::move(name), CommandSpec{.run = std::move(command)});
+}
+
+void Game::add_command(std::string name, CommandSpec command) {
   const auto reject = [&](const std::string& cause) {
     throw std::invalid_argument("the command " + quote(name) + " " + cause);
   };
-  if (name.empty() || name.size() > max_name_bytes || one_line(name) != name) {
+  if (!is_name(name)) {
     reject("needs a name of one line of 1 to " + std::to_string(max_name_bytes) + " bytes");
   }
   if (name.starts_with("engine.")) reject(R"(needs another name: "engine." is reserved)");
-  if (!command) reject("has no function");
+  if (!command.run) reject("has no function");
+  if (command.input) check_declaration(*command.input);
   if (!commands_.emplace(name, std::move(command)).second) reject("is added twice");
   const auto place = std::ranges::lower_bound(manifest_.commands, name);
   manifest_.commands.insert(place, std::move(name));
@@ -46,7 +52,21 @@ void Game::set_save(Save save) {
   manifest_.saves_chunks = save == Save::chunks || save == Save::player_and_chunks;
 }
 
-const Command* Game::find_command(std::string_view name) const {
+void Game::set_chunk_size(double size) {
+  if (!std::isfinite(size) || size <= 0) {
+    throw std::invalid_argument("chunk_size must be a number above 0");
+  }
+  manifest_.chunk_size = size;
+}
+
+void Game::set_tick_rate(double per_second) {
+  if (std::isnan(per_second) || per_second < min_tick_rate || per_second > max_tick_rate) {
+    throw std::invalid_argument("tick_rate must be a number from 0.001 to 120");
+  }
+  manifest_.tick_rate = per_second;
+}
+
+const CommandSpec* Game::find_command(std::string_view name) const {
   const auto found = commands_.find(name);
   return found == commands_.end() ? nullptr : &found->second;
 }
@@ -56,6 +76,18 @@ Status Game::init(World& /*world*/, const Value& /*config*/) const {
 }
 
 Status Game::on_join(World& /*world*/, const UserId& /*user*/, bool /*is_new*/) const {
+  return {};
+}
+
+Result<Scope> Game::join_scope(World& /*world*/, const UserId& /*user*/, bool /*is_new*/) const {
+  return Scope{};
+}
+
+Status Game::on_tick(World& /*world*/, double /*dt*/) const {
+  return {};
+}
+
+Status Game::on_wake(World& /*world*/, const std::string& /*name*/) const {
   return {};
 }
 

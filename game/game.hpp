@@ -7,6 +7,8 @@
 #include <functional>
 #include <memory>
 
+#include "game/input.hpp"
+#include "game/scope.hpp"
 #include "game/social.hpp"
 #include "game/world.hpp"
 
@@ -16,6 +18,8 @@ inline constexpr std::size_t default_slots = 16;
 inline constexpr std::size_t max_slots = 4096;
 // Of a game's id, a command's name and a refusal's reason.
 inline constexpr std::size_t max_name_bytes = 256;
+inline constexpr double min_tick_rate = 0.001;
+inline constexpr double max_tick_rate = 120;
 
 enum class Matchmaking { automatic, singleton };
 // What outlives a visit (a player, as a profile) and an emptied world (its chunks).
@@ -34,11 +38,26 @@ struct Manifest {
   bool saves_players = false;
   // Chunks stay when the last member leaves.
   bool saves_chunks = true;
+  // The side of a chunk, in the game's units.
+  double chunk_size = default_chunk_size;
+  // Calls of `on_tick` a second. 0 if the game does not tick.
+  double tick_rate = 0;
 };
 
 // Returns the caller's `value`. Its error is a refusal, or `bad_request` or `too_large` from
-// Fields.
+// Fields. `user` is empty if an admin runs the command as nobody.
 using Command = std::function<Result<Value>(World& world, const UserId& user, const Value& input)>;
+
+// A command with what is checked around it.
+struct CommandSpec {
+  Command run;
+  // If given, other input is `bad_request` and runs nothing.
+  std::optional<InputFields> input;
+  // Sees the checked input, and may only read. Without it the command may change anything.
+  std::function<Result<Scope>(World& world, const UserId& user, const Value& input)> scope;
+  // Players get `forbidden`.
+  bool admin = false;
+};
 
 class Game {
  public:
@@ -49,33 +68,41 @@ class Game {
   const Manifest& manifest() const { return manifest_; }
   const SocialRules& social() const { return social_; }
   // Null if there is none.
-  const Command* find_command(std::string_view name) const;
+  const CommandSpec* find_command(std::string_view name) const;
 
   // Once for each world. `config` is a map. An error means that the world is not created.
   virtual Status init(World& world, const Value& config) const;
   // On every join, a member's too, with `user` on the roster. An error keeps the user out.
   virtual Status on_join(World& world, const UserId& user, bool is_new) const;
+  // What `on_join` may change besides the joiner. It may only read. By default, anything.
+  virtual Result<Scope> join_scope(World& world, const UserId& user, bool is_new) const;
   // With `user` off the roster. An error undoes the hook's writes, but the user still leaves.
   virtual Status on_leave(World& world, const UserId& user) const;
+  // After `set_tick_rate`, while the world is running and has members. `dt` is in seconds.
+  virtual Status on_tick(World& world, double dt) const;
+  // Once for each `World::wake_at`. An error undoes the hook's writes, and the wake is spent.
+  virtual Status on_wake(World& world, const std::string& name) const;
 
  protected:
-  // Call it from the constructor. Throws std::invalid_argument for rules that cannot be used.
+  // These throw std::invalid_argument for a bad id, name or number. Call them from the constructor.
+  explicit Game(std::string id, std::size_t slots = default_slots);
+  // Names that start with "engine." are Tenure's.
+  void add_command(std::string name, Command command);
+  void add_command(std::string name, CommandSpec command);
+  void set_matchmaking(Matchmaking matchmaking);
+  void set_save(Save save);
+  void set_chunk_size(double size);
+  // Turns `on_tick` on.
+  void set_tick_rate(double per_second = 1);
   void set_social(SocialRules rules) {
     check_social(rules);
     social_ = std::move(rules);
   }
 
-  // These two throw std::invalid_argument for a bad id, number of slots or name.
-  explicit Game(std::string id, std::size_t slots = default_slots);
-  // Call it from the constructor. Names that start with "engine." are Tenure's.
-  void add_command(std::string name, Command command);
-  void set_matchmaking(Matchmaking matchmaking);
-  void set_save(Save save);
-
  private:
   SocialRules social_;
   Manifest manifest_;
-  std::map<std::string, Command, std::less<>> commands_;
+  std::map<std::string, CommandSpec, std::less<>> commands_;
 };
 
 // Goes up with every change to the layout of a type that a compiled game shares with the server.

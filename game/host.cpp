@@ -13,6 +13,31 @@ bool game_may_give(Code code) {
          code == Code::script_error || code == Code::script_limit;
 }
 
+// The players and chunks outside `scope` that the writes from `mark` on have changed.
+std::vector<std::string> strays_of(const Patch& patch, std::size_t mark, const Scope& scope,
+                                   const UserId& user) {
+  if (!scope.players && !scope.chunk_keys) return {};
+  std::set<std::string> parts;
+  for (const PatchOp& op : std::span(patch).subspan(mark)) {
+    const auto& top = std::get<std::string>(op.path.front());
+    if ((top == "players" && scope.players) || (top == "chunks" && scope.chunk_keys)) {
+      parts.insert(part_of(op.path));
+    }
+  }
+  const auto allow = [&](const char* top, const std::optional<std::vector<std::string>>& names) {
+    if (!names) return;
+    for (const std::string& name : *names) parts.erase(part_of({top, name}));
+  };
+  allow("players", scope.players);
+  allow("chunks", scope.chunk_keys);
+  parts.erase(part_of({"players", user}));
+  return {parts.begin(), parts.end()};
+}
+
+void move_to_end(auto& from, auto& to) {
+  std::ranges::move(from, std::back_inserter(to));
+}
+
 }  // namespace
 
 Result<Value> Host::finish(World& world, Result<Value> result) {
@@ -31,18 +56,35 @@ Result<Value> Host::finish(World& world, Result<Value> result) {
                                         std::to_string(limits.step_bytes) + " bytes (step_bytes)");
   }
   if (const Status sizes = transaction.check_sizes(); !sizes) return sizes.error();
-  if (world.generator_) {
-    const Status stored = transaction.record({PatchOp::Kind::replace,
-                                              {"clock", "random"},
-                                              static_cast<std::int64_t>(*world.generator_)});
-    invariant(stored.ok(), "a world has a generator");
-  }
+  if (const Status loads = transaction.check_loads(); !loads) return loads.error();
+  keep_effects(world);
   return result;
+}
+
+void Host::keep_effects(World& world) {
+  Transaction& transaction = *world.transaction_;
+  if (world.generator_) {
+    transaction.force(PatchOp::Kind::replace, {"clock", "random"},
+                      static_cast<std::int64_t>(*world.generator_));
+  }
+  for (auto& [time, name] : world.wakes_) {
+    const auto& wakes = transaction.tree().root()["wakes"].as<Array>();
+    const auto due = [](const Value& wake) { return wake["time"].as<std::int64_t>(); };
+    const auto place = std::ranges::upper_bound(wakes, time, {}, due) - wakes.begin();
+    transaction.force(PatchOp::Kind::add, {"wakes", static_cast<std::size_t>(place)},
+                      Map{{"time", time}, {"name", std::move(name)}});
+  }
+  Emitted& all = transaction.emitted();
+  move_to_end(world.emitted_.events, all.events);
+  move_to_end(world.emitted_.awards, all.awards);
+  move_to_end(world.emitted_.warnings, all.warnings);
+  all.bytes += world.emitted_.bytes;
 }
 
 Result<Value> Host::call(Transaction& transaction, Timestamp now, std::string_view name,
                          const Rules& rules) {
   const std::size_t mark = transaction.mark();
+  transaction.begin_call();
   Result<Value> result;
   try {
     World world(transaction, now);
@@ -54,8 +96,46 @@ Result<Value> Host::call(Transaction& transaction, Timestamp now, std::string_vi
   } catch (...) {
     result = Error{Code::script_error, quote(name) + " threw something other than an exception"};
   }
-  if (!result) transaction.roll_back(mark);
+  if (result) return result;
+  transaction.roll_back(mark);
+  if (const Status loads = transaction.check_loads(); !loads) return loads.error();
   return result;
+}
+
+Status Host::hook(Transaction& transaction, Timestamp now, std::string_view name,
+                  const std::function<Status(World&)>& rules) {
+  const Result<Value> result = call(transaction, now, name, [&](World& world) -> Result<Value> {
+    if (const Status status = rules(world); !status) return status.error();
+    return Value();
+  });
+  if (!result) return result.error();
+  return {};
+}
+
+Result<Value> Host::within_scope(World& world, const UserId& user,
+                                 const std::function<Result<Scope>()>& declare,
+                                 const Rules& rules) {
+  Transaction& transaction = *world.transaction_;
+  const std::size_t mark = transaction.mark();
+  const Result<Scope> scope = declare();
+  if (world.refusal_) return *world.refusal_;
+  if (!scope) return scope.error();
+  const Emitted& emitted = world.emitted_;
+  if (transaction.mark() != mark || emitted.bytes > 0 || !world.wakes_.empty()) {
+    throw Fault(Code::script_error, "its scope changed the world; a scope may only read");
+  }
+  if (scope->chunk_keys) {
+    for (const std::string& key : *scope->chunk_keys) transaction.reach_chunk(key);
+  }
+  Result<Value> result = rules(world);
+  if (!result || world.refusal_) return result;
+  const std::vector<std::string> strays = strays_of(transaction.patch(), mark, *scope, user);
+  if (strays.empty()) return result;
+  throw Fault(Code::scope_escape, "it changed what its scope does not list: " + list_names(strays));
+}
+
+bool is_name(std::string_view text) {
+  return !text.empty() && text.size() <= max_name_bytes && one_line(text) == text;
 }
 
 std::string one_line(std::string_view text) {

@@ -14,17 +14,31 @@ class Host {
   // their writes are undone. `name` is the command or hook, for messages.
   static Result<Value> call(Transaction& transaction, Timestamp now, std::string_view name,
                             const Rules& rules);
+  // The same for a hook, which returns nothing.
+  static Status hook(Transaction& transaction, Timestamp now, std::string_view name,
+                     const std::function<Status(World&)>& rules);
+  // Inside a call: loads the chunks of the scope that `declare` gives, runs `rules`, and throws
+  // `scope_escape` if they changed a player or a chunk outside it. `user`'s own player is inside.
+  static Result<Value> within_scope(World& world, const UserId& user,
+                                    const std::function<Result<Scope>()>& declare,
+                                    const Rules& rules);
 
   // For a script host, which reads the tree and writes operations directly.
   static Transaction& transaction(World& world) { return *world.transaction_; }
   static const std::optional<Error>& refusal(const World& world) { return world.refusal_; }
+  static void drop_award(World& world, std::string_view stat, std::string_view cause) {
+    world.drop_award(stat, cause);
+  }
 
  private:
   static Result<Value> finish(World& world, Result<Value> result);
+  static void keep_effects(World& world);
 };
 
 // A game's own words, made fit for a message or a log: UTF-8, no control characters, at most 1 KiB.
 std::string one_line(std::string_view text);
+// Whether `text` is one line of 1 to `max_name_bytes` bytes.
+bool is_name(std::string_view text);
 // The first few names, quoted, for an error that says what there is.
 std::string list_names(const std::vector<std::string>& names);
 

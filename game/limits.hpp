@@ -17,6 +17,21 @@ struct Limits {
   std::size_t state_bytes = std::size_t{2} << 20;
   // Of the shared state, of a player's, and of a returned value. A flat map is 1.
   std::size_t nesting = 32;
+  // Of one chunk.
+  std::size_t chunk_bytes = std::size_t{256} << 10;
+  // The unchanged chunks that one world keeps in memory. Changed ones may weigh as much again
+  // before the world asks for a snapshot.
+  std::size_t chunk_cache_bytes = std::size_t{8} << 20;
 };
+
+inline constexpr double default_chunk_size = 64;
+// That one call may touch, a scope may list, and a radius query may give.
+inline constexpr std::size_t max_chunks_per_call = 1024;
+inline constexpr std::size_t max_chunks_per_read = 64;
+// Of one call. Its events may also weigh `step_bytes` in all.
+inline constexpr std::size_t max_events = 4096;
+inline constexpr std::size_t max_awards = 1024;
+// Waiting in one world.
+inline constexpr std::size_t max_wakes = 1024;
 
 }  // namespace tenure::game

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "game/chunk_key.hpp"
 #include "game/world.hpp"
 #include "wire/text.hpp"
 
@@ -56,28 +57,84 @@ void check_storable(const Value& value, Path& path, std::size_t depth, const Lim
   path.pop_back();
 }
 
+Transaction::~Transaction() {
+  roll_back(0);
+  tree_->trim_chunks(limits_->chunk_cache_bytes);
+}
+
+void Transaction::begin_call() {
+  for (auto& [part, before] : touched_) before = tree_->part_bytes(part);
+  spent_bytes_ += std::exchange(written_bytes_, 0);
+  reached_.clear();
+  reached_bytes_ = 0;
+  load_error_.reset();
+}
+
+void Transaction::reach_chunk(std::string_view key) {
+  if (reached_.contains(key)) return;
+  if (const Status status = check_chunk_key(key); !status) {
+    throw Fault(Code::script_error, status.error().message);
+  }
+  if (reached_.size() >= max_chunks_per_call || reached_bytes_ > limits_->memory_bytes) {
+    throw Fault(Code::script_limit,
+                "one call may touch " + std::to_string(max_chunks_per_call) + " chunks of " +
+                    std::to_string(limits_->memory_bytes) +
+                    " bytes in all (memory_bytes), and this one passed that at " + quote(key));
+  }
+  Result<std::size_t> bytes = Error{Code::internal, "the chunk " + quote(key) + " cannot be read"};
+  try {
+    bytes = tree_->load_chunk(key);
+  } catch (...) {
+    load_exception_ = std::current_exception();
+  }
+  if (!bytes) {
+    load_error_ = bytes.error();
+    throw Fault(bytes.error().code, bytes.error().message);
+  }
+  reached_.emplace(key);
+  reached_bytes_ += *bytes;
+  all_reached_bytes_ += *bytes;
+}
+
+Status Transaction::check_loads() const {
+  if (load_exception_) std::rethrow_exception(load_exception_);
+  if (load_error_) return *load_error_;
+  return {};
+}
+
+void Transaction::check_player(const PatchOp& op) const {
+  const auto& user = std::get<std::string>(op.path[1]);
+  if (tree_->is_member(user)) {
+    if (op.kind != PatchOp::Kind::remove || !is_part_root(op.path)) return;
+    cannot_store(op.path, "it cannot be removed while in use; set it to an empty map");
+  }
+  if (tree_->root()["players"].find(user) == nullptr) {
+    cannot_store(op.path, "that user has not joined this world");
+  }
+  if (!policy_.guards_players) return;
+  if (user != policy_.leaver) cannot_store(op.path, "that user is not a member of this world");
+  if (op.kind == PatchOp::Kind::remove && is_part_root(op.path)) {
+    cannot_store(op.path, "it is a profile, which rules cannot remove; set it to an empty map");
+  }
+}
+
 void Transaction::check_place(const PatchOp& op) const {
   if (part_of(op.path).empty()) cannot_store(op.path, "write to one player, by user id");
   const auto* key = std::get_if<std::string>(&op.path.back());
   if (key != nullptr && !is_utf8(*key)) cannot_store(op.path, "the key is not UTF-8");
+  if (std::get<std::string>(op.path.front()) == "players") check_player(op);
   if (!is_part_root(op.path)) return;
 
-  const bool is_player = op.path.size() == 2;
   if (op.kind == PatchOp::Kind::remove) {
-    if (!is_player || tree_->is_member(*key)) {
-      cannot_store(op.path, "it cannot be removed while in use; set it to an empty map");
-    }
+    if (op.path.size() == 1) cannot_store(op.path, "it cannot be removed; set it to an empty map");
   } else if (op.value.kind() != Value::Kind::map) {
     cannot_store(op.path, "it must be a map, not " + std::string(describe(op.value.kind())));
-  } else if (find(tree_->root(), op.path) == nullptr && !tree_->is_member(*key)) {
-    cannot_store(op.path, "that user has not joined this world");
   }
 }
 
 void Transaction::write(PatchOp op) {
   check_place(op);
-  const std::size_t above =
-      op.path.size() - (std::get<std::string>(op.path.front()) == "players" ? 2 : 1);
+  const std::size_t above = op.path.size() - part_depth(op.path);
   check_storable(op.value, op.path, limits_->nesting - std::min(above, limits_->nesting), *limits_);
   const bool replaces = op.kind == PatchOp::Kind::replace;
   if (replaces) {
@@ -107,6 +164,9 @@ void Transaction::write(PatchOp op) {
 Status Transaction::record(PatchOp op) {
   const std::string part = part_of(op.path);
   if (part.empty()) return Error{Code::corrupt, quote(to_pointer(op.path)) + " is not in a world"};
+  if (const auto key = chunk_key_of(part)) {
+    if (const auto loaded = tree_->load_chunk(*key); !loaded) return loaded.error();
+  }
   if (patch_.empty()) {
     constexpr std::size_t usual_writes = 4;
     patch_.reserve(usual_writes);
@@ -120,14 +180,21 @@ Status Transaction::record(PatchOp op) {
   return {};
 }
 
+void Transaction::force(PatchOp::Kind kind, Path path, Value value) {
+  invariant(record({kind, std::move(path), std::move(value)}).ok(),
+            "the engine's write fits the world");
+}
+
 Status Transaction::check_sizes() const {
   for (const auto& [part, before] : touched_) {
+    const bool is_chunk = chunk_key_of(part).has_value();
+    const std::size_t limit = is_chunk ? limits_->chunk_bytes : limits_->state_bytes;
     const std::size_t now = tree_->part_bytes(part);
-    if (now <= before || now <= limits_->state_bytes) continue;
-    if (part == "meta" || part == "members" || part == "clock") continue;
+    if (now <= before || now <= limit) continue;
     return Error{Code::script_limit, quote(to_pointer(path_of(part))) + " would be " +
                                          std::to_string(now) + " bytes; the limit is " +
-                                         std::to_string(limits_->state_bytes) + " (state_bytes)"};
+                                         std::to_string(limit) +
+                                         (is_chunk ? " for a chunk" : " (state_bytes)")};
   }
   return {};
 }

@@ -2,32 +2,72 @@
 // the same record undoes a failed step and becomes the stored patch of a good one.
 #pragma once
 
+#include <exception>
+
 #include "game/limits.hpp"
+#include "game/step.hpp"
 #include "game/tree.hpp"
 
 namespace tenure::game {
 
-// Undoes its writes when destroyed, unless they were committed.
+// What a transaction needs to know of the game.
+struct Policy {
+  double chunk_size = default_chunk_size;
+  // Players are profiles: rules cannot make or remove one, or change a non-member's.
+  bool guards_players = false;
+  // A non-member whose player `on_leave` may change all the same.
+  UserId leaver;
+};
+
+// What calls give besides writes.
+struct Emitted {
+  std::vector<Event> events;
+  std::vector<Award> awards;
+  std::vector<std::string> warnings;
+  // Of the events and the awards.
+  std::size_t bytes = 0;
+};
+
+// When destroyed, undoes its writes unless they were committed, and lets chunks be evicted. A tree
+// has one at a time.
 class Transaction {
  public:
-  // Each part written to, with its size before the first write.
+  // Each part written to, with its size before the current call first wrote to it.
   using Touched = std::map<std::string, std::size_t, std::less<>>;
 
-  Transaction(Tree& tree, const Limits& limits) : tree_(&tree), limits_(&limits) {}
+  Transaction(Tree& tree, const Limits& limits, Policy policy = {})
+      : tree_(&tree), limits_(&limits), policy_(std::move(policy)) {}
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
-  ~Transaction() { roll_back(0); }
+  ~Transaction();
 
   const Tree& tree() const { return *tree_; }
   const Limits& limits() const { return *limits_; }
+  const Policy& policy() const { return policy_; }
   const Touched& touched() const { return touched_; }
+  const Patch& patch() const { return patch_; }
+  // By the calls that succeeded.
+  Emitted& emitted() { return emitted_; }
 
-  // A game's write, to the shared state or to a player. Throws Fault, having changed nothing, if it
-  // cannot be stored or passes `step_bytes`. One that changes nothing is not recorded.
+  // Gives the next call into the game its own allowance under each limit.
+  void begin_call();
+  // What the calls so far have written and emitted, and the chunks that they have reached.
+  std::size_t spent_bytes() const { return spent_bytes_ + written_bytes_ + emitted_.bytes; }
+  std::size_t reached_bytes() const { return all_reached_bytes_; }
+
+  // Loads a chunk for the game. Throws Fault for a bad key, past a limit, or if loading fails.
+  void reach_chunk(std::string_view key);
+  // A failure to load is not the game's to catch: this gives its error, or throws its exception.
+  Status check_loads() const;
+
+  // A game's write, to the shared state, a player or a chunk. Throws Fault, having changed nothing,
+  // if it cannot be stored or passes `step_bytes`. One that changes nothing is not recorded.
   void write(PatchOp op);
   // The engine's write, or a stored one: anywhere in a part, and under no limit.
   Status record(PatchOp op);
-  // `script_limit` if a part has grown and is over `state_bytes`. One that is over a lowered limit
+  // The engine's write, which must fit.
+  void force(PatchOp::Kind kind, Path path, Value value = {});
+  // `script_limit` if a part has grown and is over its limit. One that is over a lowered limit
   // may still shrink.
   Status check_sizes() const;
 
@@ -37,14 +77,25 @@ class Transaction {
 
  private:
   void check_place(const PatchOp& op) const;
+  void check_player(const PatchOp& op) const;
 
   Tree* tree_;
   const Limits* limits_;
+  Policy policy_;
   Patch patch_;
   // undo_[i] is the inverse of patch_[i].
   Patch undo_;
   Touched touched_;
+  Emitted emitted_;
+  std::size_t spent_bytes_ = 0;
+  std::size_t all_reached_bytes_ = 0;
+
+  // Of the current call.
   std::size_t written_bytes_ = 0;
+  std::set<std::string, std::less<>> reached_;
+  std::size_t reached_bytes_ = 0;
+  std::optional<Error> load_error_;
+  std::exception_ptr load_exception_;
 };
 
 // Throws Fault, naming the place, unless both codecs can carry `value` and it is at most `depth`

@@ -3,13 +3,29 @@
 #include <algorithm>
 #include <array>
 
+#include "game/chunk_key.hpp"
+#include "wire/msgpack.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {
 namespace {
 
-constexpr std::string_view player_prefix = "player/";
-constexpr auto whole_parts = std::to_array<std::string_view>({"state", "clock", "members", "meta"});
+constexpr auto whole_parts =
+    std::to_array<std::string_view>({"state", "clock", "members", "meta", "wakes"});
+
+// A map of the tree whose entries are parts.
+struct PartFamily {
+  std::string_view map;
+  std::string_view prefix;
+};
+
+constexpr PartFamily chunk_parts{"chunks", "chunk/"};
+constexpr PartFamily loan_parts{"loans", "loan/"};
+constexpr std::array part_families{PartFamily{"players", "player/"}, chunk_parts, loan_parts};
+
+std::string chunk_part(std::string_view key) {
+  return std::string(chunk_parts.prefix).append(key);
+}
 
 bool is_whole_part(std::string_view name) {
   return std::ranges::find(whole_parts, name) != whole_parts.end();
@@ -26,6 +42,19 @@ bool is_sound_meta(const Value& meta) {
   const auto is_text = [&](std::string_view key) { return meta[key].kind() == Kind::text; };
   return is_text("id") && is_text("game") && is_text("status") && is_text("visibility") &&
          meta["slots"].kind() == Kind::integer;
+}
+
+bool is_sound_wake(const Value& wake) {
+  return wake["time"].kind() == Value::Kind::integer && wake["name"].kind() == Value::Kind::text;
+}
+
+bool is_sound_loan(const Value& loan) {
+  using Kind = Value::Kind;
+  const auto is_absent_or = [&](std::string_view key, Kind kind) {
+    return loan[key].is_null() || loan[key].kind() == kind;
+  };
+  return loan["number"].kind() == Kind::integer && is_absent_or("waiting_since", Kind::integer) &&
+         is_absent_or("data", Kind::map);
 }
 
 }  // namespace
@@ -63,23 +92,47 @@ std::string part_of(const Path& path) {
   const auto* top = path.empty() ? nullptr : std::get_if<std::string>(path.data());
   if (top == nullptr) return {};
   if (is_whole_part(*top)) return *top;
-  const auto* user = path.size() < 2 ? nullptr : std::get_if<std::string>(&path[1]);
-  if (*top != "players" || user == nullptr) return {};
-  return std::string(player_prefix) + *user;
+  const auto* key = path.size() < 2 ? nullptr : std::get_if<std::string>(&path[1]);
+  if (key == nullptr) return {};
+  for (const PartFamily& family : part_families) {
+    if (*top == family.map) return std::string(family.prefix) + *key;
+  }
+  return {};
 }
 
 Path path_of(std::string_view part) {
   if (is_whole_part(part)) return {std::string(part)};
-  if (!part.starts_with(player_prefix) || !is_utf8(part)) return {};
-  return {"players", std::string(part.substr(player_prefix.size()))};
+  for (const PartFamily& family : part_families) {
+    if (!part.starts_with(family.prefix) || !is_utf8(part)) continue;
+    return {std::string(family.map), std::string(part.substr(family.prefix.size()))};
+  }
+  return {};
 }
 
-Tree::Tree()
+std::size_t part_depth(const Path& path) {
+  const auto& top = std::get<std::string>(path.front());
+  return std::ranges::find(part_families, top, &PartFamily::map) == part_families.end() ? 1 : 2;
+}
+
+bool is_part_root(const Path& path) {
+  return path.size() == part_depth(path);
+}
+
+std::optional<std::string_view> chunk_key_of(std::string_view part) {
+  if (!part.starts_with(chunk_parts.prefix)) return std::nullopt;
+  return part.substr(chunk_parts.prefix.size());
+}
+
+Tree::Tree(ChunkLoader load_chunk)
     : root_(Map{{"meta", nullptr},
                 {"members", Array{}},
                 {"clock", Map{{"time", 0}, {"random", 0}}},
                 {"state", Map{}},
-                {"players", Map{}}}) {
+                {"wakes", Array{}},
+                {"players", Map{}},
+                {"loans", Map{}},
+                {"chunks", Map{}}}),
+      load_chunk_(std::move(load_chunk)) {
   for (const std::string_view part : whole_parts) bytes_.emplace(part, weight_of(root_[part]));
 }
 
@@ -141,11 +194,51 @@ bool Tree::is_sound(std::string_view part) const {
     return value->kind() == Kind::array && value->as<Array>().size() == members_.size() &&
            std::ranges::adjacent_find(members_) == members_.end();
   }
+  if (part == "wakes") {
+    return value->kind() == Kind::array && std::ranges::all_of(value->as<Array>(), is_sound_wake);
+  }
+  if (part.starts_with(loan_parts.prefix)) return is_sound_loan(*value);
   return value->kind() == Kind::map;
 }
 
-bool is_part_root(const Path& path) {
-  return path.size() == (std::get<std::string>(path.front()) == "players" ? 2 : 1);
+Result<std::size_t> Tree::load_chunk(std::string_view key) {
+  std::string part = chunk_part(key);
+  if (cache_.use(key)) return part_bytes(part);
+  if (const Status status = check_chunk_key(key); !status) return status.error();
+  Result<std::optional<std::string>> stored;
+  if (load_chunk_ && drop_is_stored_) stored = load_chunk_(key);
+  if (!stored) return stored.error();
+  std::size_t bytes = 0;
+  if (const std::optional<std::string>& packed = *stored) {
+    Result<Value> chunk = from_msgpack(*packed, trusted_limits);
+    if (!chunk || chunk->kind() != Value::Kind::map) {
+      return Error{Code::corrupt, "the stored chunk " + quote(key) + " cannot be read"};
+    }
+    bytes = weight_of(*chunk);
+    bytes_.emplace(std::move(part), bytes);
+    chunks().emplace(key, std::move(*chunk));
+  }
+  cache_.add(key, bytes);
+  return bytes;
+}
+
+void Tree::mark_chunk_changed(std::string_view key) {
+  cache_.mark_changed(key, part_bytes(chunk_part(key)));
+}
+
+void Tree::trim_chunks(std::size_t budget) {
+  if (!load_chunk_) return;
+  while (const std::optional<std::string> key = cache_.evict(budget)) {
+    chunks().erase(*key);
+    bytes_.erase(chunk_part(*key));
+  }
+}
+
+void Tree::drop_chunks() {
+  for (const auto& [key, chunk] : chunks()) bytes_.erase(chunk_part(key));
+  chunks().clear();
+  cache_ = {};
+  drop_is_stored_ = false;
 }
 
 }  // namespace tenure::game

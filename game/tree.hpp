@@ -2,15 +2,21 @@
 //
 //   meta      id, game, status, visibility, join_code, mode, label, tags, slots, created_at
 //   members   user ids in the order of joining
-//   clock     time (of the last step), random (the generator's state)
+//   clock     time (of the last step), random (the generator's state), tick (the anchor, if any)
 //   state     the game's shared state
+//   wakes     {time, name}, in the order in which they are due
 //   players   a map for each user
+//   loans     for each user whose profile is here: {number}, with `waiting_since` and `data`? until
+//             the user joins
+//   chunks    a map for each chunk that is in memory
 //
-// A snapshot is cut into parts: the first four by their names, and "player/<user>" for each player.
+// A snapshot is cut into parts: the first five by their names, and "player/<user>", "loan/<user>"
+// and "chunk/<key>" for each entry of the others.
 #pragma once
 
 #include <set>
 
+#include "game/chunk_cache.hpp"
 #include "wire/ids.hpp"
 #include "wire/patch.hpp"
 
@@ -27,10 +33,14 @@ std::string part_of(const Path& path);
 Path path_of(std::string_view part);
 // Whether `path`, which is in a part, is the whole of it.
 bool is_part_root(const Path& path);
+// How many steps of `path`, which is in a part, lead to that part.
+std::size_t part_depth(const Path& path);
+// Nothing if the part is not a chunk.
+std::optional<std::string_view> chunk_key_of(std::string_view part);
 
 class Tree {
  public:
-  Tree();
+  explicit Tree(ChunkLoader load_chunk = {});
 
   const Value& root() const { return root_; }
   bool is_member(std::string_view user) const { return members_.contains(user); }
@@ -38,19 +48,36 @@ class Tree {
   std::size_t part_bytes(std::string_view part) const;
 
   // Returns the operation that undoes `op`; on an error nothing changes. `part` is
-  // `part_of(op.path)`.
+  // `part_of(op.path)`, and if it is a chunk it must be loaded.
   Result<PatchOp> apply(const std::string& part, PatchOp op);
   void set_time(Timestamp time);
 
   // Whether a part has the shape that the rest of the code relies on.
   bool is_sound(std::string_view part) const;
 
+  // Brings a chunk, or the fact that there is none, into memory, and gives its size. It moves no
+  // other value. The loader's error or exception, or `corrupt`, changes nothing.
+  Result<std::size_t> load_chunk(std::string_view key);
+  // A loaded chunk now differs from the stored one, or does so no longer.
+  void mark_chunk_changed(std::string_view key);
+  void mark_chunk_stored(std::string_view key) { cache_.mark_stored(key); }
+  std::size_t changed_chunk_bytes() const { return cache_.changed_bytes(); }
+  // Forgets unchanged chunks, the least recently used first, until they fit.
+  void trim_chunks(std::size_t budget);
+  // Removes every chunk. The loader is not asked again until `mark_drop_stored`.
+  void drop_chunks();
+  void mark_drop_stored() { drop_is_stored_ = true; }
+
  private:
+  Map& chunks() { return root_.find("chunks")->as<Map>(); }
   void index_members(const PatchOp& undo);
 
   Value root_;
   std::multiset<std::string, std::less<>> members_;
   std::map<std::string, std::size_t, std::less<>> bytes_;
+  ChunkLoader load_chunk_;
+  ChunkCache cache_;
+  bool drop_is_stored_ = true;
 };
 
 }  // namespace tenure::game

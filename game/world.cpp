@@ -1,11 +1,34 @@
 #include "game/world.hpp"
 
+#include <algorithm>
 #include <bit>
 
+#include "game/chunk_key.hpp"
 #include "game/host.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {
+namespace {
+
+template <class T>
+T or_fault(Result<T> result) {
+  if (result) return std::move(*result);
+  const Error& error = result.error();
+  throw Fault(error.code == Code::too_large ? Code::script_limit : Code::script_error,
+              error.message);
+}
+
+void require_name(const char* what, std::string_view name) {
+  if (is_name(name)) return;
+  throw Fault(Code::script_error, std::string(what) + " must be one line of 1 to " +
+                                      std::to_string(max_name_bytes) + " bytes");
+}
+
+[[noreturn]] void too_many(const char* who, std::size_t most, const char* what) {
+  throw Fault(Code::script_limit, std::string(who) + " " + std::to_string(most) + " " + what);
+}
+
+}  // namespace
 
 Ref Ref::child(PathPart part) const {
   Path path;
@@ -103,6 +126,78 @@ Ref World::players() {
   return {*transaction_, {"players"}};
 }
 
+Ref World::chunk(std::string_view key) {
+  transaction_->reach_chunk(key);
+  return {*transaction_, {"chunks", std::string(key)}};
+}
+
+std::string World::chunk_key(double x, double z) const {
+  return or_fault(cell_at(x, z, transaction_->policy().chunk_size)).key();
+}
+
+std::vector<std::string> World::chunk_keys_in_radius(double x, double z, double radius) const {
+  return or_fault(game::chunk_keys_in_radius(x, z, radius, transaction_->policy().chunk_size));
+}
+
+void World::count_emitted(std::size_t bytes) {
+  const std::size_t limit = transaction_->limits().step_bytes;
+  if (emitted_.bytes + bytes > limit) {
+    too_many("one call may emit", limit, "bytes of events and awards (step_bytes)");
+  }
+  emitted_.bytes += bytes;
+}
+
+void World::emit(std::string_view name, Value data, std::optional<std::vector<UserId>> to) {
+  require_name("an event's name", name);
+  Path path{"event"};
+  check_storable(data, path, transaction_->limits().nesting, transaction_->limits());
+  if (emitted_.events.size() >= max_events) too_many("one call may emit", max_events, "events");
+  std::size_t bytes = text_weight(name) + weight_of(data);
+  if (to) {
+    // Someone who joins later must not be sent it on resuming.
+    std::erase_if(*to, [this](const UserId& user) { return !is_member(user); });
+    if (to->empty()) return;
+    std::ranges::sort(*to);
+    to->erase(std::ranges::unique(*to).begin(), to->end());
+    for (const UserId& user : *to) bytes += text_weight(user);
+  }
+  count_emitted(bytes);
+  emitted_.events.push_back({std::string(name), std::move(data), std::move(to)});
+}
+
+void World::drop_award(std::string_view stat, std::string_view cause) {
+  constexpr std::size_t most_warnings = 8;
+  if (emitted_.warnings.size() >= most_warnings) return;
+  emitted_.warnings.push_back("an award of " + quote(stat) + " was dropped: " + one_line(cause));
+}
+
+void World::award(std::string_view user, std::string_view stat, std::int64_t amount,
+                  AwardOptions options) {
+  auto& [scope, world] = options;
+  if (scope.empty()) scope = world.empty() ? "global" : "world";
+  if (user.empty() || one_line(user) != user) return drop_award(stat, "the user is not an id");
+  if (!is_name(stat)) return drop_award(stat, "the stat must be one line of 1 to 256 bytes");
+  if (scope != "global" && scope != "world" && scope != "profile") {
+    return drop_award(stat, R"(the scope must be "global", "world" or "profile")");
+  }
+  if (!world.empty() && (scope != "world" || one_line(world) != world)) {
+    return drop_award(stat, R"("world" must be a world's id, and goes with the scope "world")");
+  }
+  if (scope == "world" && world.empty()) world = id();
+  if (emitted_.awards.size() >= max_awards) too_many("one call may give", max_awards, "awards");
+  count_emitted(user.size() + stat.size() + world.size() + sizeof amount);
+  emitted_.awards.push_back(
+      {std::string(user), std::string(stat), amount, std::move(scope), std::move(world)});
+}
+
+void World::wake_at(Timestamp time, std::string_view name) {
+  require_name("a wake's name", name);
+  if (transaction_->tree().root()["wakes"].as<Array>().size() + wakes_.size() >= max_wakes) {
+    too_many("a world may have", max_wakes, "wakes waiting");
+  }
+  wakes_.emplace_back(time, name);
+}
+
 // SplitMix64. Stored worlds hold its state, so it never changes.
 std::uint64_t World::next_random() {
   if (!generator_) generator_ = transaction_->tree().root()["clock"]["random"].as<std::int64_t>();
@@ -127,10 +222,7 @@ std::int64_t World::random(std::int64_t least, std::int64_t most) {
 }
 
 Error World::refuse(std::string_view reason, std::string_view message) {
-  if (reason.empty() || reason.size() > max_name_bytes || one_line(reason) != reason) {
-    throw Fault(Code::script_error, "a refusal's reason must be one line of 1 to " +
-                                        std::to_string(max_name_bytes) + " bytes");
-  }
+  require_name("a refusal's reason", reason);
   if (!refusal_) {
     refusal_ =
         Error{Code::refused,

@@ -4,12 +4,9 @@
 
 #include <stdexcept>
 
-#include "game/limits.hpp"
-#include "wire/patch.hpp"
+#include "game/transaction.hpp"
 
 namespace tenure::game {
-
-class Transaction;
 
 class Fault : public std::runtime_error {
  public:
@@ -61,6 +58,13 @@ class Ref {
   Path path_;
 };
 
+struct AwardOptions {
+  // "global", "world" or "profile". By default "world" if a world is named, and otherwise "global".
+  std::string scope;
+  // For the scope "world". By default this one.
+  std::string world;
+};
+
 class World {
  public:
   World(Transaction& transaction, Timestamp now);
@@ -76,9 +80,25 @@ class World {
 
   // Starts as an empty map.
   Ref state();
-  // A map for each user who has ever joined. Only that of a non-member can be erased.
+  // A map for each user who has ever joined, or in a game that saves players for each member. Only
+  // that of a non-member can be erased, and in such a game none. Its "session" goes at leave.
   Ref players();
   Ref player(std::string_view user) { return players()[user]; }
+
+  // A map, once it has been set. It is loaded here, so the key must be canonical.
+  Ref chunk(std::string_view key);
+  // As in game/chunk_key.hpp, with the game's chunk size.
+  std::string chunk_key(double x, double z) const;
+  std::vector<std::string> chunk_keys_in_radius(double x, double z, double radius) const;
+
+  // These three take effect only if the call succeeds.
+  // An event for the members in `to`, or for all.
+  void emit(std::string_view name, Value data, std::optional<std::vector<UserId>> to = {});
+  // Adds to a user's score on a leaderboard. A malformed award is dropped, with a warning.
+  void award(std::string_view user, std::string_view stat, std::int64_t amount,
+             AwardOptions options = {});
+  // Has `on_wake` called once, at `time` or as soon after as can be.
+  void wake_at(Timestamp time, std::string_view name);
 
   // From the world's own generator, which a failed call leaves where it was. In [0, 1).
   double random();
@@ -92,12 +112,16 @@ class World {
   friend class Host;
 
   std::uint64_t next_random();
+  void drop_award(std::string_view stat, std::string_view cause);
+  void count_emitted(std::size_t bytes);
 
   Transaction* transaction_;
   Timestamp now_;
   // Set by the first draw.
   std::optional<std::uint64_t> generator_;
   std::optional<Error> refusal_;
+  Emitted emitted_;
+  std::vector<std::pair<Timestamp, std::string>> wakes_;
 };
 
 }  // namespace tenure::game

@@ -3,45 +3,27 @@
 #include <algorithm>
 
 #include "game/host.hpp"
-#include "wire/msgpack.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {
 namespace {
 
-Error no_world() {
-  return {Code::world_not_found, "there is no such world; make one with world.create"};
-}
-
-Result<Value> as_value(const Status& status) {
-  if (!status) return status.error();
-  return Value();
-}
-
 Value or_null(std::optional<std::string> text) {
   return text ? Value(std::move(*text)) : Value();
 }
 
-void engine_write(Transaction& transaction, PatchOp::Kind kind, Path path, Value value = {}) {
-  invariant(transaction.record({kind, std::move(path), std::move(value)}).ok(),
-            "the engine's write fits the world");
-}
-
-void set_meta(Transaction& transaction, const char* key, Value value) {
-  if (transaction.tree().root()["meta"][key] == value) return;
-  engine_write(transaction, PatchOp::Kind::replace, {"meta", key}, std::move(value));
-}
-
-Status check_sound(const Transaction& transaction) {
-  for (const auto& [part, bytes] : transaction.touched()) {
-    if (!transaction.tree().is_sound(part)) {
-      return Error{Code::corrupt, "the stored world's part " + quote(part) + " is malformed"};
-    }
-  }
-  return {};
+Error only_admin(const std::string& action) {
+  return {Code::forbidden, "only an admin may " + action + "; use admin.command"};
 }
 
 }  // namespace
+
+WorldModel::WorldModel(const Limits& limits, ChunkLoader load_chunk)
+    : limits_(limits), tree_(std::move(load_chunk)) {}
+
+Error WorldModel::no_world() {
+  return {Code::world_not_found, "there is no such world; make one with world.create"};
+}
 
 bool WorldModel::exists() const {
   return !tree()["meta"].is_null();
@@ -63,39 +45,34 @@ Status WorldModel::check_game(const Game& game) const {
                                      quote(game.manifest().id)};
 }
 
-Status WorldModel::check_entry(const Game& game, const UserId& user,
-                               std::string_view join_code) const {
-  if (Status status = check_game(game); !status) return status;
-  const Value& meta = tree()["meta"];
-  if (meta["status"] == "closed") return Error{Code::world_not_found, "the world is closed"};
-  if (is_member(user)) return {};
-  if (tree()["members"].as<Array>().size() >= game.manifest().slots) {
-    return Error{Code::world_full,
-                 "the world is full: it has " + std::to_string(game.manifest().slots) + " slots"};
-  }
-  const auto* code = meta["join_code"].get_if<std::string>();
-  if (meta["visibility"] == "private" && (code == nullptr || !join_codes_match(*code, join_code))) {
-    return Error{Code::world_private, R"(the world is private; give its "join_code")"};
-  }
-  return {};
-}
-
 Error WorldModel::not_member(std::string_view user) const {
   return {Code::not_member, quote(user) + " is not a member of the world " +
                                 quote(tree()["meta"]["id"].as<std::string>()) + "; join it first"};
 }
 
-Patch WorldModel::commit(Transaction& transaction, Timestamp time) {
-  const auto note = [this](const std::string& part) {
-    std::size_t& counted = changed_[part];
-    changed_bytes_ -= counted;
-    counted = part.size() + tree_.part_bytes(part);
-    changed_bytes_ += counted;
-  };
-  tree_.set_time(time);
-  note("clock");
-  for (const auto& [part, bytes] : transaction.touched()) note(part);
-  return transaction.commit();
+Policy WorldModel::policy_of(const Game& game) {
+  const Manifest& manifest = game.manifest();
+  return {.chunk_size = manifest.chunk_size, .guards_players = manifest.saves_players};
+}
+
+void WorldModel::set_meta(Transaction& transaction, const char* key, Value value) {
+  if (transaction.tree().root()["meta"][key] == value) return;
+  transaction.force(PatchOp::Kind::replace, {"meta", key}, std::move(value));
+}
+
+Outcome WorldModel::conclude(Transaction& transaction, Step step, Outcome outcome) {
+  if (const auto anchor = unstored_tick_ ? tick_anchor() : std::nullopt) {
+    transaction.force(PatchOp::Kind::add, {"clock", "tick"}, *anchor);
+    unstored_tick_.reset();
+  }
+  Emitted& emitted = transaction.emitted();
+  step.events = std::move(emitted.events);
+  step.patch = commit(transaction, step);
+  outcome.awards = std::move(emitted.awards);
+  outcome.warnings = std::move(emitted.warnings);
+  outcome.drop_chunks = step.drops_chunks;
+  outcome.step = std::move(step);
+  return outcome;
 }
 
 Result<Outcome> WorldModel::create(const Game& game, CreateOptions options, Timestamp now,
@@ -105,80 +82,48 @@ Result<Outcome> WorldModel::create(const Game& game, CreateOptions options, Time
                  "the world " + quote(options.id.value) + " exists; join it, or choose another id"};
   }
   const Timestamp time = step_time(now);
-  Transaction transaction(tree_, limits_);
-  engine_write(transaction, PatchOp::Kind::replace, {"meta"},
-               Map{{"id", options.id.value},
-                   {"game", game.manifest().id},
-                   {"status", "running"},
-                   {"visibility", options.is_private ? "private" : "public"},
-                   {"join_code", or_null(std::move(options.join_code))},
-                   {"mode", or_null(std::move(options.mode))},
-                   {"label", or_null(std::move(options.label))},
-                   {"tags", Array(options.tags.begin(), options.tags.end())},
-                   {"slots", game.manifest().slots},
-                   {"created_at", time}});
-  engine_write(transaction, PatchOp::Kind::replace, {"clock", "random"},
-               static_cast<std::int64_t>(seed));
-  const Result<Value> ran = Host::call(transaction, time, "init", [&](World& world) {
-    return as_value(game.init(world, options.config));
-  });
+  Transaction transaction(tree_, limits_, policy_of(game));
+  transaction.force(PatchOp::Kind::replace, {"meta"},
+                    Map{{"id", options.id.value},
+                        {"game", game.manifest().id},
+                        {"status", "running"},
+                        {"visibility", options.is_private ? "private" : "public"},
+                        {"join_code", or_null(std::move(options.join_code))},
+                        {"mode", or_null(std::move(options.mode))},
+                        {"label", or_null(std::move(options.label))},
+                        {"tags", Array(options.tags.begin(), options.tags.end())},
+                        {"slots", game.manifest().slots},
+                        {"created_at", time}});
+  transaction.force(PatchOp::Kind::replace, {"clock", "random"}, static_cast<std::int64_t>(seed));
+  const Status ran = Host::hook(transaction, time, "init",
+                                [&](World& world) { return game.init(world, options.config); });
   if (!ran) return ran.error();
-  return Outcome{
-      Step{time, {}, "engine.create", std::move(options.config), commit(transaction, time)},
-      Map{{"world", options.id.value}}};
-}
-
-Result<Outcome> WorldModel::join(const Game& game, const UserId& user, std::string_view join_code,
-                                 Timestamp now) {
-  if (const Status status = check_entry(game, user, join_code); !status) return status.error();
-  if (!is_utf8(user)) return Error{Code::bad_request, "the user id is not valid UTF-8"};
-  const Timestamp time = step_time(now);
-  Transaction transaction(tree_, limits_);
-  set_meta(transaction, "slots", game.manifest().slots);
-  set_meta(transaction, "status", "running");
-  if (!is_member(user)) {
-    const std::size_t end = tree()["members"].as<Array>().size();
-    engine_write(transaction, PatchOp::Kind::add, {"members", end}, user);
-  }
-  const bool is_new = tree()["players"].find(user) == nullptr;
-  if (is_new) engine_write(transaction, PatchOp::Kind::add, {"players", user}, Map{});
-  const Result<Value> ran = Host::call(transaction, time, "on_join", [&](World& world) {
-    return as_value(game.on_join(world, user, is_new));
-  });
-  if (!ran) return ran.error();
-  return Outcome{Step{time, user, "engine.join", {}, commit(transaction, time)},
-                 Map{{"world", tree()["meta"]["id"]}, {"is_new", is_new}}};
-}
-
-Result<Outcome> WorldModel::leave(const Game& game, const UserId& user, Timestamp now) {
-  if (const Status status = check_game(game); !status) return status.error();
-  Outcome outcome{.value = Map{}};
-  if (!is_member(user)) return outcome;
-  const Timestamp time = step_time(now);
-  Transaction transaction(tree_, limits_);
-  const auto& roster = tree()["members"].as<Array>();
-  const auto place = std::ranges::find(roster, Value(user)) - roster.begin();
-  engine_write(transaction, PatchOp::Kind::remove, {"members", static_cast<std::size_t>(place)});
-  if (roster.empty() && tree()["meta"]["status"] == "running") {
-    set_meta(transaction, "status", "open");
-  }
-  const Result<Value> ran = Host::call(transaction, time, "on_leave", [&](World& world) {
-    return as_value(game.on_leave(world, user));
-  });
-  if (!ran) outcome.hook_error = ran.error();
-  outcome.step = Step{time, user, "engine.leave", {}, commit(transaction, time)};
-  return outcome;
+  return conclude(transaction, {time, {}, "engine.create", std::move(options.config)},
+                  {.value = Map{{"world", options.id.value}}});
 }
 
 Result<Outcome> WorldModel::command(const Game& game, const UserId& user, std::string_view name,
-                                    Value input, Timestamp now) {
+                                    Value input, Timestamp now, const Authority& authority) {
   if (const Status status = check_game(game); !status) return status.error();
-  if (!is_member(user)) return not_member(user);
+  if (!is_member(user) && !(authority.admin && user.empty())) return not_member(user);
+  if (authority.scope && !authority.admin) return only_admin("give a scope");
   const Timestamp time = step_time(now);
-  Transaction transaction(tree_, limits_);
+  Transaction transaction(tree_, limits_, policy_of(game));
   Result<Value> reply;
-  if (const Command* run = game.find_command(name)) {
-    const auto rules = [&](World& world) { return (*run)(world, user, input); };
+  if (const CommandSpec* spec = game.find_command(name)) {
+    if (spec->admin && !authority.admin) return only_admin("run the command " + quote(name));
+    if (spec->input) {
+      if (const Status status = check_input(*spec->input, input); !status) return status.error();
+    }
+    const auto run = [&](World& world) { return spec->run(world, user, input); };
+    const auto rules = [&](World& world) {
+      if (!authority.scope && !spec->scope) return run(world);
+      const auto declare = [&]() -> Result<Scope> {
+        if (authority.scope) return *authority.scope;
+        return spec->scope(world, user, input);
+      };
+      return Host::within_scope(world, user, std::cref(declare), std::cref(run));
+    };
     reply = Host::call(transaction, time, name, std::cref(rules));
   } else if (name != "engine.ping") {
     reply = Error{Code::unknown_command, "the game " + quote(game_id()) + " has no command " +
@@ -186,8 +131,16 @@ Result<Outcome> WorldModel::command(const Game& game, const UserId& user, std::s
                                              list_names(game.manifest().commands)};
   }
   if (!reply) return reply.error();
-  return Outcome{Step{time, user, std::string(name), std::move(input), commit(transaction, time)},
-                 std::move(*reply)};
+  return conclude(transaction, {time, user, std::string(name), std::move(input)},
+                  {.value = std::move(*reply)});
+}
+
+Result<Outcome> WorldModel::close(Timestamp now) {
+  if (!exists()) return no_world();
+  if (tree()["meta"]["status"] == "closed") return Outcome{};
+  Transaction transaction(tree_, limits_);
+  set_meta(transaction, "status", "closed");
+  return conclude(transaction, {step_time(now), {}, "engine.close"});
 }
 
 Result<Value> WorldModel::view(std::string_view user) const {
@@ -211,46 +164,6 @@ Result<Value> WorldModel::meta() const {
     meta.emplace(key, stored[key]);
   }
   return Value(std::move(meta));
-}
-
-std::vector<Part> WorldModel::take_changed_parts() {
-  std::vector<Part> parts;
-  parts.reserve(changed_.size());
-  for (const auto& [name, bytes] : changed_) {
-    Part& part = parts.emplace_back(Part{.name = name});
-    if (const Value* value = find(tree(), path_of(name))) part.bytes = to_msgpack(*value);
-  }
-  changed_.clear();
-  changed_bytes_ = 0;
-  return parts;
-}
-
-Status WorldModel::restore(std::string_view name, std::string_view bytes) {
-  Result<Value> value = from_msgpack(bytes, trusted_limits);
-  Transaction transaction(tree_, limits_);
-  if (!value || !transaction.record({PatchOp::Kind::add, path_of(name), std::move(*value)})) {
-    return Error{Code::corrupt, "the stored world's part " + quote(name) + " cannot be read"};
-  }
-  if (Status status = check_sound(transaction); !status) return status;
-  transaction.commit();
-  return {};
-}
-
-Status WorldModel::fold(const Step& step) {
-  const auto misfit = [&](const std::string& cause) {
-    return Error{Code::corrupt, "the stored step " + quote(step.command) + " is wrong: " + cause};
-  };
-  if (step_time(step.time) != step.time) return misfit("it is older than the step before it");
-  Transaction transaction(tree_, limits_);
-  for (const PatchOp& op : step.patch) {
-    if (const Status status = transaction.record(op); !status) {
-      return misfit(status.error().message);
-    }
-  }
-  if (Status status = check_sound(transaction); !status) return status;
-  if (!exists()) return misfit("the world was never created");
-  commit(transaction, step.time);
-  return {};
 }
 
 }  // namespace tenure::game

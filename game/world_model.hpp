@@ -1,65 +1,80 @@
 // WorldModel: the rules of one world, with no I/O and no clock. One thread uses it at a time.
 //
-// Each change gives a Step to store. Recovery is `restore` for each stored part, then `fold` for
-// each later step, and runs no game code. Any error leaves the model exactly as it was.
+// Each change gives a Step to store. Recovery is `restore` for each stored part but the chunks,
+// then `fold` for each later step, and runs no game code. Any error leaves the model as it was.
 #pragma once
 
 #include "game/create_options.hpp"
 #include "game/game.hpp"
+#include "game/step.hpp"
 #include "game/tree.hpp"
 
 namespace tenure::game {
 
-// An entry of a world's log.
-struct Step {
-  Timestamp time = 0;
-  // Empty for "engine.create".
-  UserId user;
-  // A game's command, or "engine.create", "engine.join", "engine.leave" or "engine.ping".
-  std::string command;
-  Value input;
-  // Against the tree of game/tree.hpp, so it holds what no client may see. May be empty.
-  Patch patch;
-
-  bool operator==(const Step&) const = default;
-  static auto fields(auto& self) {
-    return std::tie(self.time, self.user, self.command, self.input, self.patch);
-  }
-};
-
-struct Outcome {
-  // Absent only when a non-member leaves.
-  std::optional<Step> step;
-  // create: {world}. join: {world, is_new}. leave: {}. command: what the game returned.
-  Value value;
-  // Why `on_leave` failed, for the log. The user has left all the same.
-  std::optional<Error> hook_error;
-};
+// The `reason` of the `unavailable` that a world gives while it waits for a loan.
+inline constexpr std::string_view loan_awaited = "not_yet";
+// A world holds this many loans of users who have not joined, or one a slot if that is more.
+inline constexpr std::size_t min_parked_loans = 256;
+// One `on_alarm` runs at most this many wakes.
+inline constexpr std::size_t max_wakes_per_step = 256;
 
 // A piece of a snapshot. It replaces the stored piece of the same name.
 struct Part {
+  // For a chunk, its key.
   std::string name;
   // MessagePack. Absent if the part was removed.
   std::optional<std::string> bytes;
+  // Keep it for the ChunkLoader, and never pass it to `restore`.
+  bool is_chunk = false;
+};
+
+// What a caller has besides a user id.
+struct Authority {
+  // May run any command, and with an empty user.
+  bool admin = false;
+  // Replaces the command's own. `forbidden` unless `admin`.
+  std::optional<Scope> scope;
 };
 
 class WorldModel {
  public:
-  // A world that does not exist yet.
-  explicit WorldModel(const Limits& limits = {}) : limits_(limits) {}
+  // A world that does not exist yet. `load_chunk` gives a chunk's bytes as `take_changed_parts`
+  // last gave them. With no loader, there are no stored chunks and none is ever evicted.
+  explicit WorldModel(const Limits& limits = {}, ChunkLoader load_chunk = {});
 
   // `world_exists`, or what `init` gives.
   Result<Outcome> create(const Game& game, CreateOptions options, Timestamp now,
                          std::uint64_t seed);
-  // `world_not_found` (a closed world too), `wrong_game`, `world_full`, `world_private`, or what
-  // `on_join` gives. An empty `join_code` is none.
+  // `world_not_found` (a closed world too), `wrong_game`, `world_full`, `world_private`,
+  // `unavailable` with the reason `loan_awaited`, what `on_join` gives, or `scope_escape`. If a
+  // loan was waiting for the user, the error comes as `Outcome::refusal` instead, with a step. An
+  // empty `join_code` is none.
   Result<Outcome> join(const Game& game, const UserId& user, std::string_view join_code,
                        Timestamp now);
-  // `world_not_found` or `wrong_game`.
+  // `world_not_found` or `wrong_game`. No step for a non-member.
   Result<Outcome> leave(const Game& game, const UserId& user, Timestamp now);
-  // `world_not_found`, `wrong_game`, `not_member`, `unknown_command`, or what the command gives.
+  // `world_not_found`, `wrong_game`, `not_member`, `unknown_command`, `forbidden`, `bad_request`,
+  // what the command gives, or `scope_escape`.
   Result<Outcome> command(const Game& game, const UserId& user, std::string_view name, Value input,
-                          Timestamp now);
+                          Timestamp now, const Authority& authority = {});
+  // `world_not_found`. No step if it is closed already. Members stay until they leave.
+  Result<Outcome> close(Timestamp now);
+
+  // Keeps a loan for its user's join. It is returned at once if the world does not exist, is closed
+  // or is not of `game`, or if `game` is null or does not save players. Past the bound on waiting
+  // loans, the oldest is returned.
+  Outcome accept_loan(const Game* game, Loan loan, Timestamp now);
+  // Returns the loan, making its user leave. Does nothing unless that loan is here. `game` is null
+  // if the world's game is no longer served: then no hook runs.
+  Outcome recall(const Game* game, const UserId& user, std::uint64_t number, Timestamp now);
+  // {data?} as it would be returned now; or `unavailable` with the reason `loan_awaited`.
+  Result<Value> read_loan(std::string_view user) const;
+
+  // When the next wake or tick is due.
+  std::optional<Timestamp> alarm(const Game& game) const;
+  // Runs the wakes that are due, in order, and then the tick if it is, all as one step. Afterwards
+  // `alarm` is later than `now`.
+  Outcome on_alarm(const Game& game, Timestamp now);
 
   bool exists() const;
   // Empty if the world does not exist.
@@ -70,13 +85,21 @@ class WorldModel {
   // {world, game, status, visibility, mode, label, tags, member_count, slots, created_at,
   // updated_at}, never the join code; or `world_not_found`. Membership is the caller's to check.
   Result<Value> meta() const;
-  // All that is durable, secrets included.
+  // A map by key of those that exist. `world_not_found`, `not_member`, `bad_request` for a bad key,
+  // `too_large` past `max_chunks_per_read` different keys or `state_bytes` in all, or the loader's
+  // error.
+  Result<Value> chunks(std::string_view user, const std::vector<std::string>& keys);
+  // The same for an admin.
+  Result<Value> chunks(const std::vector<std::string>& keys);
+  // All that is durable, secrets included, but of the chunks only those in memory.
   const Value& tree() const { return tree_.root(); }
 
   // The parts that steps, made or folded, have changed since the last call.
   std::vector<Part> take_changed_parts();
   // About the size of those parts, in constant time.
   std::size_t changed_bytes() const { return changed_bytes_; }
+  // Changed chunks cannot be evicted, and are now past their budget: take a snapshot.
+  bool needs_snapshot() const { return tree_.changed_chunk_bytes() > limits_.chunk_cache_bytes; }
 
   // Parts may come in any order, before the first fold. Both give `corrupt` on bad data.
   Status restore(std::string_view name, std::string_view bytes);
@@ -85,15 +108,35 @@ class WorldModel {
  private:
   Status check_game(const Game& game) const;
   Status check_entry(const Game& game, const UserId& user, std::string_view join_code) const;
+  static Error no_world();
   Error not_member(std::string_view user) const;
   Timestamp step_time(Timestamp now) const;
-  Patch commit(Transaction& transaction, Timestamp time);
+
+  static Policy policy_of(const Game& game);
+  static void set_meta(Transaction& transaction, const char* key, Value value);
+
+  Result<Outcome> admit(const Game& game, const UserId& user, Timestamp now);
+  Outcome dismiss(const Game* game, const UserId& user, Timestamp now);
+  Outcome return_unused(const UserId& user, Timestamp now);
+
+  std::optional<Timestamp> tick_anchor() const;
+  std::optional<Timestamp> tick_due(const Game& game) const;
+  std::optional<Timestamp> wake_due() const;
+  Array run_wakes(const Game& game, Transaction& transaction, Timestamp time, Outcome& outcome);
+
+  // Makes `step`, which has no patch yet, the outcome's.
+  Outcome conclude(Transaction& transaction, Step step, Outcome outcome = {});
+  Patch commit(Transaction& transaction, const Step& step);
 
   Limits limits_;
   Tree tree_;
   // Each changed part, with the size that `changed_bytes_` counts for it.
   std::map<std::string, std::size_t, std::less<>> changed_;
   std::size_t changed_bytes_ = 0;
+  // The time of a tick that made no step. The next step stores it.
+  std::optional<Timestamp> unstored_tick_;
+  // The `now` of the last `on_alarm`.
+  std::optional<Timestamp> rang_at_;
 };
 
 }  // namespace tenure::game

@@ -62,7 +62,7 @@ class Reader {
     const void* table = lua_topointer(lua_, -1);
     if (std::ranges::find(open_, table) != open_.end()) reject("it contains itself (a cycle)");
     const std::size_t nesting = budget(lua_).limits().nesting;
-    if (path.size() > nesting + (std::get<std::string>(path.front()) == "players" ? 1 : 0)) {
+    if (path.size() > nesting + part_depth(path) - 1) {
       reject("nesting is deeper than " + std::to_string(nesting));
     }
     count(1);

@@ -355,7 +355,7 @@ TEST_CASE("a manifest is checked as the game is made") {
   CHECK_THROWS_WITH(Puppet(4097), Contains("1 to 4096"));
   CHECK_THROWS_WITH(Puppet(1, "a b"), Contains("letters"));
   Puppet game(4096);
-  const Command command = *game.find_command("run");
+  const Command command = game.find_command("run")->run;
   CHECK_THROWS_WITH(game.add_command("run", command), Contains("twice"));
   CHECK_THROWS_WITH(game.add_command("engine.ping", command), Contains("reserved"));
   game.add_command("go", command);

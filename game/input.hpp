@@ -1,0 +1,34 @@
+// The declared fields of a command's input, and the check against them. Pure: any thread.
+#pragma once
+
+#include "wire/error.hpp"
+#include "wire/value.hpp"
+
+namespace tenure::game {
+
+struct InputField {
+  enum class Type { any, boolean, integer, number, string, array, map };
+
+  Type type = Type::any;
+  // Both are included. They bound a number, a string's bytes, or the items of an array or a map.
+  std::optional<double> min;
+  std::optional<double> max;
+  // If not empty, the only values allowed.
+  Array one_of;
+  // It may be absent or null.
+  bool optional = false;
+};
+
+using InputFields = std::map<std::string, InputField, std::less<>>;
+
+// Throws std::invalid_argument if no value could pass, or a range makes no sense for its type.
+void check_declaration(const InputFields& fields);
+// Reads a script's declaration, {name = "type" or {type, min, max, one_of, optional}}. Throws
+// std::invalid_argument.
+InputFields parse_declaration(const Value& declaration);
+
+// `bad_request` names the first field that is missing, wrong or not declared. Otherwise null fields
+// are removed from `input`, and 3.0 becomes 3 where an integer is wanted.
+Status check_input(const InputFields& fields, Value& input);
+
+}  // namespace tenure::game
