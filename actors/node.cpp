@@ -7,6 +7,7 @@
 #include "actors/chat/channel.hpp"
 #include "actors/gateway/gateway_actor.hpp"
 #include "actors/presence/lane.hpp"
+#include "actors/runtime/clocks.hpp"
 #include "actors/runtime/durable_actor.hpp"
 #include "actors/runtime/links/links_actor.hpp"
 #include "actors/runtime/mailbox.hpp"
@@ -25,11 +26,6 @@ constexpr Millis last_answers_patience{1000};
 
 bool is_cluster(const config::Config& config) {
   return config.nodes.size() > 1;
-}
-
-Timestamp wall_clock() {
-  return std::chrono::duration_cast<Millis>(std::chrono::system_clock::now().time_since_epoch())
-      .count();
 }
 
 void configure(caf::actor_system_config& caf, const config::Config& config) {
@@ -107,8 +103,10 @@ class RunningNode final : public Node {
         held_(std::move(resources)),
         rosters_(*held_.database),
         services_{config(), *held_.database,
-                  [this](const Activation& activation) { return make_kind(activation); },
-                  wall_clock},
+                  [this](const Activation& activation, OwnRows& rows) {
+                    return make_kind(activation, rows);
+                  },
+                  wall_now, steady_now},
         coordinator_(is_cluster(config()) ? lease::connect_etcd(config(), options_.name)
                                           : lease::embedded_coordinator(*held_.database)) {
     configure(caf_config_, config());
@@ -117,8 +115,8 @@ class RunningNode final : public Node {
     to_node_ = mailbox_of<NodeInput>(node_actor_);
     // Until the node has joined, requests wait in the gateway alone, where they are bounded and
     // time out. The first view of the cluster has them sent again.
-    gateway_.emplace(GatewaySetup{config(), options_.name, options_.open_admin, *held_.server,
-                                  [this](NodeInput input) {
+    gateway_.emplace(GatewaySetup{config(), options_.name, *SignIn::create(config()),
+                                  options_.open_admin, *held_.server, [this](NodeInput input) {
                                     if (joined_) to_node_(std::move(input));
                                   }});
     held_.server->start(*gateway_);
@@ -187,7 +185,7 @@ class RunningNode final : public Node {
     };
   }
 
-  Result<std::unique_ptr<Kind>> make_kind(const Activation& activation) {
+  Result<std::unique_ptr<Kind>> make_kind(const Activation& activation, OwnRows& /*rows*/) {
     Result<std::shared_ptr<Roster>> roster = rosters_.of(activation);
     if (!roster) return roster.error();
     switch (activation.actor.kind) {
@@ -197,6 +195,8 @@ class RunningNode final : public Node {
         return make_lane(config().presence, *std::move(roster));
       case ActorKind::chat:
         return make_channel(config().chat, *std::move(roster));
+      default:
+        break;
     }
     return Error{Code::unknown_op, "the node that holds this shard has no such kind of actor"};
   }
@@ -230,8 +230,8 @@ class RunningNode final : public Node {
 }  // namespace
 
 Status check_node_config(const config::Config& config) {
-  if (Status auth = check_auth(config.auth); !auth || !is_cluster(config)) return auth;
-  if (config.tls) {
+  if (const Result<SignIn> sign_in = SignIn::create(config); !sign_in) return sign_in.error();
+  if (config.tls && is_cluster(config)) {
     if (const Result<TlsContext> tls = load_tls(*config.tls); !tls) return tls.error();
   }
   return {};

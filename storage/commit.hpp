@@ -13,7 +13,8 @@ namespace tenure::storage {
 using ActorKey = std::string;
 
 struct Write {
-  enum class Kind { put, erase, erase_range };
+  // The last two change the shard's index of alarms, and their `row` is the due time.
+  enum class Kind { put, erase, erase_range, set_alarm, clear_alarm };
 
   Kind kind = Kind::put;
   // One of the actor's rows. Never empty.
@@ -28,10 +29,10 @@ struct Commit {
   ActorKey actor;
   // The lease that the actor holds.
   Epoch epoch;
-  // The seq that the commit follows; none if the actor has stored nothing yet.
+  // The seq that the commit follows; none if the actor has taken no step yet.
   std::optional<Seq> expected;
   // Above `expected` by the number of steps that the commit holds, which may be none.
-  Seq seq;
+  std::optional<Seq> seq;
   std::vector<Write> writes;
 
   static auto fields(auto& self) {

@@ -143,8 +143,7 @@ void Database::scan(ShardId shard, const ActorKey& actor, std::string_view first
   const std::string prefix = actor_prefix(shard, actor);
   rocks_->scan(rocks_->state, prefix + std::string(first), prefix + std::string(end),
                [&](std::string_view key, std::string_view value) {
-                 if (key.size() > prefix.size()) visit(key.substr(prefix.size()), value);
-                 return true;
+                 return key.size() == prefix.size() || visit(key.substr(prefix.size()), value);
                });
 }
 

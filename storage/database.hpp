@@ -51,7 +51,8 @@ struct Rocks;
 
 class Database {
  public:
-  using RowVisitor = std::function<void(std::string_view row, std::string_view value)>;
+  // Returns whether to go on.
+  using RowVisitor = std::function<bool(std::string_view row, std::string_view value)>;
 
   // Creates the store if there is none. Refuses one of another node, layout or format.
   static Result<std::unique_ptr<Database>> open(const DatabaseOptions& options);
@@ -63,7 +64,7 @@ class Database {
 
   replication::StoredShard load(ShardId shard) const;
 
-  // None if the actor has stored nothing.
+  // None if the actor has taken no step.
   std::optional<Seq> seq_of(ShardId shard, const ActorKey& actor) const;
   // Visits the actor's rows from `first` up to, but not including, `end`, in order.
   void scan(ShardId shard, const ActorKey& actor, std::string_view first, std::string_view end,

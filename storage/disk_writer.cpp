@@ -76,7 +76,7 @@ class DiskWriter::Session {
       if (entry.payload) changed.insert(&apply(shard, unpack_stored<Commit>(*entry.payload)));
     }
     for (const auto* seq : changed) {
-      check(batch_.Put(rocks_->state.get(), seq->first, pack(*seq->second)));
+      if (seq->second) check(batch_.Put(rocks_->state.get(), seq->first, pack(*seq->second)));
     }
     set(shard, ShardField::applied, work.entries.back().position.index);
   }
@@ -90,15 +90,26 @@ class DiskWriter::Session {
                         quote(commit.actor) + " that does not follow the stored seq");
     }
     seq->second = commit.seq;
-    auto* state = rocks_->state.get();
-    for (const Write& write : commit.writes) {
-      const std::string key = prefix + write.row;
-      check(write.kind == Write::Kind::put ? batch_.Put(state, key, write.value)
-            : write.kind == Write::Kind::erase
-                ? batch_.Delete(state, key)
-                : batch_.DeleteRange(state, key, prefix + write.value));
-    }
+    for (const Write& write : commit.writes) check(apply(shard, commit.actor, prefix, write));
     return *seq;
+  }
+
+  rocksdb::Status apply(ShardId shard, const ActorKey& actor, const std::string& prefix,
+                        const Write& write) {
+    auto* state = rocks_->state.get();
+    switch (write.kind) {
+      case Write::Kind::put:
+        return batch_.Put(state, prefix + write.row, write.value);
+      case Write::Kind::erase:
+        return batch_.Delete(state, prefix + write.row);
+      case Write::Kind::erase_range:
+        return batch_.DeleteRange(state, prefix + write.row, prefix + write.value);
+      case Write::Kind::set_alarm:
+        return batch_.Put(state, actor_prefix(shard, alarm_index) + write.row + actor, "");
+      case Write::Kind::clear_alarm:
+        return batch_.Delete(state, actor_prefix(shard, alarm_index) + write.row + actor);
+    }
+    return rocksdb::Status::Corruption("a commit has a write of an unknown kind");
   }
 
   void add(ShardId shard, const Trim& work) {

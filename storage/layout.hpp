@@ -42,6 +42,10 @@ inline std::string actor_prefix(ShardId shard, std::string_view actor) {
   return key.append(actor);
 }
 
+// A shard's index of alarms is the rows of this actor, each named by 8 bytes of due time and the
+// key of the actor that is due.
+inline constexpr std::string_view alarm_index;
+
 // Keys of the default family.
 inline constexpr std::string_view identity_key = "identity";
 enum class ShardField : char { fence = 'f', base = 'b', applied = 'a', partial = 'p', lease = 'l' };

@@ -37,6 +37,7 @@ class ShardSet {
                                                 DiskListener listener);
   ShardSet(Database& database, replication::Environment env, DiskListener listener);
 
+  const Database& database() const { return *database_; }
   std::size_t size() const { return shards_.size(); }
   const replication::Replica& replica(ShardId id) const { return shards_.at(id.value).replica; }
   // For an input. The replica advances at the next flush.

@@ -14,7 +14,7 @@ class ChannelKind final : public Kind {
         roster_(std::move(roster)),
         channel_({settings.history_limit, settings.max_body_length, settings.min_interval}) {}
 
-  Traits traits() const override { return {.history = kept_, .folds_history = true}; }
+  Traits traits() const override { return {.history = kept_, .refolded = kept_}; }
 
   Status restore(std::string_view part, std::string_view /*bytes*/) override {
     return Error{Code::corrupt, "a channel has no snapshot, but has the part " + quote(part)};
@@ -31,7 +31,7 @@ class ChannelKind final : public Kind {
     if (const Result<Seq> member = roster_->require(call.user); !member) return member.error();
     if (call.op == "chat.send") return send(call, effects);
     if (call.op == "chat.history") return channel_.history(call.input);
-    return unknown_op(call);
+    return unknown_op(call.op);
   }
 
  private:

@@ -1,8 +1,8 @@
 #include "actors/gateway/gateway.hpp"
 
 #include "actors/gateway/admin.hpp"
-#include "actors/gateway/operations.hpp"
 #include "actors/gateway/replies.hpp"
+#include "actors/runtime/clocks.hpp"
 #include "wire/fields.hpp"
 #include "wire/json.hpp"
 #include "wire/msgpack.hpp"
@@ -14,10 +14,6 @@ namespace {
 constexpr std::string_view op_path = "/v1/";
 constexpr std::size_t max_token_bytes = 8192;
 
-Millis steady_now() {
-  return std::chrono::duration_cast<Millis>(std::chrono::steady_clock::now().time_since_epoch());
-}
-
 transport::HttpResponse wrong_method(const transport::HttpRequest& request, const char* allowed) {
   transport::HttpResponse response =
       reply_response(Error{Code::bad_request, quote(request.path) + " takes " + allowed + ", not " +
@@ -27,82 +23,109 @@ transport::HttpResponse wrong_method(const transport::HttpRequest& request, cons
   return response;
 }
 
+// Starts the requests that waited for an admission, until one of them is an admission too.
+void release_waiting(Session& session, const std::string& world) {
+  auto queue = std::move(session.waiting.extract(world).mapped());
+  for (; !queue.empty(); queue.pop_front()) {
+    if (const auto again = session.waiting.find(world); again != session.waiting.end()) {
+      return again->second.splice(again->second.end(), queue);
+    }
+    queue.front()();
+  }
+}
+
 }  // namespace
 
 Gateway::Gateway(GatewaySetup setup)
     : setup_(std::move(setup)),
-      relay_(setup_.config, {setup_.node, random_bits()},
-             [this](const Origin& origin, const Answer& answer) { deliver(origin, answer); }) {}
+      relay_(setup_.config, {setup_.node, random_bits()}, steady_now),
+      flows_(setup_.config, relay_),
+      subscriptions_(setup_.config, setup_.server, relay_) {}
 
 void Gateway::on_request(transport::ConnectionId connection, transport::HttpRequest request) {
-  transport::Server& server = setup_.server;
-  const bool is_probe = request.path == "/healthz" || request.path == "/readyz";
-  if (is_probe && request.method != "GET" && request.method != "HEAD") {
-    return server.respond(connection, wrong_method(request, "GET"));
-  }
-  if (request.path.starts_with(op_path) && request.method != "POST") {
-    return server.respond(connection, wrong_method(request, "POST"));
-  }
-  if (const std::optional<Answer> answer = serve_http({connection, true}, request)) {
-    server.respond(connection, reply_response(*answer));
-  }
-}
-
-std::optional<Answer> Gateway::serve_http(const Origin& origin,
-                                          const transport::HttpRequest& request) {
-  if (request.path == "/readyz" && (draining_ || !is_ready(relay_.view()))) {
-    return Error{Code::unavailable,
-                 draining_ ? "this node is stopping" : "a shard has no serving owner within reach"};
-  }
+  const auto respond = [this, connection](const Answer& answer) {
+    setup_.server.respond(connection, reply_response(answer));
+  };
   if (request.path == "/healthz" || request.path == "/readyz") {
-    return to_msgpack(Map{{"node", setup_.node}});
+    if (request.method == "GET") return respond(probe(request.path));
+    return setup_.server.respond(connection, wrong_method(request, "GET"));
   }
   if (!request.path.starts_with(op_path)) {
-    return Error{Code::unknown_op, "nothing is at " + quote(request.path) +
-                                       "; use POST /v1/<op>, or a WebSocket at /v1/ws"};
+    return respond(Error{Code::unknown_op, "nothing is at " + quote(request.path) +
+                                               "; use POST /v1/<op>, or a WebSocket at /v1/ws"});
   }
-  const Result<Caller> caller = caller_of(request);
-  if (!caller) return caller.error();
-  const bool is_blank = request.body.find_first_not_of(" \t\r\n") == std::string::npos;
-  Result<Value> input = is_blank ? Map{} : decode(request.body, false);
-  if (!input) return input.error();
-  const std::string op = request.path.substr(op_path.size());
-  if (op == "hello") return to_msgpack(Map{{"user", caller->user}, {"node", setup_.node}});
-  return serve(origin, *caller, op, *std::move(input), request.body.size());
+  if (request.method != "POST")
+    return setup_.server.respond(connection, wrong_method(request, "POST"));
+  Result<Incoming> incoming = read_http(request);
+  incoming ? serve(*std::move(incoming), respond) : respond(incoming.error());
+  flush_soon();
 }
 
-Result<Caller> Gateway::caller_of(const transport::HttpRequest& request) const {
+Answer Gateway::probe(std::string_view path) const {
+  if (path == "/healthz" || (!draining_ && is_ready(relay_.view()))) {
+    return to_msgpack(Map{{"node", setup_.node}});
+  }
+  return Error{Code::unavailable,
+               draining_ ? "this node is stopping" : "a shard has no serving owner within reach"};
+}
+
+Result<Gateway::Incoming> Gateway::read_http(const transport::HttpRequest& request) const {
+  Incoming incoming{.op = request.path.substr(op_path.size()), .bytes = request.body.size()};
   const Value headers = Map{{"X-Tenure-User", request.user.empty() ? Value() : request.user}};
   Fields fields(headers);
-  const std::optional<UserId> user =
-      fields.optional_id("X-Tenure-User", setup_.config.limits.id_bytes);
+  const auto user = fields.optional_id("X-Tenure-User", setup_.config.limits.id_bytes);
   if (const Status read = fields.status(); !read) return read.error();
   const Result<std::optional<std::string>> token = bearer_token(request.authorization);
   if (!token) return token.error();
-  if (setup_.open_admin && request.path.starts_with("/v1/admin.")) return Caller{};
-  return sign_in(setup_.config.auth, user, *token);
+  if (user || *token) {
+    const Result<Caller> caller = setup_.sign_in.check(user, *token, wall_now());
+    if (!caller) return caller.error();
+    incoming.caller = *caller;
+  }
+  const bool is_blank = request.body.find_first_not_of(" \t\r\n") == std::string::npos;
+  Result<Value> input = is_blank ? Map{} : decode(request.body, false);
+  if (!input) return input.error();
+  incoming.input = *std::move(input);
+  return incoming;
 }
 
 void Gateway::on_open(transport::ConnectionId connection) {
-  sessions_.emplace(connection.value, Session{});
+  sessions_.emplace(connection.value, std::make_shared<Session>(Session{connection}));
 }
 
 // What the client has sent still takes effect; only the answers are dropped.
 void Gateway::on_close(transport::ConnectionId connection) {
-  sessions_.erase(connection.value);
+  const auto node = sessions_.extract(connection.value);
+  node.mapped()->open = false;
+  subscriptions_.close_all(*node.mapped());
+  flush_soon();
 }
 
 void Gateway::on_frame(transport::ConnectionId connection, bool binary, std::string_view payload) {
-  Session& session = sessions_.at(connection.value);
-  if (!session.binary) session.binary = binary;
-  Origin origin{connection};
-  Result<Value> request = decode(payload, binary);
-  const std::optional<Answer> answer =
-      request ? serve_frame(origin, session, *std::move(request), payload.size()) : request.error();
-  if (answer) {
-    setup_.server.send(connection, *session.binary,
-                       reply_frame(origin.id, *answer, *session.binary));
+  const std::shared_ptr<Session>& session = sessions_.at(connection.value);
+  if (!session->binary) session->binary = binary;
+  Incoming request{.session = session, .caller = session->caller, .bytes = payload.size()};
+  Status status;
+  if (Result<Value> decoded = decode(payload, binary)) {
+    request.input = *std::move(decoded);
+    Fields fields(request.input);
+    if (!fields.any("id").number()) fields.optional_text("id", setup_.config.limits.id_bytes);
+    if (fields.status()) request.id = fields.any("id");
+    request.op = fields.id("op", setup_.config.limits.id_bytes);
+    status = fields.status();
+  } else {
+    status = decoded.error();
   }
+
+  const std::optional<Answer> own = status ? serve_on_socket(request) : status.error();
+  ++session->in_flight;
+  auto reply = [this, session, id = request.id](const Answer& answer) {
+    --session->in_flight;
+    setup_.server.send(session->connection, *session->binary,
+                       reply_frame(id, answer, *session->binary));
+  };
+  own ? reply(*own) : serve(std::move(request), std::move(reply));
+  flush_soon();
 }
 
 Result<Value> Gateway::decode(std::string_view bytes, bool binary) const {
@@ -113,25 +136,20 @@ Result<Value> Gateway::decode(std::string_view bytes, bool binary) const {
                "a request must be a map, not " + std::string(describe(request->kind()))};
 }
 
-std::optional<Answer> Gateway::serve_frame(Origin& origin, Session& session, Value request,
-                                           std::size_t bytes) {
-  const config::Limits& limits = setup_.config.limits;
-  Fields fields(request);
-  if (!fields.any("id").number()) fields.optional_text("id", limits.id_bytes);
-  if (fields.status()) origin.id = fields.any("id");
-  const std::string op = fields.id("op", limits.id_bytes);
-  if (const Status read = fields.status(); !read) return read.error();
-
-  if (op == "hello") return to_answer(hello(session, request));
-  if (!session.caller) return Error{Code::unauthenticated, "send hello first"};
-  if (session.in_flight >= limits.requests_in_flight) {
-    return Error{Code::overloaded, "this connection has " + std::to_string(session.in_flight) +
-                                       " requests in flight (limits.requests_in_flight)"};
+std::optional<Answer> Gateway::serve_on_socket(const Incoming& request) {
+  Session& session = *request.session;
+  if (request.op == "hello") return to_answer(hello(session, request.input));
+  if (request.op == "unsubscribe") {
+    if (request.input["sub"].is_null()) return Error{Code::bad_request, R"("sub" is missing)"};
+    subscriptions_.close(session, request.input["sub"]);
+    return to_msgpack(Map{});
   }
-  ++session.in_flight;
-  std::optional<Answer> answer = serve(origin, *session.caller, op, std::move(request), bytes);
-  if (answer) --session.in_flight;
-  return answer;
+  if (session.caller && session.caller->expires_at && session.has_expired(wall_now())) {
+    return Error{Code::token_expired, "the token has expired; send hello with a fresh one"};
+  }
+  if (session.in_flight < setup_.config.limits.requests_in_flight) return std::nullopt;
+  return Error{Code::overloaded, "this connection has " + std::to_string(session.in_flight) +
+                                     " requests in flight (limits.requests_in_flight)"};
 }
 
 Result<Value> Gateway::hello(Session& session, const Value& request) const {
@@ -139,7 +157,7 @@ Result<Value> Gateway::hello(Session& session, const Value& request) const {
   const std::optional<UserId> user = fields.optional_id("user", setup_.config.limits.id_bytes);
   const std::optional<std::string> token = fields.optional_text("token", max_token_bytes);
   if (const Status read = fields.status(); !read) return read.error();
-  const Result<Caller> caller = sign_in(setup_.config.auth, user, token);
+  const Result<Caller> caller = setup_.sign_in.check(user, token, wall_now());
   if (!caller) return caller.error();
   if (session.caller && session.caller->user != caller->user) {
     return Error{Code::unauthenticated, "this connection is signed in as " +
@@ -150,56 +168,117 @@ Result<Value> Gateway::hello(Session& session, const Value& request) const {
   return Map{{"user", caller->user}, {"node", setup_.node}};
 }
 
-std::optional<Answer> Gateway::serve(const Origin& origin, const Caller& caller,
-                                     const std::string& op, Value input, std::size_t bytes) {
-  if (op.starts_with("admin.")) {
-    if (!caller.admin && !setup_.open_admin) {
-      return Error{Code::forbidden, "admin operations need the admin token"};
-    }
-    return to_answer(run_admin(op, input, setup_.config, setup_.node, relay_.view()));
+Result<Caller> Gateway::authorize(const Incoming& request, const Operation* operation) const {
+  Caller caller = request.caller.value_or(Caller{});
+  const bool for_admins = request.op.starts_with("admin.");
+  caller.admin = caller.admin || (for_admins && setup_.open_admin);
+  const bool is_public = operation != nullptr && operation->access == Operation::Access::anyone;
+  if (!request.caller && !caller.admin && !is_public) {
+    return Error{Code::unauthenticated,
+                 request.session ? "send hello first"
+                                 : "say who you are, by the Authorization or X-Tenure-User header"};
   }
-  Result<Call> call = to_call(op, std::move(input), bytes, caller, setup_.config.limits);
-  if (!call) return call.error();
-  if (draining_) return Error{Code::unavailable, "this node is stopping; use another gateway"};
-  relay_.submit(*std::move(call), origin, steady_now());
-  // Behind the other sockets that are ready, whose requests so travel in the same message.
-  if (!std::exchange(flush_posted_, true)) {
-    setup_.server.post([this] {
-      flush_posted_ = false;
-      flush();
-    });
-  }
-  return std::nullopt;
+  if (for_admins && !caller.admin)
+    return Error{Code::forbidden, "admin operations need the admin token"};
+  return caller;
 }
 
-void Gateway::deliver(const Origin& origin, const Answer& answer) {
-  if (origin.http) return setup_.server.respond(origin.connection, reply_response(answer));
-  const auto found = sessions_.find(origin.connection.value);
-  if (found == sessions_.end()) return;
-  Session& session = found->second;
-  --session.in_flight;
-  setup_.server.send(origin.connection, *session.binary,
-                     reply_frame(origin.id, answer, *session.binary));
+void Gateway::serve(Incoming request, Relay::Done done) {
+  const Operation* operation = find_operation(request.op);
+  const Result<Caller> caller = authorize(request, operation);
+  if (!caller) return done(caller.error());
+  if (request.op == "hello")
+    return done(to_msgpack(Map{{"user", caller->user}, {"node", setup_.node}}));
+  if (operation == nullptr) {
+    if (!caller->admin)
+      return done(Error{Code::unknown_op, "there is no operation " + quote(request.op)});
+    return done(
+        to_answer(run_admin(request.op, request.input, setup_.config, setup_.node, relay_.view())));
+  }
+  if (operation->mode == Operation::Mode::subscription && !request.session) {
+    return done(
+        Error{Code::bad_request, request.op + " is a subscription; use a WebSocket at /v1/ws"});
+  }
+  Result<Call> call =
+      to_call(*operation, std::move(request.input), request.bytes, *caller, setup_.config.limits);
+  if (!call) return done(call.error());
+  if (draining_)
+    return done(Error{Code::unavailable, "this node is stopping; use another gateway"});
+  if (!request.session) return flows_.run(*std::move(call), std::move(done));
+  start(request.session, request.id, operation->mode, *std::move(call), std::move(done));
+}
+
+void Gateway::start(const std::shared_ptr<Session>& session, const Value& id, Operation::Mode mode,
+                    Call call, Relay::Done done) {
+  if (const auto queue = session->waiting.find(call.actor.partition);
+      queue != session->waiting.end()) {
+    if (waiting_.used() >= setup_.config.limits.held_bytes) return done(gateway_is_full());
+    Credit credit = waiting_.take(call.weight);
+    queue->second.emplace_back([this, session, id, mode, held = std::move(credit),
+                                next = std::move(call), reply = std::move(done)]() mutable {
+      start(session, id, mode, std::move(next), std::move(reply));
+    });
+  } else if (mode == Operation::Mode::subscription) {
+    subscriptions_.open(session, id, std::move(call), std::move(done));
+  } else if (mode == Operation::Mode::admission && call.actor.kind == ActorKind::world) {
+    const std::string world = call.actor.partition;
+    session->waiting.try_emplace(world);
+    flows_.run(std::move(call), [session, world, reply = std::move(done)](const Answer& answer) {
+      reply(answer);
+      release_waiting(*session, world);
+    });
+  } else {
+    flows_.run(std::move(call), std::move(done));
+  }
 }
 
 void Gateway::receive(GatewayInput input) {
-  if (const auto* replies = std::get_if<std::vector<Reply>>(&input)) {
-    for (const Reply& reply : *replies) relay_.receive(reply);
-  } else if (auto* view = std::get_if<ClusterView>(&input)) {
-    relay_.set_view(std::move(*view));
-  } else if (auto* drain = std::get_if<Drain>(&input)) {
-    draining_ = true;
-    drained_ = std::move(drain->done);
-  } else {
-    relay_.tick(steady_now());
-  }
+  std::visit([this](auto& message) { on(std::move(message)); }, input);
   flush();
   if (drained_ && relay_.is_idle()) std::exchange(drained_, {})();
+}
+
+void Gateway::on(const Replies& replies) {
+  for (const Reply& reply : replies.replies) {
+    const auto* push = std::get_if<Push>(&reply.outcome);
+    if (reply.stream == relay_.stream())
+      push != nullptr ? subscriptions_.receive(*push) : relay_.receive(reply);
+  }
+}
+
+void Gateway::on(std::vector<Errand> errands) {
+  for (Errand& errand : errands) {
+    Receipt receipt{errand.sender, errand.call.actor.key()};
+    relay_.submit(std::move(errand.call), [this, receipt](const Answer& answer) {
+      receipts_.emplace_back(receipt).delivered = answer.ok();
+    });
+  }
+}
+
+void Gateway::on(Tick /*tick*/) {
+  relay_.tick();
+  flows_.tick();
+  subscriptions_.tick(steady_now());
+}
+
+void Gateway::on(Drain drain) {
+  draining_ = true;
+  drained_ = std::move(drain.done);
+}
+
+// Behind the other sockets that are ready, whose requests so travel in the same message.
+void Gateway::flush_soon() {
+  if (std::exchange(flush_posted_, true)) return;
+  setup_.server.post([this] {
+    flush_posted_ = false;
+    flush();
+  });
 }
 
 void Gateway::flush() {
   std::vector<Request> requests = relay_.take_requests();
   if (!requests.empty()) setup_.to_node(std::move(requests));
+  if (!receipts_.empty()) setup_.to_node(std::exchange(receipts_, {}));
 }
 
 }  // namespace tenure::actors

@@ -2,8 +2,9 @@
 // and relays them to their actors. It lives on the transport's thread.
 #pragma once
 
-#include "actors/gateway/relay.hpp"
-#include "actors/gateway/sign_in.hpp"
+#include "actors/gateway/flows.hpp"
+#include "actors/gateway/operations.hpp"
+#include "actors/gateway/subscriptions.hpp"
 #include "actors/runtime/node_messages.hpp"
 
 namespace tenure::actors {
@@ -11,6 +12,7 @@ namespace tenure::actors {
 struct GatewaySetup {
   const config::Config& config;
   NodeName node;
+  SignIn sign_in;
   // Anyone may use the admin operations. For `tenure dev`.
   bool open_admin = false;
   transport::Server& server;
@@ -30,28 +32,43 @@ class Gateway final : public transport::Handler {
   void receive(GatewayInput input);
 
  private:
-  struct Session {
-    // The encoding of its first frame.
-    std::optional<bool> binary;
+  // A request, once it is decoded. Over HTTP it has no session and no id.
+  struct Incoming {
+    std::shared_ptr<Session> session;
+    Value id;
     std::optional<Caller> caller;
-    std::size_t in_flight = 0;
+    std::string op;
+    Value input;
+    std::size_t bytes = 0;
   };
 
-  // These two give nothing if the request has gone to the relay.
-  std::optional<Answer> serve_http(const Origin& origin, const transport::HttpRequest& request);
-  std::optional<Answer> serve(const Origin& origin, const Caller& caller, const std::string& op,
-                              Value input, std::size_t bytes);
-  std::optional<Answer> serve_frame(Origin& origin, Session& session, Value request,
-                                    std::size_t bytes);
-  Result<Value> hello(Session& session, const Value& request) const;
-  Result<Caller> caller_of(const transport::HttpRequest& request) const;
+  Result<Incoming> read_http(const transport::HttpRequest& request) const;
+  Answer probe(std::string_view path) const;
   Result<Value> decode(std::string_view bytes, bool binary) const;
-  void deliver(const Origin& origin, const Answer& answer);
+  // The answer, if the gateway gives it by itself.
+  std::optional<Answer> serve_on_socket(const Incoming& request);
+  Result<Value> hello(Session& session, const Value& request) const;
+  Result<Caller> authorize(const Incoming& request, const Operation* operation) const;
+  void serve(Incoming request, Relay::Done done);
+  void start(const std::shared_ptr<Session>& session, const Value& id, Operation::Mode mode,
+             Call call, Relay::Done done);
+
+  void on(const Replies& replies);
+  void on(std::vector<Errand> errands);
+  void on(ClusterView view) { subscriptions_.rerouted(relay_.set_view(std::move(view))); }
+  void on(Tick tick);
+  void on(Drain drain);
+  void flush_soon();
   void flush();
 
   GatewaySetup setup_;
   Relay relay_;
-  std::unordered_map<std::uint64_t, Session> sessions_;
+  Flows flows_;
+  Subscriptions subscriptions_;
+  std::unordered_map<std::uint64_t, std::shared_ptr<Session>> sessions_;
+  // Of the requests in sessions' queues.
+  Budget waiting_;
+  std::vector<Receipt> receipts_;
   bool flush_posted_ = false;
   bool draining_ = false;
   std::function<void()> drained_;

@@ -3,39 +3,50 @@
 #include <algorithm>
 #include <array>
 
+#include "actors/addresses.hpp"
 #include "wire/fields.hpp"
 #include "wire/random.hpp"
 
 namespace tenure::actors {
 namespace {
 
-struct Operation {
-  std::string_view name;
-  ActorKind kind;
-  bool writes = false;
-  // If not, an admin may send it as no user.
-  bool needs_user = true;
-};
+using Mode = Operation::Mode;
+using Access = Operation::Access;
 
 constexpr auto operations = std::to_array<Operation>({
-    {.name = "world.command", .kind = ActorKind::world, .writes = true},
-    {.name = "world.create", .kind = ActorKind::world, .writes = true, .needs_user = false},
-    {.name = "world.join", .kind = ActorKind::world, .writes = true},
-    {.name = "world.leave", .kind = ActorKind::world, .writes = true},
-    {.name = "world.get", .kind = ActorKind::world},
-    {.name = "world.meta", .kind = ActorKind::world, .needs_user = false},
-    {.name = "presence.sync", .kind = ActorKind::presence, .writes = true},
-    {.name = "presence.leave", .kind = ActorKind::presence, .writes = true},
-    {.name = "presence.list", .kind = ActorKind::presence},
-    {.name = "chat.send", .kind = ActorKind::chat, .writes = true},
-    {.name = "chat.history", .kind = ActorKind::chat},
+    {"world.command", ActorKind::world, Mode::write},
+    {"presence.sync", ActorKind::presence, Mode::write},
+    {"world.create", ActorKind::world, Mode::admission, Access::user_or_admin},
+    {"world.join", ActorKind::world, Mode::admission},
+    {"world.leave", ActorKind::world, Mode::admission},
+    {"world.get", ActorKind::world, Mode::read},
+    {"world.meta", ActorKind::world, Mode::read, Access::user_or_admin},
+    {"world.chunks", ActorKind::world, Mode::read},
+    {"world.flush", ActorKind::world, Mode::write},
+    {"world.subscribe", ActorKind::world, Mode::subscription},
+    {"world.subscribe_meta", ActorKind::world, Mode::subscription, Access::user_or_admin},
+    {"world.subscribe_chunks", ActorKind::world, Mode::subscription},
+    {"admin.command", ActorKind::world, Mode::write, Access::admin},
+    {"admin.close", ActorKind::world, Mode::write, Access::admin},
+    {"presence.leave", ActorKind::presence, Mode::write},
+    {"presence.list", ActorKind::presence, Mode::read},
+    {"presence.residents", ActorKind::presence, Mode::read},
+    {"presence.subscribe", ActorKind::presence, Mode::subscription},
+    {"chat.send", ActorKind::chat, Mode::write},
+    {"chat.history", ActorKind::chat, Mode::read},
+    {"chat.subscribe", ActorKind::chat, Mode::subscription},
+    {"feed.post", ActorKind::feed, Mode::write},
+    {"feed.list", ActorKind::feed, Mode::read},
+    {"feed.subscribe", ActorKind::feed, Mode::subscription},
+    {"world.list", ActorKind::lobby, Mode::read, Access::anyone},
+    {"lobby.browse", ActorKind::lobby, Mode::read, Access::user_or_admin},
+    {"lobby.quick_match", ActorKind::lobby, Mode::write},
+    {"profile.get", ActorKind::profile, Mode::read},
+    {"profile.delete", ActorKind::profile, Mode::write},
+    {"leaderboard.stats", ActorKind::profile, Mode::read, Access::anyone},
+    {"leaderboard.top", ActorKind::leaderboard, Mode::read, Access::anyone},
+    {"leaderboard.rank", ActorKind::leaderboard, Mode::read, Access::anyone},
 });
-
-// A retry under the same key must reach the same actor, so then the id follows from the key.
-std::string new_world_id(const Call& call, const std::string& game) {
-  return "w-" + to_hex(call.key.empty() ? random_bits()
-                                        : hash_of(call.user + '\0' + game + '\0' + call.key));
-}
 
 // A decoded value can take far more memory than its bytes did: "[0,0,0]" is three Values.
 std::size_t overhead_of(const Value& value) {
@@ -48,24 +59,72 @@ std::size_t overhead_of(const Value& value) {
   return bytes;
 }
 
+ActorId board_named(Fields& fields, std::size_t id_bytes) {
+  const std::string game = fields.id("game", id_bytes);
+  const std::string stat = fields.id("stat", id_bytes);
+  const std::string scope =
+      fields.optional_id("scope", id_bytes).value_or(fields.has("world") ? "world" : "global");
+  if (scope == "world") return leaderboard_actor(game, stat, scope, fields.id("world", id_bytes));
+  if (scope != "global" && scope != "profile") {
+    fields.reject("scope", R"(must be "global", "world" or "profile")");
+  }
+  if (fields.has("world")) fields.reject("world", R"(goes only with the scope "world")");
+  return leaderboard_actor(game, stat, scope, {});
+}
+
+// With no `world`, the lobby picks one to join, and names one that is created under a key.
+ActorId world_named(const Call& call, Fields& fields, std::size_t id_bytes) {
+  if (fields.has("world") || (call.op != "world.join" && call.op != "world.create")) {
+    return world_actor(fields.id("world", id_bytes));
+  }
+  if (call.op == "world.create" && call.key.empty())
+    return world_actor("w-" + to_hex(random_bits()));
+  return lobby_actor(fields.id("game", id_bytes));
+}
+
+ActorId actor_named(ActorKind kind, const Call& call, Fields& fields, std::size_t id_bytes) {
+  switch (kind) {
+    case ActorKind::world:
+      return world_named(call, fields, id_bytes);
+    case ActorKind::presence:
+      return {kind, fields.id("world", id_bytes)};
+    case ActorKind::chat:
+      return {kind, fields.id("world", id_bytes), fields.id("channel", id_bytes)};
+    case ActorKind::feed:
+      return {kind, fields.id("world", id_bytes), fields.id("action", id_bytes)};
+    case ActorKind::lobby:
+      return lobby_actor(fields.id("game", id_bytes));
+    case ActorKind::leaderboard:
+      return board_named(fields, id_bytes);
+    case ActorKind::profile:
+      break;
+  }
+  // Stats are public. All else of a profile is its owner's alone.
+  const bool of_another =
+      call.op == "leaderboard.stats" && (fields.has("user") || call.user.empty());
+  std::string game = fields.id("game", id_bytes);
+  return profile_actor(std::move(game), of_another ? fields.id("user", id_bytes) : call.user);
+}
+
 }  // namespace
 
-Result<Call> to_call(const std::string& op, Value input, std::size_t frame_bytes,
+const Operation* find_operation(std::string_view name) {
+  const auto* found = std::ranges::find(operations, name, &Operation::name);
+  return found == operations.end() ? nullptr : found;
+}
+
+Result<Call> to_call(const Operation& operation, Value input, std::size_t frame_bytes,
                      const Caller& caller, const config::Limits& limits) {
-  const auto* operation = std::ranges::find(operations, op, &Operation::name);
-  if (operation == operations.end()) {
-    return Error{Code::unknown_op, "there is no operation " + quote(op)};
+  Call call{.op = std::string(operation.name),
+            .user = caller.user,
+            .admin = caller.admin,
+            .writes = operation.mode == Mode::write || operation.mode == Mode::admission};
+  if (operation.access == Access::user && caller.user.empty()) {
+    return Error{Code::unauthenticated, call.op + " needs a user: name one beside the admin token"};
   }
-  if (operation->needs_user && caller.user.empty()) {
-    return Error{Code::unauthenticated, op + " needs a user: name one beside the admin token"};
-  }
-  Call call{{operation->kind}, op, caller.user, caller.admin, operation->writes};
   Fields fields(input);
   if (call.writes) call.key = fields.optional_id("key", limits.id_bytes).value_or("");
-  call.actor.partition = op == "world.create" && !fields.has("world")
-                             ? new_world_id(call, fields.id("game", limits.id_bytes))
-                             : fields.id("world", limits.id_bytes);
-  if (operation->kind == ActorKind::chat) call.actor.name = fields.id("channel", limits.id_bytes);
+  call.actor = actor_named(operation.kind, call, fields, limits.id_bytes);
   if (const Status read = fields.status(); !read) return read.error();
 
   for (const char* name : {"id", "op", "key"}) input.as<Map>().erase(name);

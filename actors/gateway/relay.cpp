@@ -2,23 +2,16 @@
 
 namespace tenure::actors {
 
-void Relay::submit(Call call, Origin origin, Millis now) {
-  if (held_bytes_ >= config_->limits.held_bytes) {
-    return deliver_(origin, Error{Code::overloaded,
-                                  "this gateway holds too many requests "
-                                  "(limits.held_bytes); try again later"});
-  }
+void Relay::submit(Call call, Done done) {
+  if (held_bytes_ >= config_->limits.held_bytes) return turned_away_.push_back(std::move(done));
   held_bytes_ += call.weight;
   const ShardId shard = shard_of(call.actor.partition, config_->cluster.shards);
   Routes::value_type& entry = *routes_.try_emplace(call.actor.key(), Route{shard}).first;
   Route& route = entry.second;
   const std::uint64_t number = ++last_number_;
-  Held request{number,
-               std::make_shared<const Call>(std::move(call)),
-               std::move(origin),
-               now + config_->timing.request_timeout,
-               &entry,
-               route.last};
+  Held request{number,          std::make_shared<const Call>(std::move(call)),
+               std::move(done), clock_() + config_->timing.request_timeout,
+               &entry,          route.last};
   Held& held = held_.emplace_hint(held_.end(), number, std::move(request))->second;
   (route.last != nullptr ? route.last->next : route.first) = &held;
   route.last = &held;
@@ -46,7 +39,7 @@ void Relay::pause(Routes::value_type& route) {
 }
 
 void Relay::receive(const Reply& reply) {
-  const auto found = reply.stream == stream_ ? held_.find(reply.number) : held_.end();
+  const auto found = held_.find(reply.number);
   if (found == held_.end()) return;
   Held& held = found->second;
   const auto* answer = std::get_if<Answer>(&reply.outcome);
@@ -76,7 +69,7 @@ void Relay::bounced(Held& held, const Reply& reply) {
 }
 
 void Relay::finish(Held& held, const Answer& answer, bool owner_answered) {
-  deliver_(held.origin, answer);
+  const Done done = std::move(held.done);
   Routes::value_type& entry = *held.route;
   Route& route = entry.second;
   const bool was_probe = route.state == Route::State::probing && route.first == &held;
@@ -89,18 +82,27 @@ void Relay::finish(Held& held, const Answer& answer, bool owner_answered) {
   } else if (was_probe) {
     owner_answered ? send_all(route) : pause(entry);
   }
+  done(answer);
 }
 
-void Relay::set_view(ClusterView view) {
-  std::swap(view_, view);
-  for (auto& [actor, route] : routes_) {
-    const ShardView& is = view_.shards.at(route.shard.value);
-    const ShardView was = view.shards.empty() ? ShardView{} : view.shards[route.shard.value];
-    if (is.record.epoch != was.record.epoch || is.link_number != was.link_number) send_all(route);
+std::vector<bool> Relay::set_view(ClusterView view) {
+  view_.shards.resize(view.shards.size());
+  std::vector<bool> rerouted;
+  for (std::size_t i = 0; i < view.shards.size(); ++i) {
+    const ShardView& was = view_.shards[i];
+    const ShardView& is = view.shards[i];
+    rerouted.push_back(is.record.epoch != was.record.epoch || is.link_number != was.link_number);
   }
+  view_ = std::move(view);
+  for (auto& [actor, route] : routes_) {
+    if (rerouted.at(route.shard.value)) send_all(route);
+  }
+  return rerouted;
 }
 
-void Relay::tick(Millis now) {
+void Relay::tick() {
+  for (const Done& done : std::exchange(turned_away_, {})) done(gateway_is_full());
+  const Millis now = clock_();
   while (!held_.empty() && held_.begin()->second.deadline <= now) {
     finish(held_.begin()->second, expiry_of(held_.begin()->second), false);
   }

@@ -6,38 +6,38 @@
 #include <unordered_map>
 #include <utility>
 
-#include "actors/gateway/transport/server.hpp"
 #include "actors/runtime/cluster_view.hpp"
 #include "actors/runtime/envelope.hpp"
+#include "cluster-config/config.hpp"
 
 namespace tenure::actors {
 
-// Where an answer goes.
-struct Origin {
-  transport::ConnectionId connection;
-  bool http = false;
-  // The request's own.
-  Value id;
-};
+inline Error gateway_is_full() {
+  return {Code::overloaded,
+          "this gateway holds too many requests (limits.held_bytes); try again later"};
+}
 
 class Relay {
  public:
-  // Called once for each request submitted. It must not call the relay.
-  using Deliver = std::function<void(const Origin&, const Answer&)>;
+  // Called once, and never from inside `submit`. It may submit more.
+  using Done = std::function<void(const Answer&)>;
 
-  Relay(const config::Config& config, StreamId stream, Deliver deliver)
-      : config_(&config), stream_(std::move(stream)), deliver_(std::move(deliver)) {}
+  Relay(const config::Config& config, StreamId stream, std::function<Millis()> steady_clock)
+      : config_(&config), stream_(std::move(stream)), clock_(std::move(steady_clock)) {}
 
-  // `now` is on any steady clock.
-  void submit(Call call, Origin origin, Millis now);
+  const StreamId& stream() const { return stream_; }
+
+  void submit(Call call, Done done);
+  // An answer or a bounce, on this relay's stream.
   void receive(const Reply& reply);
-  void set_view(ClusterView view);
+  // Says for each shard whether what was in flight may have been lost.
+  std::vector<bool> set_view(ClusterView view);
   // Tries bounced requests again, and gives up on those held for `timing.request_timeout`.
-  void tick(Millis now);
+  void tick();
 
   // What there is to send.
   std::vector<Request> take_requests() { return std::exchange(outgoing_, {}); }
-  bool is_idle() const { return held_.empty(); }
+  bool is_idle() const { return held_.empty() && turned_away_.empty(); }
   const ClusterView& view() const { return view_; }
 
  private:
@@ -63,7 +63,7 @@ class Relay {
   struct Held {
     std::uint64_t number = 0;
     std::shared_ptr<const Call> call;
-    Origin origin;
+    Done done;
     Millis deadline{0};
     Routes::value_type* route = nullptr;
     Held* previous = nullptr;
@@ -82,7 +82,7 @@ class Relay {
 
   const config::Config* config_;
   StreamId stream_;
-  Deliver deliver_;
+  std::function<Millis()> clock_;
   ClusterView view_;
   std::uint64_t last_number_ = 0;
   // By number, which is also by deadline.
@@ -91,6 +91,8 @@ class Relay {
   Routes routes_;
   std::vector<storage::ActorKey> paused_;
   std::vector<Request> outgoing_;
+  // Told at the next tick, which also slows down a client that retries at once.
+  std::vector<Done> turned_away_;
 };
 
 }  // namespace tenure::actors

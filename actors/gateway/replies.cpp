@@ -46,6 +46,37 @@ transport::HttpResponse reply_response(const Answer& answer) {
   return response;
 }
 
+std::string closed_frame(const Value& subscription, Code code, bool binary) {
+  const Value frame = Map{{"sub", subscription}, {"event", "closed"}, {"code", info(code).name}};
+  return binary ? to_msgpack(frame) : to_json(frame);
+}
+
+std::string PushFrames::frame(const Value& subscription, std::optional<Seq> base, bool binary) {
+  std::string frame;
+  Packer out(frame);
+  if (binary) {
+    out.map(push_->field_count + (base ? 2 : 1));
+    out.text("sub");
+    out.value(subscription);
+    if (base) {
+      out.text("base");
+      out.natural(base->value);
+    }
+    return frame += push_->encoded_fields;
+  }
+  if (json_.empty()) {
+    out.map(push_->field_count);
+    json_ = to_json(result_in(frame + push_->encoded_fields)).substr(1);
+  }
+  return R"({"sub":)" + to_json(subscription) +
+         (base ? R"(,"base":)" + std::to_string(base->value) : "") + "," + json_;
+}
+
+Value result_in(const Answer& answer) {
+  Result<Value> result = from_msgpack(*answer, trusted_limits);
+  return result ? *std::move(result) : Value();
+}
+
 Answer to_answer(const Result<Value>& result) {
   if (!result) return result.error();
   return to_msgpack(*result);

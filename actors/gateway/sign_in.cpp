@@ -13,15 +13,16 @@ bool is_admin_token(const config::Auth& auth, std::string_view token) {
 
 }  // namespace
 
-Status check_auth(const config::Auth& auth) {
-  if (auth.mode == config::Auth::Mode::anonymous) return {};
+Result<SignIn> SignIn::create(const config::Config& config) {
+  if (config.auth.mode == config::Auth::Mode::anonymous) return SignIn(config);
   return Error{Code::bad_request,
                "[auth] mode is \"required\" (the default), but this build cannot verify tokens; "
                "set mode = \"anonymous\""};
 }
 
-Result<Caller> sign_in(const config::Auth& auth, const std::optional<UserId>& user,
-                       const std::optional<std::string>& token) {
+Result<Caller> SignIn::check(const std::optional<UserId>& user,
+                             const std::optional<std::string>& token, Timestamp /*now*/) const {
+  const config::Auth& auth = config_->auth;
   if (token && is_admin_token(auth, *token)) return Caller{user.value_or(""), true};
   if (token) return Error{Code::unauthenticated, "the token is not valid"};
   if (user && auth.mode == config::Auth::Mode::anonymous) return Caller{*user};

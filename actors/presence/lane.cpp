@@ -27,15 +27,13 @@ class LaneKind final : public Kind {
     return lane_.restore(part, bytes);
   }
 
-  Status fold(std::string_view /*event*/) override { return {}; }
-
   Result<Value> handle(const Call& call, Effects& effects) override {
     const Result<Seq> joined = roster_->require(call.user);
     if (!joined) return joined.error();
     if (call.op == "presence.sync") return sync(call, *joined, effects);
     if (call.op == "presence.list") return lane_.list(effects.now, joined_at());
     if (call.op == "presence.leave") return leave(call, effects);
-    return unknown_op(call);
+    return unknown_op(call.op);
   }
 
   void wake(Effects& effects) override {

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "actors/runtime/clocks.hpp"
 #include "wire/record.hpp"
 
 namespace tenure::actors {
@@ -11,9 +12,12 @@ Dispatcher::Dispatcher(const config::Config& config, storage::ShardSet& shards, 
     : config_(&config),
       shards_(&shards),
       outlets_(std::move(outlets)),
+      pending_(std::move(pending)),
       mail_(shards.env(), outlets_.links),
-      router_(config, shards, std::move(pending), outlets_.spawn,
-              [this](Reply reply) { release(std::move(reply)); }) {}
+      router_(
+          config, shards, pending_, outlets_.spawn,
+          [this](Reply reply) { release(std::move(reply)); },
+          [this](Errand errand) { errands_.push_back(std::move(errand)); }) {}
 
 void Dispatcher::receive(NodeInput input) {
   if (stopped_) return;
@@ -45,9 +49,18 @@ void Dispatcher::on(std::vector<Request> requests) {
   }
 }
 
+void Dispatcher::on(std::vector<Receipt> receipts) {
+  for (Receipt& receipt : receipts) router_.receive(std::move(receipt));
+}
+
+void Dispatcher::on(Tick /*tick*/) {
+  ticked_ = true;
+  router_.ring_alarms(wall_now());
+}
+
 void Dispatcher::release(Reply reply) {
   if (reply.stream.node == shards_->env().self.node)
-    return local_replies_.push_back(std::move(reply));
+    return local_replies_.replies.push_back(std::move(reply));
   const NodeName gateway = reply.stream.node;
   mail_.add(gateway, std::move(reply));
 }
@@ -129,7 +142,8 @@ void Dispatcher::on(const PeerBatch& batch) {
     replica.receive(batch.peer, std::move(message));
   }
   for (Request& request : parts->requests) router_.admit(std::move(request));
-  for (Reply& reply : parts->replies) local_replies_.push_back(std::move(reply));
+  if (!parts->replies.empty()) local_replies_.credits.push_back(batch.credit);
+  for (Reply& reply : parts->replies) local_replies_.replies.push_back(std::move(reply));
 }
 
 void Dispatcher::on(Drain drain) {
@@ -148,8 +162,17 @@ void Dispatcher::flush(Millis now) {
   mail_.send();
   // The gateway must hear of a new link before it gets anything that came over that link.
   if (ticked_ || view_changed_) publish();
-  if (!local_replies_.empty()) outlets_.gateway(std::exchange(local_replies_, {}));
+  send_to_gateway();
   if (std::exchange(ticked_, false)) keep_house();
+}
+
+void Dispatcher::send_to_gateway() {
+  if (!errands_.empty()) outlets_.gateway(std::exchange(errands_, {}));
+  if (local_replies_.replies.empty()) return;
+  std::size_t bytes = 0;
+  for (const Reply& reply : local_replies_.replies) bytes += weight_of(reply);
+  local_replies_.credits.push_back(pending_.take(bytes));
+  outlets_.gateway(std::exchange(local_replies_, {}));
 }
 
 void Dispatcher::publish() {

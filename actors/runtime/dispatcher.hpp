@@ -34,6 +34,7 @@ class Dispatcher {
  private:
   void on(std::vector<Request> requests);
   void on(Turn turn) { router_.receive(std::move(turn)); }
+  void on(std::vector<Receipt> receipts);
   void on(storage::DiskDone done) { shards_->disk_done(std::move(done)); }
   void on(lease::Event event);
   void on(lease::Confirmed confirmed);
@@ -44,21 +45,24 @@ class Dispatcher {
   void on(const LinkDown& link);
   void on(const PeerHeartbeat& heartbeat);
   void on(const PeerBatch& batch);
-  void on(Tick /*tick*/) { ticked_ = true; }
+  void on(Tick tick);
   void on(Drain drain);
   void on(const Error& error);
 
   void release(Reply reply);
   void judge_peers();
+  void send_to_gateway();
   void publish();
   void keep_house();
 
   const config::Config* config_;
   storage::ShardSet* shards_;
   Outlets outlets_;
+  Budget pending_;
   PeerMail mail_;
   Router router_;
-  std::vector<Reply> local_replies_;
+  Replies local_replies_;
+  std::vector<Errand> errands_;
   // The nodes with a liveness key, once the coordinator has said.
   std::optional<std::set<NodeName>> alive_;
   NodeStatus status_;

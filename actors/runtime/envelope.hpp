@@ -16,7 +16,15 @@ template <class Message>
 using Post = std::function<void(Message)>;
 
 // The letter starts each stored key of the actor.
-enum class ActorKind : std::uint8_t { world = 'w', presence = 'p', chat = 'c' };
+enum class ActorKind : std::uint8_t {
+  world = 'w',
+  presence = 'p',
+  chat = 'c',
+  feed = 'f',
+  lobby = 'l',
+  profile = 'u',
+  leaderboard = 'b'
+};
 
 struct ActorId {
   ActorKind kind = ActorKind::world;
@@ -26,6 +34,11 @@ struct ActorId {
   std::string name;
 
   storage::ActorKey key() const { return static_cast<char>(kind) + partition + '\0' + name; }
+  static ActorId from_key(std::string_view key) {
+    const std::size_t end = key.find('\0');
+    return {static_cast<ActorKind>(key.at(0)), std::string(key.substr(1, end - 1)),
+            std::string(key.substr(end + 1))};
+  }
   static auto fields(auto& self) { return std::tie(self.kind, self.partition, self.name); }
 };
 
@@ -33,11 +46,20 @@ inline ShardId shard_of(std::string_view partition, std::size_t shards) {
   return {static_cast<std::uint16_t>(hash_of(partition) % shards)};
 }
 
+// Calls that the durable base serves itself.
+// Letters from another actor's outbox.
+inline constexpr std::string_view deliver_op = "engine.deliver";
+// {keep, drop}: a gateway's subscriptions, by number. Gives those of `keep` that are unknown.
+inline constexpr std::string_view keep_op = "engine.keep";
+// A gateway says this often which subscriptions it still has. An actor drops one after three
+// misses.
+inline constexpr Millis keep_interval{10000};
+
 // What a client asks of an actor.
 struct Call {
   ActorId actor;
   std::string op;
-  // Empty only for an admin.
+  // Empty for an admin who acts as no user, and for a public read.
   UserId user;
   bool admin = false;
   // False for an operation that never changes anything, and so may run again.
@@ -48,10 +70,12 @@ struct Call {
   Value input;
   // What it counts against limits in bytes.
   std::size_t weight = 0;
+  // The gateway's number for the subscription that this call opens or renews, or 0.
+  std::uint64_t subscription = 0;
 
   static auto fields(auto& self) {
     return std::tie(self.actor, self.op, self.user, self.admin, self.writes, self.key, self.input,
-                    self.weight);
+                    self.weight, self.subscription);
   }
 };
 
@@ -96,18 +120,50 @@ enum class Bounce : std::uint8_t {
 // A result as MessagePack, or an error.
 using Answer = Result<std::string>;
 
+// What a gateway does with a push.
+enum class Delivery : std::uint8_t {
+  always,
+  // It adds "base": the cursor of the frame that this subscriber got before.
+  with_base,
+  // It skips the push for a client that is behind, and renews the subscription once that has
+  // caught up. So old poses are replaced by new ones.
+  droppable,
+  // The subscription ends with this push.
+  last,
+  // No frame: the actor has lost the subscription, and the gateway must renew it.
+  lost,
+};
+
+// One frame for some of one gateway's subscriptions.
+struct Push {
+  std::vector<std::uint64_t> subscriptions;
+  // The keys and values of a MessagePack map, without its header.
+  std::uint32_t field_count = 0;
+  std::string encoded_fields;
+  std::optional<Seq> cursor;
+  Delivery delivery = Delivery::always;
+
+  static auto fields(auto& self) {
+    return std::tie(self.subscriptions, self.field_count, self.encoded_fields, self.cursor,
+                    self.delivery);
+  }
+};
+
+// Pushes travel as replies to no request, so that all of an actor's outputs keep one order.
+using Outcome = std::variant<Answer, Bounce, Push>;
+
 struct Reply {
   StreamId stream;
   std::uint64_t number = 0;
   std::uint32_t attempt = 0;
-  std::variant<Answer, Bounce> outcome;
+  Outcome outcome;
 
   static auto fields(auto& self) {
     return std::tie(self.stream, self.number, self.attempt, self.outcome);
   }
 };
 
-inline Reply reply_to(const Request& request, std::variant<Answer, Bounce> outcome) {
+inline Reply reply_to(const Request& request, Outcome outcome) {
   return {request.stream, request.number, request.attempt, std::move(outcome)};
 }
 
@@ -117,8 +173,9 @@ inline std::size_t weight_of(const Answer& answer) {
 }
 
 inline std::size_t weight_of(const Reply& reply) {
-  const auto* answer = std::get_if<Answer>(&reply.outcome);
-  return 64 + (answer != nullptr ? weight_of(*answer) : 0);
+  if (const auto* answer = std::get_if<Answer>(&reply.outcome)) return 64 + weight_of(*answer);
+  const auto* push = std::get_if<Push>(&reply.outcome);
+  return 64 + (push != nullptr ? push->encoded_fields.size() + 8 * push->subscriptions.size() : 0);
 }
 
 }  // namespace tenure::actors

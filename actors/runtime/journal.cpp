@@ -10,7 +10,7 @@ namespace {
 constexpr std::uint64_t least_trim = 512;
 
 struct Checkpoint {
-  Seq seq;
+  std::optional<Seq> seq;
   std::uint64_t first_in_log = 0;
   std::vector<StreamRecord> streams;
 
@@ -28,8 +28,6 @@ struct LogRow {
 
 Status Journal::load(const Rows& rows) {
   committed_seq_ = rows.seq();
-  if (!committed_seq_) return {};
-
   Status status = rows.scan(Table::checkpoint, [&](auto /*name*/, auto value) -> Status {
     Result<Checkpoint> checkpoint = unpack<Checkpoint>(value);
     if (!checkpoint) return checkpoint.error();
@@ -46,8 +44,9 @@ Status Journal::load(const Rows& rows) {
   const auto fold = [&](std::string_view name, std::string_view value) {
     return fold_row(Seq{storage::read_number(name)}, value);
   };
-  status = rows.scan(Table::log, fold,
-                     numbered(traits_.folds_history ? first_in_log_ : next_seq().value));
+  const std::uint64_t end = committed_seq_ ? committed_seq_->value + 1 : 0;
+  const std::uint64_t refold_from = std::max(first_in_log_, end - std::min(end, traits_.refolded));
+  status = rows.scan(Table::log, fold, numbered(std::min(refold_from, next_seq().value)));
   if (status && seq_ != committed_seq_) return Error{Code::corrupt, "its log ends early"};
   return status;
 }
@@ -65,6 +64,12 @@ Status Journal::fold_row(Seq seq, std::string_view value) {
     streams_->fold(std::move(row->streams));
   }
   return kind_->fold(row->event);
+}
+
+Result<std::string> Journal::event_in(std::string_view row) {
+  const Result<LogRow> read = unpack<LogRow>(row);
+  if (!read) return read.error();
+  return std::string(read->event);
 }
 
 void Journal::add_step(std::string event) {
@@ -85,29 +90,25 @@ storage::Commit Journal::take_commit(const Activation& activation) {
   // A snapshot waits until it is no larger than the log that it spares activation from reading.
   const bool snapshot_due = steps_since_checkpoint_ >= snapshot_every_ &&
                             bytes_since_checkpoint_ >= kind_->snapshot_bytes() + streams_->bytes();
-  if (held_event_ && !snapshot_due) {
-    write_held_event(streams_->take_records(false));
-  } else {
-    if (held_event_) write_held_event({});
-    write_checkpoint();
+  const bool checkpoint = snapshot_due || snapshot_requested_ || (records_streams_ && !held_event_);
+  if (held_event_) {
+    write_held_event(checkpoint ? std::vector<StreamRecord>() : streams_->take_records(false));
   }
-  return {activation.actor.key(), activation.epoch, std::exchange(committed_seq_, seq_), *seq_,
+  if (checkpoint) write_checkpoint();
+  records_streams_ = snapshot_requested_ = false;
+  return {activation.actor.key(), activation.epoch, std::exchange(committed_seq_, seq_), seq_,
           rows_.take()};
 }
 
 void Journal::write_checkpoint() {
-  if (!seq_) {
-    invariant(traits_.first_seq > Seq{0}, "an actor whose first step is 0 starts with that step");
-    seq_ = Seq{0};
-  }
   kind_->snapshot(rows_);
-  const std::uint64_t end = seq_->value + 1;
+  const std::uint64_t end = next_seq().value;
   if (end - first_in_log_ >= traits_.history + std::max(least_trim, traits_.history / 4)) {
     rows_.erase_range(Table::log, first_in_log_, end - traits_.history);
     first_in_log_ = end - traits_.history;
   }
   rows_.set(Table::checkpoint, "",
-            pack(Checkpoint{*seq_, first_in_log_, streams_->take_records(true)}));
+            pack(Checkpoint{seq_, first_in_log_, streams_->take_records(true)}));
   checkpoint_seq_ = seq_;
   steps_since_checkpoint_ = 0;
   bytes_since_checkpoint_ = 0;

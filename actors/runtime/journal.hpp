@@ -21,12 +21,19 @@ class Journal {
   void add_step(std::string event);
   // Goes into the next commit.
   RowWrites& rows() { return rows_; }
-  bool has_changes() const { return held_event_ || !rows_.empty(); }
+  bool has_changes() const { return held_event_ || !rows_.empty() || snapshot_requested_; }
   std::size_t pending_bytes() const {
     return rows_.bytes() + (held_event_ ? held_event_->size() : 0);
   }
+  const std::optional<std::string>& held_event() const { return held_event_; }
+  // The next commit holds the effect of a client's write, so it must record the streams.
+  void note_write() { records_streams_ = true; }
+  void request_snapshot() { snapshot_requested_ = true; }
   // For a journal that has changes.
   storage::Commit take_commit(const Activation& activation);
+
+  // The event in the value of a log row.
+  static Result<std::string> event_in(std::string_view row);
 
  private:
   Status fold_row(Seq seq, std::string_view value);
@@ -47,6 +54,8 @@ class Journal {
   // The newest step, not yet written because it may be the commit's last.
   std::optional<std::string> held_event_;
   RowWrites rows_;
+  bool records_streams_ = false;
+  bool snapshot_requested_ = false;
 };
 
 }  // namespace tenure::actors

@@ -1,6 +1,6 @@
 // What a kind of actor adds to the durable base: its rules, and how its state is stored. The base
 // calls it from one thread at a time, and takes care of activation, seq, commits, the gate,
-// retries and eviction.
+// retries, the outbox, the alarm, subscriptions and eviction.
 #pragma once
 
 #include "actors/runtime/envelope.hpp"
@@ -8,22 +8,68 @@
 
 namespace tenure::actors {
 
+// One subscription to this activation. Never used twice.
+using SubscriberId = Strong<struct SubscriberTag, std::uint64_t>;
+
+// A message between actors. It is part of its sender's commit, and takes effect once, in the order
+// of that sender's letters to that receiver.
+struct Letter {
+  // The receiver in `Effects::letters`, and the sender in `Kind::receive`.
+  ActorId peer;
+  std::string op;
+  Value input;
+
+  static auto fields(auto& self) { return std::tie(self.peer, self.op, self.input); }
+};
+
+// One frame for some subscribers. It is encoded once, however many they are.
+struct Notice {
+  std::vector<SubscriberId> to;
+  // The frame's "event", and its other fields. The gateway adds "sub".
+  std::string event;
+  Map body;
+  // Where a subscriber stands after this frame. When the gateway renews a subscription, the last
+  // cursor that it passed on is the request's `since`.
+  std::optional<Seq> cursor;
+  Delivery delivery = Delivery::always;
+};
+
 // What one call does besides answering. It is committed whole, or not at all if the call fails.
 struct Effects {
-  // Given: the time, and the seq that a step would get.
+  // Given: the time, the seq that a step would get, and for a subscribing call its subscriber.
   Timestamp now = 0;
   Seq seq;
+  std::optional<SubscriberId> subscriber;
 
   // Makes the call a step: the bytes go into the log, and come back through `Kind::fold`.
   std::optional<std::string> event;
   RowWrites rows;
+  std::vector<Letter> letters;
+  // They follow the call's reply, in order, behind the gate.
+  std::vector<Notice> notices;
   // Runs on the node's thread once the commit is in the shard's log, and before any of its replies
   // leave. What another actor of the shard then outputs waits for this commit too.
   std::function<void()> on_logged;
-  // The answer only waits for earlier commits, with no proof that the lease still holds. For poses.
+  // The commit takes a snapshot.
+  bool snapshot = false;
+  // The effects count even though the call fails.
+  bool despite_error = false;
+  // The reply waits a moment for the letters to be delivered, so that a client that asks their
+  // receivers next sees the effect.
+  bool await_letters = false;
+  // The outputs only wait for earlier commits, with no proof that the lease still holds. For poses.
   bool unconfirmed = false;
-  // Asks for `Kind::wake`, unless that is pending already. The request is lost with the actor.
+  // Asks for `Kind::wake` within this time. Unlike the alarm, the request is lost with the actor.
   std::optional<Millis> wake_in;
+
+  // Ends subscriptions with the push `closed {code}`. The base then calls `Kind::unsubscribed`.
+  void close(std::vector<SubscriberId> subscribers, Code code) {
+    notices.push_back({std::move(subscribers),
+                       "closed",
+                       {{"code", info(code).name}},
+                       std::nullopt,
+                       Delivery::last});
+  }
 };
 
 class Kind {
@@ -32,40 +78,74 @@ class Kind {
     Seq first_seq{1};
     // Steps that stay in the log behind the snapshot.
     std::uint64_t history = 0;
-    // The state is those steps themselves, so activation folds them all.
-    bool folds_history = false;
+    // How many of the newest steps activation folds even if they are behind the snapshot. For a
+    // kind whose state is the end of its log.
+    std::uint64_t refolded = 0;
   };
 
   virtual ~Kind() = default;
   virtual Traits traits() const = 0;
 
-  // Activation: each part of the snapshot, and then each later step.
+  // Activation: each row of Table::snapshot, and then each later step. A kind that writes its
+  // snapshot rows with each commit has nothing to fold.
   virtual Status restore(std::string_view part, std::string_view bytes) = 0;
-  virtual Status fold(std::string_view event) = 0;
+  virtual Status fold(std::string_view /*event*/) { return {}; }
 
-  // After an error the kind's memory must be as it was.
+  // After an error the kind's memory must be as it was, unless it sets `despite_error`. A
+  // subscribing call that succeeds makes `effects.subscriber` a subscriber.
   virtual Result<Value> handle(const Call& call, Effects& effects) = 0;
-  // When asked for, and before eviction.
+  // An error holds up this letter and those behind it until it is tried again, so give one only
+  // for a cause that can pass.
+  virtual Status receive(const Letter& letter, Effects& effects);
+  // The client has gone, or the subscription was closed or is being renewed.
+  virtual void unsubscribed(SubscriberId /*subscriber*/) {}
+
+  // When asked for by `wake_in` or `Activation::wake`, and before eviction. It may come early.
   virtual void wake(Effects& /*effects*/) {}
 
-  // Writes the snapshot parts that steps have changed, and says about how large those are.
+  // The durable timer: the time at which `on_alarm` is due, as it follows from committed state.
+  // The base asks after each call, and rings it also for an evicted actor and on a new owner. It
+  // rings an alarm that is due before it handles a call. `on_alarm` must move the alarm on.
+  virtual std::optional<Timestamp> alarm() const { return std::nullopt; }
+  virtual void on_alarm(Effects& /*effects*/) {}
+
+  // Writes the snapshot rows that steps have changed, and says about how large those are.
   virtual void snapshot(RowWrites& /*rows*/) {}
   virtual std::size_t snapshot_bytes() const { return 0; }
 };
 
-// For an operation that a gateway knows and this node does not.
-inline Error unknown_op(const Call& call) {
-  return {Code::unknown_op, "the node that holds this world does not know " + quote(call.op)};
+// For an operation that another node knows and this one does not.
+inline Error unknown_op(std::string_view op) {
+  return {Code::unknown_op, "the node that holds this actor does not know " + quote(op)};
 }
+
+inline Status Kind::receive(const Letter& letter, Effects& /*effects*/) {
+  return unknown_op(letter.op);
+}
+
+// An actor's own rows as of its last finished call, whether or not the store has applied them. A
+// damaged row is `corrupt`. It may be used from the kind's constructor on.
+class OwnRows {
+ public:
+  virtual ~OwnRows() = default;
+
+  virtual Result<std::optional<std::string>> get(Table table, std::string_view name) = 0;
+  // The events of the steps from `first` up to, but not including, `end` that the log still has.
+  // It stops early once they weigh `max_bytes`.
+  virtual Result<std::vector<std::pair<Seq, std::string>>> events(Seq first, Seq end,
+                                                                  std::size_t max_bytes) = 0;
+};
 
 // Where an actor is being activated.
 struct Activation {
   ActorId actor;
   ShardId shard;
   Epoch epoch;
+  // Has `Kind::wake` called soon. Safe from any thread, also after the actor has gone.
+  std::function<void()> wake;
 };
 
-// Called on the new actor's thread.
-using KindFactory = std::function<Result<std::unique_ptr<Kind>>(const Activation&)>;
+// Called on the new actor's thread. `rows` outlives the kind.
+using KindFactory = std::function<Result<std::unique_ptr<Kind>>(const Activation&, OwnRows& rows)>;
 
 }  // namespace tenure::actors

@@ -38,8 +38,9 @@ struct Drain {
 };
 
 // The Error is a failure elsewhere in the process, after which the node must stop.
-using NodeInput = std::variant<std::vector<Request>, Turn, storage::DiskDone, lease::Event, LinkUp,
-                               LinkDown, PeerHeartbeat, PeerBatch, Tick, Drain, Error>;
+using NodeInput =
+    std::variant<std::vector<Request>, Turn, std::vector<Receipt>, storage::DiskDone, lease::Event,
+                 LinkUp, LinkDown, PeerHeartbeat, PeerBatch, Tick, Drain, Error>;
 
 // Dropped unless that link is still the one to the peer.
 struct SendBatch {
@@ -55,6 +56,12 @@ struct SendHeartbeat {
 
 using LinksInput = std::variant<SendBatch, SendHeartbeat, Tick>;
 
-using GatewayInput = std::variant<std::vector<Reply>, ClusterView, Tick, Drain>;
+// The credits hold their senders back while the gateway is behind.
+struct Replies {
+  std::vector<Reply> replies;
+  std::vector<Credit> credits;
+};
+
+using GatewayInput = std::variant<Replies, std::vector<Errand>, ClusterView, Tick, Drain>;
 
 }  // namespace tenure::actors

@@ -5,12 +5,13 @@
 namespace tenure::actors {
 
 Router::Router(const config::Config& config, storage::ShardSet& shards, Budget pending, Spawn spawn,
-               std::function<void(Reply)> release)
+               std::function<void(Reply)> release, std::function<void(Errand)> dispatch)
     : config_(&config),
       shards_(&shards),
       pending_(std::move(pending)),
       spawn_(std::move(spawn)),
       release_(std::move(release)),
+      dispatch_(std::move(dispatch)),
       gates_(shards.size()) {}
 
 Router::~Router() {
@@ -71,18 +72,29 @@ void Router::receive(Turn turn) {
   Cell& cell = found->second;
   const replication::Barrier barrier = log_turn(cell, turn);
   cell.exists = turn.exists;
+  cell.alarm = turn.alarm;
   if (turn.failed) cell.state = Cell::State::failed;
-  if (turn.retired && cell.state == Cell::State::retiring) cell.state = Cell::State::retired;
+  if (turn.retired && cell.state == Cell::State::retiring) {
+    cell.state = *turn.retired ? Cell::State::retired : Cell::State::active;
+    cell.used_at = shards_->env().now;
+  }
+  if (turn.replies.empty() && turn.errands.empty() && !turn.commit) return;
   gates_[cell.shard.value].held.push_back({barrier, std::move(turn)});
+}
+
+void Router::receive(Receipt receipt) {
+  const auto found = cells_.find(receipt.sender.value);
+  if (found != cells_.end())
+    found->second.post({.kind = Order::Kind::receipt, .receipt = std::move(receipt)});
 }
 
 replication::Barrier Router::log_turn(Cell& cell, Turn& turn) {
   replication::Replica& replica = shards_->touch(cell.shard);
-  const std::optional<storage::Commit> commit = std::exchange(turn.commit, std::nullopt);
-  if (commit && cell.state != Cell::State::failed) {
-    const Result<replication::Barrier> barrier = shards_->commit(cell.shard, *commit);
+  if (turn.commit && cell.state != Cell::State::failed) {
+    const Result<replication::Barrier> barrier = shards_->commit(cell.shard, *turn.commit);
     if (barrier) {
       cell.last_commit = barrier->index;
+      gates_[cell.shard.value].unapplied.emplace_back(barrier->index, turn.commit);
       for (const auto& notify : turn.on_logged) notify();
       // The acknowledgements that commit the entry confirm the lease too.
       return *barrier;
@@ -91,9 +103,7 @@ replication::Barrier Router::log_turn(Cell& cell, Turn& turn) {
     cell.state = Cell::State::failed;
   }
   // After a refused commit the actor's memory is ahead of the store, and none of it may be shown.
-  if (cell.state == Cell::State::failed) {
-    for (Reply& reply : turn.replies) reply.outcome = Bounce::retry;
-  }
+  if (cell.state == Cell::State::failed) withdraw_outputs(turn);
   return turn.needs_confirmation ? replica.confirm() : replica.behind_log();
 }
 
@@ -103,10 +113,10 @@ bool Router::follow_lease(ShardId shard) {
   Gate& gate = gates_[shard.value];
   const std::optional<Epoch> epoch = shards_->replica(shard).serving();
   if (gate.epoch && gate.epoch != epoch) {
-    gate.held.clear();
     for (auto cell = cells_.begin(); cell != cells_.end();) {
       cell = cell->second.shard == shard ? remove(cell) : std::next(cell);
     }
+    gate = {};
   }
   gate.epoch = epoch;
   return epoch.has_value();
@@ -115,12 +125,37 @@ bool Router::follow_lease(ShardId shard) {
 void Router::shard_changed(ShardId shard) {
   if (!follow_lease(shard)) return;
   const replication::Replica& replica = shards_->replica(shard);
-  std::deque<Held>& held = gates_[shard.value].held;
-  for (; !held.empty() && replica.passed(held.front().barrier); held.pop_front()) {
-    Turn& turn = held.front().turn;
-    if (turn.replies.empty()) continue;
-    cells_.at(turn.activation.value).in_flight -= turn.replies.size();
-    for (Reply& reply : turn.replies) release_(std::move(reply));
+  Gate& gate = gates_[shard.value];
+  for (; !gate.held.empty() && replica.passed(gate.held.front().barrier); gate.held.pop_front()) {
+    pass(gate.held.front().turn);
+  }
+  while (!gate.unapplied.empty() && gate.unapplied.front().first <= replica.log().readable()) {
+    gate.unapplied.pop_front();
+  }
+}
+
+void Router::pass(Turn& turn) {
+  const auto cell = cells_.find(turn.activation.value);
+  for (Reply& reply : turn.replies) {
+    if (cell != cells_.end() && !std::holds_alternative<Push>(reply.outcome))
+      --cell->second.in_flight;
+    release_(std::move(reply));
+  }
+  for (Call& call : turn.errands) dispatch_({turn.activation, std::move(call)});
+}
+
+void Router::ring_alarms(Timestamp now) {
+  for (ShardId shard; shard.value < gates_.size(); shard = shard.next()) {
+    if (!follow_lease(shard)) continue;
+    Gate& gate = gates_[shard.value];
+    gate.alarms.advance(shards_->database(), shard, now, [&](std::string_view actor) {
+      if (ids_.contains(storage::ActorKey(actor))) return true;
+      const auto cell = cell_for(ActorId::from_key(actor), shard, *gate.epoch);
+      if (cell == cells_.end()) return false;
+      cell->second.used_at = shards_->env().now;
+      cell->second.post({Order::Kind::timer});
+      return true;
+    });
   }
 }
 
@@ -136,6 +171,9 @@ void Router::evict_idle() {
     const bool finished = cell.state == Cell::State::retired || cell.state == Cell::State::failed;
     if (cell.in_flight == 0 && finished &&
         shards_->replica(cell.shard).log().readable() >= cell.last_commit) {
+      // What a failed actor has in the index is unknown.
+      if (cell.state == Cell::State::failed) cell.alarm = 0;
+      if (cell.alarm) gates_[cell.shard.value].alarms.expect(*cell.alarm);
       at = remove(at);
       continue;
     }

@@ -3,6 +3,7 @@
 // thread.
 #pragma once
 
+#include "actors/runtime/alarm_cursor.hpp"
 #include "actors/runtime/kind.hpp"
 #include "actors/runtime/turn.hpp"
 #include "cluster-config/config.hpp"
@@ -15,9 +16,9 @@ using Spawn = std::function<Post<Order>(ActivationId, const Activation&)>;
 
 class Router {
  public:
-  // `release` gets each reply when it may leave.
+  // `release` and `dispatch` get each output when it may leave.
   Router(const config::Config& config, storage::ShardSet& shards, Budget pending, Spawn spawn,
-         std::function<void(Reply)> release);
+         std::function<void(Reply)> release, std::function<void(Errand)> dispatch);
   Router(const Router&) = delete;
   Router& operator=(const Router&) = delete;
   // Stops the actors.
@@ -28,8 +29,11 @@ class Router {
   // Sends each actor what has been queued for it, as one message.
   void deliver();
   void receive(Turn turn);
+  void receive(Receipt receipt);
   // After the shard's replica has advanced: opens the gate, or stops the actors of a lost lease.
   void shard_changed(ShardId shard);
+  // Activates the actors whose alarms are due. Throws storage::DiskFailure.
+  void ring_alarms(Timestamp now);
   void evict_idle();
 
   std::size_t active_actors() const { return cells_.size(); }
@@ -48,6 +52,7 @@ class Router {
     replication::Index last_commit = 0;
     Millis used_at{0};
     bool exists = true;
+    std::optional<Timestamp> alarm;
     State state = State::active;
   };
   struct Held {
@@ -58,11 +63,15 @@ class Router {
     // The lease under which the shard's actors were activated.
     std::optional<Epoch> epoch;
     std::deque<Held> held;
+    // By log index. Their actors read through them until the store shows them.
+    std::deque<std::pair<replication::Index, std::shared_ptr<const storage::Commit>>> unapplied;
+    AlarmCursor alarms;
   };
   using Cells = std::unordered_map<std::uint64_t, Cell>;
 
   Cells::iterator cell_for(const ActorId& actor, ShardId shard, Epoch epoch);
   replication::Barrier log_turn(Cell& cell, Turn& turn);
+  void pass(Turn& turn);
   bool follow_lease(ShardId shard);
   Cells::iterator remove(Cells::iterator cell);
 
@@ -71,6 +80,7 @@ class Router {
   Budget pending_;
   Spawn spawn_;
   std::function<void(Reply)> release_;
+  std::function<void(Errand)> dispatch_;
   // By activation id.
   Cells cells_;
   std::unordered_map<storage::ActorKey, std::uint64_t> ids_;

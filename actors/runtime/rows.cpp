@@ -10,18 +10,23 @@ namespace {
 
 constexpr std::size_t checksum_bytes = 8;
 
+std::string end_of(Table table) {
+  return {static_cast<char>(static_cast<char>(table) + 1)};
+}
+
+}  // namespace
+
 std::string row_in(Table table, std::string_view name) {
   return std::string(1, static_cast<char>(table)).append(name);
 }
 
-std::optional<std::string_view> verified(std::string_view stored) {
-  if (stored.size() < checksum_bytes) return std::nullopt;
-  const std::string_view value = stored.substr(0, stored.size() - checksum_bytes);
-  if (hash_of(value) != storage::read_number(stored.substr(value.size()))) return std::nullopt;
-  return value;
+Result<std::string_view> unseal(std::string_view row, std::string_view stored) {
+  if (stored.size() >= checksum_bytes) {
+    const std::string_view value = stored.substr(0, stored.size() - checksum_bytes);
+    if (hash_of(value) == storage::read_number(stored.substr(value.size()))) return value;
+  }
+  return Error{Code::corrupt, "row " + quote(row) + " is damaged"};
 }
-
-}  // namespace
 
 std::string numbered(std::uint64_t number) {
   std::string name;
@@ -45,6 +50,15 @@ void RowWrites::erase_range(Table table, std::uint64_t first, std::uint64_t end)
        row_in(table, numbered(end))});
 }
 
+void RowWrites::erase_table(Table table) {
+  add({storage::Write::Kind::erase_range, row_in(table, ""), end_of(table)});
+}
+
+void RowWrites::move_alarm(std::optional<Timestamp> from, std::optional<Timestamp> to) {
+  if (from) add({storage::Write::Kind::clear_alarm, numbered(static_cast<std::uint64_t>(*from))});
+  if (to) add({storage::Write::Kind::set_alarm, numbered(static_cast<std::uint64_t>(*to))});
+}
+
 void RowWrites::append(RowWrites other) {
   for (storage::Write& write : other.writes_) add(std::move(write));
 }
@@ -55,15 +69,21 @@ std::vector<storage::Write> RowWrites::take() {
 }
 
 Status Rows::scan(Table table, const Visitor& visit, std::string_view first) const {
+  Status visited;
+  const Status read = scan_while(row_in(table, first), end_of(table), [&](auto row, auto value) {
+    return (visited = visit(row.substr(1), value)).ok();
+  });
+  return read ? visited : read;
+}
+
+Status Rows::scan_while(std::string_view first, std::string_view end,
+                        const storage::Database::RowVisitor& visit) const {
   Status status;
-  const std::string end(1, static_cast<char>(static_cast<char>(table) + 1));
-  database_->scan(shard_, actor_, row_in(table, first), end,
-                  [&](std::string_view row, std::string_view stored) {
-                    if (!status) return;
-                    const std::optional<std::string_view> value = verified(stored);
-                    status = value ? visit(row.substr(1), *value)
-                                   : Error{Code::corrupt, "row " + quote(row) + " is damaged"};
-                  });
+  database_->scan(shard_, actor_, first, end, [&](std::string_view row, std::string_view stored) {
+    const Result<std::string_view> value = unseal(row, stored);
+    if (!value) status = value.error();
+    return value && visit(row, *value);
+  });
   return status;
 }
 

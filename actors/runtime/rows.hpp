@@ -6,17 +6,31 @@
 namespace tenure::actors {
 
 enum class Table : char {
+  // One row: the number of the next letter, and the time under which the shard indexes the actor.
+  base = 'a',
   // One row: the seq of the last snapshot, and the streams as of then.
   checkpoint = 'b',
+  // A world's chunks, by key.
+  chunks = 'c',
+  // A kind's own rows, which activation does not read.
+  extra = 'e',
+  // The number of the last letter taken, by sender.
+  inbox = 'i',
   // Idempotency keys, by number.
   keys = 'k',
   // Steps, by seq.
   log = 'l',
   // A world's members, by user.
   members = 'm',
+  // Letters that may not have been delivered, by number.
+  outbox = 'o',
   // The parts of the kind's snapshot, by name.
   snapshot = 's',
 };
+
+std::string row_in(Table table, std::string_view name);
+// A stored value without its checksum, or `corrupt`.
+Result<std::string_view> unseal(std::string_view row, std::string_view stored);
 
 // A row name that sorts by the number.
 std::string numbered(std::uint64_t number);
@@ -28,10 +42,14 @@ class RowWrites {
   void set(Table table, std::string_view name, std::optional<std::string> value);
   // Erases the numbered rows from `first` up to, but not including, `end`.
   void erase_range(Table table, std::uint64_t first, std::uint64_t end);
+  void erase_table(Table table);
+  // Moves the actor's entry in its shard's index of alarms.
+  void move_alarm(std::optional<Timestamp> from, std::optional<Timestamp> to);
   void append(RowWrites other);
 
   bool empty() const { return writes_.empty(); }
   std::size_t bytes() const { return bytes_; }
+  const std::vector<storage::Write>& writes() const { return writes_; }
   std::vector<storage::Write> take();
 
  private:
@@ -52,6 +70,9 @@ class Rows {
   std::optional<Seq> seq() const { return database_->seq_of(shard_, actor_); }
   // Visits the table's rows from `first` on, until one is damaged or `visit` fails.
   Status scan(Table table, const Visitor& visit, std::string_view first = {}) const;
+  // The same for rows with their table's letter, up to `end`, and while `visit` returns true.
+  Status scan_while(std::string_view first, std::string_view end,
+                    const storage::Database::RowVisitor& visit) const;
 
  private:
   const storage::Database* database_;

@@ -9,11 +9,26 @@ namespace tenure::actors {
 // One activation of an actor on this node. Never used twice.
 using ActivationId = Strong<struct ActivationTag, std::uint64_t>;
 
+// A bundle of letters. The gateway of the sender's node relays it like a client's request.
+struct Errand {
+  ActivationId sender;
+  Call call;
+};
+
+struct Receipt {
+  ActivationId sender;
+  storage::ActorKey receiver;
+  bool delivered = false;
+};
+
 struct Order {
   enum class Kind {
     serve,
-    // The time that the actor asked for has come.
+    // Do whatever is due.
+    timer,
+    // From `Activation::wake`.
     wake,
+    receipt,
     // Commit whatever is unsaved, because eviction is near.
     retire,
     // End now. What is in memory is thrown away.
@@ -23,24 +38,43 @@ struct Order {
   Kind kind = Kind::serve;
   std::vector<Request> requests;
   Credit credit;
+  Receipt receipt;
 };
 
 // All that an actor did in one stretch of work. The actor goes straight on to its next turn; the
-// node logs the commit, and holds the replies at the gate.
+// node logs the commit, and holds the outputs at the gate.
 struct Turn {
   ActivationId activation;
-  std::optional<storage::Commit> commit;
+  std::shared_ptr<const storage::Commit> commit;
   std::vector<std::function<void()>> on_logged;
-  // One for each request handled.
+  // One for each request, sooner or later, and pushes.
   std::vector<Reply> replies;
-  // A reply shows state, so the lease must be confirmed before it leaves (rule 9).
+  std::vector<Call> errands;
+  // An output shows state, so the lease must be confirmed before it leaves (rule 9).
   bool needs_confirmation = false;
-  // The actor has stored something.
+  // The actor has taken a step.
   bool exists = false;
-  bool retired = false;
+  // The time under which the shard's index has the actor.
+  std::optional<Timestamp> alarm;
+  // Answers an order to retire: whether the actor may go.
+  std::optional<bool> retired;
   // The actor's memory cannot be trusted. It bounces every request from now on.
   bool failed = false;
   std::vector<Credit> credits;
 };
+
+// For outputs that rest on a commit that was not made: requests are sent again, and subscriptions
+// renewed.
+inline void withdraw_outputs(Turn& turn) {
+  turn.on_logged.clear();
+  turn.errands.clear();
+  for (Reply& reply : turn.replies) {
+    if (auto* push = std::get_if<Push>(&reply.outcome)) {
+      *push = {.subscriptions = std::move(push->subscriptions), .delivery = Delivery::lost};
+    } else {
+      reply.outcome = Bounce::retry;
+    }
+  }
+}
 
 }  // namespace tenure::actors

@@ -46,7 +46,7 @@ class WorldKind final : public Kind {
     if (call.op == "world.leave") return leave(call, effects);
     if (call.op == "world.get") return with_seq(model_.view(call.user), effects);
     if (call.op == "world.meta") return meta(call, effects);
-    return unknown_op(call);
+    return unknown_op(call.op);
   }
 
  private:

@@ -86,7 +86,8 @@ struct Environment {
   bool lost(const Member& member) const {
     if (member.node == self.node) return member != self;
     const Peer& other = peer(member.node);
-    return other.linked ? other.store != member.store : now >= settings.start_grace;
+    return other.linked ? other.store != member.store
+                        : other.link_number > 0 || now >= settings.start_grace;
   }
 
   // Whether that node could own a shard now.

@@ -20,8 +20,10 @@ Commit step(const ActorKey& actor, Epoch epoch, std::uint64_t seq, const std::st
 
 std::string stored(const LocalShards& node, const ActorKey& actor) {
   std::string found;
-  node.database->scan(first_shard, actor, "a", "z",
-                      [&](auto /*row*/, auto value) { found += value; });
+  node.database->scan(first_shard, actor, "a", "z", [&](auto /*row*/, auto value) {
+    found += value;
+    return true;
+  });
   return found;
 }
 

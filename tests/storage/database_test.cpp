@@ -18,7 +18,7 @@ struct Store {
   std::map<std::string, std::string> rows(const ActorKey& actor, ShardId shard = {1}) const {
     std::map<std::string, std::string> found;
     database->scan(shard, actor, "", "\xff",
-                   [&](auto row, auto value) { found.emplace(row, value); });
+                   [&](auto row, auto value) { return found.emplace(row, value).second; });
     return found;
   }
 

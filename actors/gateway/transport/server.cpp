@@ -83,6 +83,10 @@ class AsioServer final : public Server {
   void send(ConnectionId connection, bool binary, std::string_view payload) override {
     if (Session* session = find(connection)) session->send(binary, payload);
   }
+  std::size_t unsent(ConnectionId connection) override {
+    const Session* session = find(connection);
+    return session != nullptr ? session->unsent() : 0;
+  }
   void close(ConnectionId connection, std::uint16_t code, std::string_view reason) override {
     if (Session* session = find(connection)) session->close(code, reason);
   }

@@ -63,6 +63,8 @@ class Server {
   // Frames queued in one turn of the thread leave in one write. A client that has more than
   // `limits.unsent_bytes` waiting already is closed with 1008 and a reason.
   virtual void send(ConnectionId connection, bool binary, std::string_view payload) = 0;
+  // The bytes queued for a client that the kernel has not taken.
+  virtual std::size_t unsent(ConnectionId connection) = 0;
   // Sends what is queued, then closes.
   virtual void close(ConnectionId connection, std::uint16_t code, std::string_view reason) = 0;
   virtual void respond(ConnectionId connection, HttpResponse response) = 0;

@@ -14,6 +14,7 @@ class Session {
   virtual ~Session() = default;
 
   virtual void send(bool /*binary*/, std::string_view /*payload*/) {}
+  virtual std::size_t unsent() const { return 0; }
   virtual void close(std::uint16_t /*code*/, std::string_view /*reason*/) {}
   virtual void respond(const HttpResponse& /*response*/) {}
   // The server is stopping.

@@ -69,6 +69,8 @@ class WebSocketSession final : public Session,
       write_frame(*pipe_, binary ? Opcode::binary : Opcode::text, payload);
   }
 
+  std::size_t unsent() const override { return pipe_->unsent(); }
+
   void close(std::uint16_t code, std::string_view reason) override {
     if (!is_open()) return;
     reason = reason.substr(0, longest_reason);

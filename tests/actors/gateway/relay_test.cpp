@@ -14,7 +14,9 @@ struct Relaying {
   }
 
   void submit(int count, const Call& call = call_of("add", 1)) {
-    for (int i = 0; i < count; ++i) relay.submit(call, {}, now);
+    for (int i = 0; i < count; ++i) {
+      relay.submit(call, [this](const Answer& answer) { answers.push_back(word_for(answer)); });
+    }
   }
   void set_epoch(Epoch epoch, bool serving = true) {
     relay.set_view({{}, {{{epoch}, link, serving}}});
@@ -24,9 +26,7 @@ struct Relaying {
   Millis now{0};
   std::uint64_t link = 1;
   std::vector<std::string> answers;
-  Relay relay{settings, {"g", 1}, [this](const Origin&, const Answer& answer) {
-                answers.push_back(word_for(answer));
-              }};
+  Relay relay{settings, {"g", 1}, [this] { return now; }};
 };
 
 using Words = std::vector<std::string>;
@@ -50,7 +50,7 @@ TEST_CASE_METHOD(Relaying, "during an outage only the first request is tried") {
   for (const Request& request : relay.take_requests())
     relay.receive(reply_to(request, Bounce::retry));
   submit(1);
-  relay.tick(now);
+  relay.tick();
   const std::vector<Request> probe = relay.take_requests();
   REQUIRE(probe.size() == 1);
   relay.receive(reply_to(probe[0], to_msgpack(1)));
@@ -77,9 +77,11 @@ TEST_CASE_METHOD(Relaying, "a gateway holds requests for a bounded time and in b
   set_epoch(Epoch{1}, serving);
   settings.limits.held_bytes = 100;
   submit(2);
-  relay.tick(settings.timing.request_timeout - Millis{1});
+  now = settings.timing.request_timeout - Millis{1};
+  relay.tick();
   CHECK(answers == Words{"overloaded"});
-  relay.tick(settings.timing.request_timeout);
+  now = settings.timing.request_timeout;
+  relay.tick();
   CHECK(answers == Words{"overloaded", serving ? "timeout" : "unavailable"});
 }
 
@@ -113,7 +115,7 @@ TEST_CASE_METHOD(Relaying, "through lost links and failovers each request runs o
     if (fault == 2) node.evict();
     if (fault < 4) ++link;
     set_epoch(node.store.epoch());
-    relay.tick(now);
+    relay.tick();
   }
   CHECK(answers == expected);
 }

@@ -10,14 +10,15 @@
 namespace tenure::actors {
 
 // "add" adds the input, and refuses to go below 0. "get" reads, "touch" changes nothing, and
-// "throw" is a bug in the kind.
+// "throw" is a bug in the kind. "watch" subscribes to additions, "pay" has the counter "payee" add
+// the input, "remind" sets an alarm that adds 1000, and "recent" counts the steps in the log.
 class Counter final : public Kind {
  public:
-  explicit Counter(int& folds) : folds_(&folds) {}
+  Counter(int& folds, OwnRows& rows) : folds_(&folds), rows_(&rows) {}
 
   Traits traits() const override { return {.history = 100}; }
-  Status restore(std::string_view /*part*/, std::string_view bytes) override {
-    total_ = *unpack<std::int64_t>(bytes);
+  Status restore(std::string_view part, std::string_view bytes) override {
+    (part == "total" ? total_ : alarm_.emplace()) = *unpack<std::int64_t>(bytes);
     return {};
   }
   Status fold(std::string_view event) override {
@@ -32,25 +33,60 @@ class Counter final : public Kind {
       total_ = -1000;
       throw std::logic_error("a bug");
     }
+    if (call.op == "watch") watchers_.push_back(*effects.subscriber);
+    if (call.op == "recent") return must(rows_->events(Seq{0}, effects.seq, 1000000)).size();
+    if (call.op == "remind") {
+      effects.rows.set(Table::snapshot, "alarm",
+                       pack(alarm_.emplace(call.input.as<std::int64_t>())));
+    }
+    if (call.op == "pay") {
+      effects.letters.push_back({{ActorKind::world, "payee"}, "add", call.input});
+      effects.await_letters = !call.key.empty();
+    }
     if (call.op != "add") return total_;
-    const std::int64_t amount = call.input.as<std::int64_t>();
-    if (total_ + amount < 0) return Error{Code::refused};
-    effects.event = pack(amount);
-    return total_ += amount;
+    if (total_ + call.input.as<std::int64_t>() < 0) return Error{Code::refused};
+    return add(call.input.as<std::int64_t>(), effects);
+  }
+
+  // Appends a digit, so that the total shows the order of the letters.
+  Status receive(const Letter& letter, Effects& effects) override {
+    add(9 * total_ + letter.input.as<std::int64_t>(), effects);
+    return {};
+  }
+
+  void unsubscribed(SubscriberId subscriber) override { std::erase(watchers_, subscriber); }
+  std::optional<Timestamp> alarm() const override { return alarm_; }
+  void on_alarm(Effects& effects) override {
+    alarm_.reset();
+    effects.rows.set(Table::snapshot, "alarm", std::nullopt);
+    add(1000, effects);
   }
 
  private:
+  std::int64_t add(std::int64_t amount, Effects& effects) {
+    effects.event = pack(amount);
+    if (!watchers_.empty()) effects.notices.push_back({watchers_, "added"});
+    return total_ += amount;
+  }
+
   int* folds_;
+  OwnRows* rows_;
   std::int64_t total_ = 0;
+  std::optional<Timestamp> alarm_;
+  std::vector<SubscriberId> watchers_;
 };
 
 inline Call call_of(const std::string& op, Value input = {}, std::string key = {}) {
-  return {{ActorKind::world, "w"}, op, "ada", false, op != "get", std::move(key),
+  return {{ActorKind::world, "w"}, op, "ada", false, op != "get" && op != "watch", std::move(key),
           std::move(input),        100};
 }
 
 // An outcome as one word: a result, an error's code, "retry" or "busy".
-inline std::string word_for(const std::variant<Answer, Bounce>& outcome) {
+inline std::string word_for(const Outcome& outcome) {
+  if (const auto* push = std::get_if<Push>(&outcome)) {
+    if (push->delivery == Delivery::lost) return "lost";
+    return "push" + std::to_string(push->subscriptions.size());
+  }
   const auto* answer = std::get_if<Answer>(&outcome);
   if (answer == nullptr) return std::get<Bounce>(outcome) == Bounce::busy ? "busy" : "retry";
   return *answer ? to_json(*from_msgpack(**answer)) : std::string(info(answer->error().code).name);
@@ -104,9 +140,16 @@ class SteppedNode {
   void restart() {
     router.reset();
     replies.clear();
+    errands.clear();
     store.close();
     store.open();
     start();
+  }
+
+  // Lets that much time pass for the actors in memory.
+  void wait(Millis span) {
+    store.now += span;
+    for (auto& [id, actor] : actors_) actor->accept({Order::Kind::timer});
   }
 
   // Lets the time pass after which idle actors go, and sweeps until they have.
@@ -125,13 +168,14 @@ class SteppedNode {
   Timestamp clock = 0;
   int folds = 0;
   std::vector<Reply> replies;
+  std::vector<Errand> errands;
 
  private:
   void start() {
-    services_.emplace(
-        Services{config, *store.database,
-                 [this](const Activation&) { return std::make_unique<Counter>(folds); },
-                 [this] { return clock; }, pending});
+    services_.emplace(Services{
+        config, *store.database,
+        [this](const Activation&, OwnRows& rows) { return std::make_unique<Counter>(folds, rows); },
+        [this] { return clock; }, [this] { return store.now; }, pending});
     const auto spawn = [this](ActivationId id, const Activation& activation) -> Post<Order> {
       actors_[id] = std::make_unique<Durable>(*services_, id, activation);
       return [this, id](Order order) {
@@ -139,8 +183,10 @@ class SteppedNode {
                                         : actors_.at(id)->accept(std::move(order));
       };
     };
-    router.emplace(config, *store.shards, pending, spawn,
-                   [this](Reply reply) { replies.push_back(std::move(reply)); });
+    router.emplace(
+        config, *store.shards, pending, spawn,
+        [this](Reply reply) { replies.push_back(std::move(reply)); },
+        [this](Errand errand) { errands.push_back(std::move(errand)); });
   }
 
   std::optional<Services> services_;

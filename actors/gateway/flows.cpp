@@ -1,0 +1,154 @@
+#include "actors/gateway/flows.hpp"
+
+#include "actors/addresses.hpp"
+#include "actors/gateway/replies.hpp"
+#include "actors/runtime/clocks.hpp"
+#include "wire/msgpack.hpp"
+
+namespace tenure::actors {
+namespace {
+
+// Worlds that may refuse one matchmade join before the client is told.
+constexpr std::size_t most_refusals = 8;
+
+bool is_not_yet(const Answer& answer) {
+  return !answer && answer.error().code == Code::unavailable && answer.error().reason == not_yet;
+}
+
+// The client's call, turned to another actor. `fields` go over its own.
+Call redirected(Call call, ActorId actor, std::string_view op, const Map& fields) {
+  call.actor = std::move(actor);
+  call.op = op;
+  for (const auto& [name, value] : fields) call.input.as<Map>()[name] = value;
+  return call;
+}
+
+Call without_key(Call call) {
+  call.key.clear();
+  return call;
+}
+
+}  // namespace
+
+void Flows::run(Call call, Relay::Done done) {
+  const bool at_lobby = call.actor.kind == ActorKind::lobby && call.writes;
+  if (!at_lobby && call.op != "world.join" && !call.op.starts_with("profile.")) {
+    return relay_->submit(std::move(call), std::move(done));
+  }
+  const auto flow = std::make_shared<Flow>(
+      Flow{std::move(call), std::move(done), steady_now() + config_->timing.request_timeout});
+  const std::string& op = flow->call.op;
+  if (at_lobby) return op == "world.create" ? create_under_key(flow) : pick(flow);
+  if (op == "world.join") return join(flow, flow->call.actor.partition, flow->done, false);
+  op == "profile.get" ? read_profile(flow) : insist(flow);
+}
+
+void Flows::later(const FlowPtr& flow, std::function<void()> step) {
+  if (steady_now() < flow->deadline) return postponed_.push_back(std::move(step));
+  flow->done(
+      Error{Code::unavailable, "the profile is with a world that has not given it back yet"});
+}
+
+void Flows::tick() {
+  for (const auto& step : std::exchange(postponed_, {})) step();
+}
+
+// The lobby remembers the id under the key, and the world its creation.
+void Flows::create_under_key(const FlowPtr& flow) {
+  const Call& call = flow->call;
+  relay_->submit(redirected(call, call.actor, calls::pick, {{"how", "name"}, {"refused", Array{}}}),
+                 [this, flow](const Answer& named) {
+                   if (!named) return flow->done(named);
+                   const ActorId world = world_actor(result_in(named)["world"].as<std::string>());
+                   relay_->submit(redirected(flow->call, world, "world.create", {}), flow->done);
+                 });
+}
+
+void Flows::pick(const FlowPtr& flow) {
+  const Call& client = flow->call;
+  Call call = redirected(
+      client, client.actor, calls::pick,
+      {{"how", client.op == "world.join" ? "join" : "quick"}, {"refused", flow->refused}});
+  // A retry under the key walks the same picks. No client's key has a control character.
+  if (!call.key.empty() && !flow->refused.empty())
+    call.key += '\n' + std::to_string(flow->refused.size());
+  relay_->submit(std::move(call), [this, flow](const Answer& picked) {
+    if (!picked) return flow->done(flow->last_refusal.value_or(picked.error()));
+    const Value seat = result_in(picked);
+    const std::string& world = seat["world"].as<std::string>();
+    if (seat["create"] != Value(true)) return take_seat(flow, world);
+    relay_->submit(without_key(redirected(flow->call, world_actor(world), "world.create", {})),
+                   [this, flow, world](const Answer& created) {
+                     if (created || created.error().code == Code::world_exists)
+                       return take_seat(flow, world);
+                     give_up_seat(flow, world, true, created.error());
+                   });
+  });
+}
+
+void Flows::take_seat(const FlowPtr& flow, const std::string& world) {
+  const auto joined = [this, flow, world](const Answer& answer) {
+    if (answer) return flow->done(answer);
+    const Code code = answer.error().code;
+    const bool try_another =
+        code == Code::world_full || code == Code::world_private || code == Code::world_not_found;
+    if (!try_another || flow->refused.size() >= most_refusals) {
+      return give_up_seat(flow, world, false, answer.error());
+    }
+    flow->refused.emplace_back(world);
+    flow->last_refusal = answer.error();
+    pick(flow);
+  };
+  join(flow, world, joined, false);
+}
+
+// After an unknown outcome the seat is left to expire: the join may still take effect.
+void Flows::give_up_seat(const FlowPtr& flow, const std::string& world, bool unmade,
+                         const Error& error) {
+  if (error.code == Code::unavailable || error.code == Code::timeout) return flow->done(error);
+  const Call& client = flow->call;
+  relay_->submit(without_key(redirected(client, client.actor, calls::release,
+                                        {{"world", world}, {"unmade", unmade}})),
+                 [flow, error](const Answer& /*released*/) { flow->done(error); });
+}
+
+// The world is asked first, so that a join that it would refuse takes the user out of no other.
+void Flows::join(const FlowPtr& flow, const std::string& world, const Relay::Done& done,
+                 bool borrowed) {
+  const auto again = [this, flow, world, done] { join(flow, world, done, true); };
+  const auto lent = [this, flow, done, borrowed, again](const Answer& answer) {
+    if (!answer && !is_not_yet(answer)) return done(answer);
+    borrowed ? later(flow, again) : again();
+  };
+  relay_->submit(
+      redirected(flow->call, world_actor(world), "world.join", {}),
+      [this, flow, world, done, lent](const Answer& answer) {
+        if (!is_not_yet(answer)) return done(answer);
+        const Call& client = flow->call;
+        const ActorId profile = profile_actor(client.input["game"].as<std::string>(), client.user);
+        relay_->submit(without_key(redirected(client, profile, calls::borrow, {{"world", world}})),
+                       lent);
+      });
+}
+
+void Flows::read_profile(const FlowPtr& flow) {
+  const auto answer_with = [this, flow](const Answer& read) {
+    if (is_not_yet(read)) return later(flow, [this, flow] { read_profile(flow); });
+    flow->done(read ? to_msgpack(Map{{"data", result_in(read)["data"]}}) : read);
+  };
+  relay_->submit(flow->call, [this, flow, answer_with](const Answer& answer) {
+    const Value holder = answer ? result_in(answer)["lent_to"] : Value();
+    if (holder.is_null()) return answer_with(answer);
+    relay_->submit(
+        redirected(flow->call, world_actor(holder.as<std::string>()), calls::read_loan, {}),
+        answer_with);
+  });
+}
+
+void Flows::insist(const FlowPtr& flow) {
+  relay_->submit(flow->call, [this, flow](const Answer& answer) {
+    is_not_yet(answer) ? later(flow, [this, flow] { insist(flow); }) : flow->done(answer);
+  });
+}
+
+}  // namespace tenure::actors

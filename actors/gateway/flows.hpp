@@ -1,0 +1,44 @@
+// The operations that take several calls: matchmaking, and whatever needs a profile's loan. Each
+// call is safe to repeat and leaves the actors in a state that needs no undoing, so a gateway may
+// die at any point of a flow.
+#pragma once
+
+#include "actors/gateway/relay.hpp"
+
+namespace tenure::actors {
+
+class Flows {
+ public:
+  Flows(const config::Config& config, Relay& relay) : config_(&config), relay_(&relay) {}
+
+  // For any call of a client. `done` is called once.
+  void run(Call call, Relay::Done done);
+  // Goes on with the flows that were told "not yet".
+  void tick();
+
+ private:
+  struct Flow {
+    Call call;
+    Relay::Done done;
+    Millis deadline{0};
+    // Of a matchmade join.
+    Array refused;
+    std::optional<Error> last_refusal;
+  };
+  using FlowPtr = std::shared_ptr<Flow>;
+
+  void create_under_key(const FlowPtr& flow);
+  void pick(const FlowPtr& flow);
+  void take_seat(const FlowPtr& flow, const std::string& world);
+  void give_up_seat(const FlowPtr& flow, const std::string& world, bool unmade, const Error& error);
+  void join(const FlowPtr& flow, const std::string& world, const Relay::Done& done, bool borrowed);
+  void read_profile(const FlowPtr& flow);
+  void insist(const FlowPtr& flow);
+  void later(const FlowPtr& flow, std::function<void()> step);
+
+  const config::Config* config_;
+  Relay* relay_;
+  std::vector<std::function<void()>> postponed_;
+};
+
+}  // namespace tenure::actors

@@ -1,0 +1,64 @@
+// A gateway's subscriptions. It passes pushes on to their clients, and renews a subscription from
+// its cursor whenever pushes may have been lost, so a client sees neither a gap nor a repeat.
+#pragma once
+
+#include "actors/gateway/relay.hpp"
+#include "actors/gateway/session.hpp"
+
+namespace tenure::actors {
+
+class Subscriptions {
+ public:
+  static constexpr std::size_t most_per_connection = 256;
+
+  Subscriptions(const config::Config& config, transport::Server& server, Relay& relay)
+      : config_(&config), server_(&server), relay_(&relay) {}
+
+  // `id` is the request's. `done` gets the reply, before any push is passed on.
+  void open(const std::shared_ptr<Session>& session, const Value& id, Call call, Relay::Done done);
+  // An id that is not subscribed is no error: the server may just have ended it.
+  void close(Session& session, const Value& id);
+  void close_all(Session& session);
+
+  void receive(const Push& push);
+  // For each shard, whether its pushes may have been lost.
+  void rerouted(const std::vector<bool>& shards);
+  void tick(Millis now);
+
+ private:
+  struct Subscription {
+    enum class State {
+      // Pushes are dropped until the reply: they are of an earlier attempt.
+      asked,
+      live,
+      // To be renewed at a tick, once its client has read what was sent.
+      stalled,
+    };
+
+    std::shared_ptr<Session> session;
+    Value id;
+    Call call;
+    ShardId shard;
+    std::optional<Seq> cursor;
+    State state = State::asked;
+  };
+
+  Subscription* find(std::uint64_t number);
+  void renew(Subscription& subscription);
+  void stall(Subscription& subscription);
+  void end(std::uint64_t number, Code code);
+  void forget(std::uint64_t number, bool tell_actor);
+  void send_keep(const ActorId& actor, Array keep, Array drop);
+  void keep_all();
+
+  const config::Config* config_;
+  transport::Server* server_;
+  Relay* relay_;
+  std::uint64_t last_number_ = 0;
+  std::unordered_map<std::uint64_t, Subscription> all_;
+  std::vector<std::uint64_t> stalled_;
+  Millis keep_due_{0};
+  Millis expiry_due_{0};
+};
+
+}  // namespace tenure::actors

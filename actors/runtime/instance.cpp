@@ -1,0 +1,306 @@
+#include "actors/runtime/instance.hpp"
+
+#include "wire/record.hpp"
+
+namespace tenure::actors {
+namespace {
+
+constexpr std::uint64_t keys_worth_a_sweep = 512;
+constexpr Millis letters_patience{500};
+// Alarms rung in one go. More wait for the next turn, so that catching up starves no one.
+constexpr int alarms_in_a_row = 64;
+// An alarm does not ring while this many commits wait: no client holds a ticking world back.
+constexpr std::size_t most_unapplied_commits = 256;
+constexpr Millis alarm_deferral{20};
+// The wall clock may jump, so a distant alarm is looked at again this often.
+constexpr Millis alarm_review{1000};
+
+template <class Time>
+void keep_earlier(std::optional<Time>& soonest, const std::optional<Time>& other) {
+  if (other && (!soonest || *other < *soonest)) soonest = other;
+}
+
+}  // namespace
+
+Instance::Instance(const Services& services, const Activation& activation)
+    : services_(&services),
+      activation_(&activation),
+      rows_({services.database, activation.shard, activation.actor.key()}),
+      keys_(services.config) {}
+
+Status Instance::load() {
+  Result<std::unique_ptr<Kind>> kind = services_->make_kind(*activation_, rows_);
+  if (!kind) return kind.error();
+  kind_ = *std::move(kind);
+  rows_.watch(journal_.emplace(*kind_, streams_, services_->config.storage.snapshot_every));
+  const Rows& stored = rows_.stored();
+  Status status = journal_->load(stored);
+  if (status) status = keys_.load(stored);
+  if (!status) return status;
+  return stored.scan(Table::base, [&](std::string_view /*name*/, std::string_view value) -> Status {
+    const Result<Base> base = unpack<Base>(value);
+    if (!base) return base.error();
+    base_ = stored_base_ = *base;
+    return outbox_.load(stored);
+  });
+}
+
+void Instance::serve(const Request& request, Turn& turn) {
+  const Streams::Place place = streams_.place(request);
+  if (std::optional<Outcome> outcome = outcome_without_running(request, place)) {
+    turn.needs_confirmation = turn.needs_confirmation || std::holds_alternative<Answer>(*outcome);
+    turn.replies.push_back(reply_to(request, *std::move(outcome)));
+    return;
+  }
+  ring_alarm(turn);
+  Effects effects = new_effects();
+  Answer answer = run(request, effects, turn);
+  if (place == Streams::Place::next) streams_.handled(request, answer);
+  if (!answer && !effects.despite_error) effects = {};
+  if (request.call->writes && (!effects.rows.empty() || !effects.letters.empty())) {
+    journal_->note_write();
+  }
+
+  Reply reply = reply_to(request, std::move(answer));
+  if (effects.await_letters && !effects.letters.empty()) {
+    held_replies_.push_back({std::move(reply), base_.next_letter,
+                             base_.next_letter + effects.letters.size(),
+                             services_->steady_clock() + letters_patience});
+  } else {
+    turn.needs_confirmation = turn.needs_confirmation || !effects.unconfirmed;
+    turn.replies.push_back(std::move(reply));
+  }
+  apply(effects, turn);
+}
+
+std::optional<Outcome> Instance::outcome_without_running(const Request& request,
+                                                         Streams::Place place) {
+  if (place == Streams::Place::after_gap) return Bounce::retry;
+  if (place == Streams::Place::repeat && request.call->writes) {
+    if (const Answer* first = streams_.answer_to(request)) return *first;
+    return Answer(Error{Code::unavailable, "the request came too late to run"});
+  }
+  // Small requests can have large replies, so the router's check on the way in is not enough.
+  if (services_->pending.used() >= 2 * services_->config.limits.pending_bytes) return Bounce::busy;
+  return std::nullopt;
+}
+
+Answer Instance::run(const Request& request, Effects& effects, Turn& turn) {
+  const Call& call = *request.call;
+  if (call.op == deliver_op) return take_letters(call, turn);
+  if (call.op == keep_op) {
+    effects.unconfirmed = true;
+    return keep_subscriptions(request);
+  }
+  const bool keyed = !call.key.empty();
+  if (std::optional<Answer> settled = keyed ? keys_.check(call, effects.now) : std::nullopt) {
+    return *std::move(settled);
+  }
+  if (call.writes && outbox_.is_full()) {
+    return Error{Code::overloaded,
+                 "too many messages to other actors are waiting; try again later"};
+  }
+  Answer answer = run_kind(request, effects);
+  if (answer && keyed) keys_.remember(call, *answer, effects.now, effects.rows);
+  return answer;
+}
+
+Answer Instance::run_kind(const Request& request, Effects& effects) {
+  const std::uint64_t subscription = request.call->subscription;
+  if (subscription != 0) {
+    if (const auto earlier = subscribers_.find(request.stream, subscription))
+      drop_subscriber(*earlier);
+    if (subscribers_.size() >= Subscribers::most) {
+      return Error{Code::overloaded, "there are " + std::to_string(Subscribers::most) +
+                                         " subscriptions to this already"};
+    }
+    effects.subscriber = subscribers_.next_id();
+  }
+  const Result<Value> value = kind_->handle(*request.call, effects);
+  if (!value) return value.error();
+  if (subscription != 0) {
+    const Millis now = services_->steady_clock();
+    subscribers_.add(*effects.subscriber, request.stream, subscription, now);
+    if (!review_subscribers_at_) review_subscribers_at_ = now + keep_interval;
+  }
+  return to_msgpack(*value);
+}
+
+// The row that says how far this sender has got is in the same commit as its letters' effects.
+Answer Instance::take_letters(const Call& call, Turn& turn) {
+  const Result<Bundle> bundle = unpack<Bundle>(call.input.as<Binary>().bytes);
+  if (!bundle) return bundle.error();
+  const storage::ActorKey sender = bundle->sender.key();
+  const Result<std::optional<std::string>> row = rows_.get(Table::inbox, sender);
+  if (!row) return row.error();
+  const Result<std::uint64_t> taken_before = *row ? unpack<std::uint64_t>(**row) : 0U;
+  if (!taken_before) return taken_before.error();
+
+  std::uint64_t taken = *taken_before;
+  Status status;
+  for (auto at = bundle->letters.begin(); status && at != bundle->letters.end(); ++at) {
+    NumberedLetter next = *unpack<NumberedLetter>(*at);
+    if (next.number <= taken) continue;
+    next.letter.peer = bundle->sender;
+    Effects effects = new_effects();
+    status = kind_->receive(next.letter, effects);
+    if (status) {
+      taken = next.number;
+      apply(effects, turn);
+    }
+  }
+  if (taken != *taken_before) journal_->rows().set(Table::inbox, sender, pack(taken));
+  if (!status) return status.error();
+  return to_msgpack({});
+}
+
+Answer Instance::keep_subscriptions(const Request& request) {
+  const auto id_of = [&](const Value& number) {
+    return subscribers_.find(request.stream, static_cast<std::uint64_t>(number.as<std::int64_t>()));
+  };
+  for (const Value& number : request.call->input["drop"].as<Array>()) {
+    if (const auto id = id_of(number)) drop_subscriber(*id);
+  }
+  Array unknown;
+  const Millis now = services_->steady_clock();
+  for (const Value& number : request.call->input["keep"].as<Array>()) {
+    const auto id = id_of(number);
+    id ? subscribers_.keep(*id, now) : unknown.push_back(number);
+  }
+  return to_msgpack(unknown);
+}
+
+void Instance::drop_subscriber(SubscriberId id) {
+  if (subscribers_.remove(id)) kind_->unsubscribed(id);
+}
+
+void Instance::apply(Effects& effects, Turn& turn) {
+  if (effects.event) journal_->add_step(std::move(*effects.event));
+  journal_->rows().append(std::move(effects.rows));
+  if (effects.snapshot) journal_->request_snapshot();
+  for (Letter& letter : effects.letters) {
+    outbox_.add(base_.next_letter++, std::move(letter), journal_->rows());
+  }
+  if (effects.on_logged) turn.on_logged.push_back(std::move(effects.on_logged));
+  if (effects.wake_in) keep_earlier<Millis>(wake_at_, services_->steady_clock() + *effects.wake_in);
+  for (const Notice& notice : effects.notices) {
+    turn.needs_confirmation = turn.needs_confirmation || !effects.unconfirmed;
+    subscribers_.address(notice, turn.replies);
+    if (notice.delivery != Delivery::last) continue;
+    for (const SubscriberId id : notice.to) drop_subscriber(id);
+  }
+}
+
+void Instance::ring_alarm(Turn& turn) {
+  for (int rung = 0; rung < alarms_in_a_row; ++rung) {
+    const std::optional<Timestamp> due = kind_->alarm();
+    if (!due) return;
+    Effects effects = new_effects();
+    if (*due > effects.now) return;
+    kind_->on_alarm(effects);
+    apply(effects, turn);
+    if (kind_->alarm() != due) continue;
+    // An alarm that stays where it is must not spin.
+    alarm_deferred_until_ = services_->steady_clock() + alarm_review;
+    return;
+  }
+}
+
+void Instance::run_timers(Turn& turn) {
+  const Millis now = services_->steady_clock();
+  if (rows_.unapplied_commits() >= most_unapplied_commits || outbox_.is_full() ||
+      services_->pending.used() >= services_->config.limits.pending_bytes) {
+    alarm_deferred_until_ = now + alarm_deferral;
+    if (wake_at_) wake_at_ = std::max(*wake_at_, alarm_deferred_until_);
+  }
+  if (now >= alarm_deferred_until_) ring_alarm(turn);
+  if (wake_at_ && *wake_at_ <= now) {
+    wake_at_.reset();
+    wake(turn);
+  }
+  if (review_subscribers_at_ && *review_subscribers_at_ <= now) {
+    Effects effects;
+    // A gateway that is still there hears of it, and renews them.
+    effects.notices.push_back({.to = subscribers_.stale(now), .delivery = Delivery::lost});
+    effects.unconfirmed = true;
+    apply(effects, turn);
+    for (const SubscriberId id : effects.notices.front().to) drop_subscriber(id);
+    review_subscribers_at_.reset();
+    if (subscribers_.size() > 0) review_subscribers_at_ = now + keep_interval;
+  }
+}
+
+std::optional<Millis> Instance::next_timer() const {
+  std::optional<Millis> soonest = wake_at_;
+  keep_earlier(soonest, review_subscribers_at_);
+  keep_earlier(soonest, outbox_.retry_at());
+  if (!held_replies_.empty()) keep_earlier<Millis>(soonest, held_replies_.front().until);
+  if (const std::optional<Timestamp> due = kind_->alarm()) {
+    const Timestamp now = services_->wall_clock();
+    const Millis wait(std::clamp(*due, now, now + alarm_review.count()) - now);
+    keep_earlier<Millis>(soonest,
+                         std::max(services_->steady_clock() + wait, alarm_deferred_until_));
+  }
+  return soonest;
+}
+
+void Instance::wake(Turn& turn) {
+  Effects effects = new_effects();
+  kind_->wake(effects);
+  apply(effects, turn);
+}
+
+void Instance::settle(const Receipt& receipt) {
+  outbox_.settle(receipt.receiver, receipt.delivered, services_->steady_clock());
+}
+
+void Instance::retire(Turn& turn) {
+  wake(turn);
+  const Timestamp now = services_->wall_clock();
+  const std::optional<Timestamp> due = kind_->alarm();
+  const bool due_soon = due && *due <= now + services_->config.timing.evict_after.count();
+  turn.retired = outbox_.empty() && subscribers_.size() == 0 && !due_soon;
+  if (!*turn.retired) return;
+  keys_.sweep(now, 1, journal_->rows());
+  outbox_.erase_delivered(journal_->rows());
+  index_alarm(due);
+}
+
+void Instance::index_alarm(std::optional<Timestamp> due) {
+  if (due) due = std::max<Timestamp>(*due, 0);
+  if (due == base_.indexed_alarm) return;
+  journal_->rows().move_alarm(std::exchange(base_.indexed_alarm, due), due);
+}
+
+void Instance::end_turn(Turn& turn) {
+  // The index may be early, which costs only an activation, so a world that ticks writes it once.
+  // Undelivered letters are due at once: a new owner must send them with no client's help.
+  std::optional<Timestamp> due = outbox_.empty() ? kind_->alarm() : 0;
+  keep_earlier(due, base_.indexed_alarm);
+  index_alarm(due);
+  if (base_ != stored_base_) journal_->rows().set(Table::base, "", pack(stored_base_ = base_));
+  if (journal_->has_changes()) {
+    keys_.sweep(services_->wall_clock(), keys_worth_a_sweep, journal_->rows());
+    outbox_.erase_delivered(journal_->rows());
+    turn.commit = std::make_shared<const storage::Commit>(journal_->take_commit(*activation_));
+    rows_.add(turn.commit);
+  }
+  turn.exists = journal_->exists();
+  turn.alarm = base_.indexed_alarm;
+  if (outbox_.empty() && held_replies_.empty()) return;
+
+  const Millis now = services_->steady_clock();
+  turn.errands = outbox_.take_calls(activation_->actor, now);
+  held_replies_.remove_if([&](HeldReply& held) {
+    if (now < held.until && !outbox_.has_delivered(held.first, held.end)) return false;
+    turn.replies.push_back(std::move(held.reply));
+    return true;
+  });
+}
+
+void Instance::abandon(Turn& turn) {
+  subscribers_.address({.to = subscribers_.all(), .delivery = Delivery::lost}, turn.replies);
+  for (HeldReply& held : held_replies_) turn.replies.push_back(std::move(held.reply));
+}
+
+}  // namespace tenure::actors

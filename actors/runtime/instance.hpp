@@ -1,0 +1,94 @@
+// A loaded actor: its kind, with the journal, streams, keys, outbox, alarm and subscribers that the
+// base keeps for it. Each method adds its outputs to the turn in progress. Any may throw, and the
+// instance must then be dropped.
+#pragma once
+
+#include "actors/runtime/keys.hpp"
+#include "actors/runtime/outbox.hpp"
+#include "actors/runtime/overlay.hpp"
+#include "actors/runtime/subscribers.hpp"
+#include "actors/runtime/turn.hpp"
+
+namespace tenure::actors {
+
+// What all the durable actors of a node share. It must outlive them.
+struct Services {
+  const config::Config& config;
+  const storage::Database& database;
+  KindFactory make_kind;
+  std::function<Timestamp()> wall_clock;
+  std::function<Millis()> steady_clock;
+  // Counts requests, commits and outputs until they have reached a gateway or a link.
+  Budget pending;
+};
+
+class Instance {
+ public:
+  Instance(const Services& services, const Activation& activation);
+  Instance(const Instance&) = delete;
+  Instance& operator=(const Instance&) = delete;
+
+  // Nothing else may be called unless it succeeds.
+  Status load();
+
+  void serve(const Request& request, Turn& turn);
+  void run_timers(Turn& turn);
+  void wake(Turn& turn);
+  void settle(const Receipt& receipt);
+  void retire(Turn& turn);
+  // Makes the turn's commit, and adds the outputs that have become due.
+  void end_turn(Turn& turn);
+  // Gives up its subscriptions, and the replies that it holds.
+  void abandon(Turn& turn);
+
+  std::size_t uncommitted_bytes() const { return journal_->pending_bytes(); }
+  // When `run_timers` should be called next, on the steady clock.
+  std::optional<Millis> next_timer() const;
+
+ private:
+  // The row of Table::base.
+  struct Base {
+    std::uint64_t next_letter = 1;
+    std::optional<Timestamp> indexed_alarm;
+
+    bool operator==(const Base&) const = default;
+    static auto fields(auto& self) { return std::tie(self.next_letter, self.indexed_alarm); }
+  };
+  // A reply that waits for the letters from `first` up to `end`.
+  struct HeldReply {
+    Reply reply;
+    std::uint64_t first = 0;
+    std::uint64_t end = 0;
+    Millis until{0};
+  };
+
+  Effects new_effects() const { return {services_->wall_clock(), journal_->next_seq()}; }
+  std::optional<Outcome> outcome_without_running(const Request& request, Streams::Place place);
+  Answer run(const Request& request, Effects& effects, Turn& turn);
+  Answer run_kind(const Request& request, Effects& effects);
+  Answer take_letters(const Call& call, Turn& turn);
+  Answer keep_subscriptions(const Request& request);
+  void ring_alarm(Turn& turn);
+  void apply(Effects& effects, Turn& turn);
+  void drop_subscriber(SubscriberId id);
+  void index_alarm(std::optional<Timestamp> due);
+
+  const Services* services_;
+  const Activation* activation_;
+  Overlay rows_;
+  std::unique_ptr<Kind> kind_;
+  Streams streams_;
+  Keys keys_;
+  std::optional<Journal> journal_;
+  Outbox outbox_;
+  Subscribers subscribers_;
+  Base base_;
+  Base stored_base_;
+  std::list<HeldReply> held_replies_;
+  std::optional<Millis> wake_at_;
+  std::optional<Millis> review_subscribers_at_;
+  // The alarm is due, but has been put off until this time.
+  Millis alarm_deferred_until_{0};
+};
+
+}  // namespace tenure::actors

@@ -1,0 +1,64 @@
+#include "actors/runtime/subscribers.hpp"
+
+#include <algorithm>
+
+#include "wire/msgpack.hpp"
+
+namespace tenure::actors {
+
+void Subscribers::add(SubscriberId id, const StreamId& gateway, std::uint64_t number, Millis now) {
+  entries_[id] = {gateway, number, now};
+  ids_[{gateway.run, number}] = id;
+}
+
+std::optional<SubscriberId> Subscribers::find(const StreamId& gateway, std::uint64_t number) const {
+  const auto found = ids_.find({gateway.run, number});
+  return found == ids_.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool Subscribers::remove(SubscriberId id) {
+  const auto entry = entries_.extract(id);
+  if (entry) ids_.erase({entry.mapped().gateway.run, entry.mapped().number});
+  return !entry.empty();
+}
+
+std::vector<SubscriberId> Subscribers::stale(Millis now) const {
+  std::vector<SubscriberId> found;
+  for (const auto& [id, entry] : entries_) {
+    if (now - entry.kept_at > 3 * keep_interval) found.push_back(id);
+  }
+  return found;
+}
+
+std::vector<SubscriberId> Subscribers::all() const {
+  std::vector<SubscriberId> found;
+  found.reserve(entries_.size());
+  for (const auto& [id, entry] : entries_) found.push_back(id);
+  return found;
+}
+
+void Subscribers::address(const Notice& notice, std::vector<Reply>& out) const {
+  if (notice.to.empty()) return;
+  Push push{
+      {}, static_cast<std::uint32_t>(notice.body.size() + 1), {}, notice.cursor, notice.delivery};
+  Packer fields(push.encoded_fields);
+  fields.text("event");
+  fields.text(notice.event);
+  for (const auto& [key, value] : notice.body) {
+    fields.text(key);
+    fields.value(value);
+  }
+
+  const auto first = static_cast<std::ptrdiff_t>(out.size());
+  for (const SubscriberId id : notice.to) {
+    const auto entry = entries_.find(id);
+    if (entry == entries_.end()) continue;
+    const StreamId& gateway = entry->second.gateway;
+    auto reply = std::ranges::find(out.begin() + first, out.end(), gateway, &Reply::stream);
+    if (reply == out.end())
+      reply = out.insert(out.end(), Reply{.stream = gateway, .outcome = push});
+    std::get<Push>(reply->outcome).subscriptions.push_back(entry->second.number);
+  }
+}
+
+}  // namespace tenure::actors

@@ -1,0 +1,44 @@
+// The subscriptions to one activation. They are not stored: after a failover each gateway
+// subscribes again, from the last cursor that it passed on.
+#pragma once
+
+#include <map>
+
+#include "actors/runtime/kind.hpp"
+
+namespace tenure::actors {
+
+class Subscribers {
+ public:
+  static constexpr std::size_t most = 32768;
+
+  std::size_t size() const { return entries_.size(); }
+  SubscriberId next_id() { return last_id_ = last_id_.next(); }
+  void add(SubscriberId id, const StreamId& gateway, std::uint64_t number, Millis now);
+  // By the gateway's number for it.
+  std::optional<SubscriberId> find(const StreamId& gateway, std::uint64_t number) const;
+  void keep(SubscriberId id, Millis now) { entries_.at(id).kept_at = now; }
+  // Returns whether it was there.
+  bool remove(SubscriberId id);
+
+  // Those that their gateways have stopped keeping: the gateway is gone, or out of reach.
+  std::vector<SubscriberId> stale(Millis now) const;
+  std::vector<SubscriberId> all() const;
+
+  // Adds one push for each gateway that has any of the notice's subscribers.
+  void address(const Notice& notice, std::vector<Reply>& out) const;
+
+ private:
+  struct Entry {
+    StreamId gateway;
+    std::uint64_t number = 0;
+    Millis kept_at{0};
+  };
+
+  SubscriberId last_id_;
+  std::map<SubscriberId, Entry> entries_;
+  // By the gateway's run, which is random, and its number.
+  std::map<std::pair<std::uint64_t, std::uint64_t>, SubscriberId> ids_;
+};
+
+}  // namespace tenure::actors
