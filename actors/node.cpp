@@ -169,9 +169,12 @@ class RunningNode final : public Node {
 
   Outlets open_outlets() {
     if (is_cluster(config())) {
+      // Not the node actor's handle: CAF may keep a broker to the very end, and it waits there for
+      // every handle of a detached actor to go.
+      const auto to_node = [this](NodeInput input) { to_node_(std::move(input)); };
       links_actor_ =
           spawn_links_actor(*system_, {config(), held_.database->identity(),
-                                       std::move(held_.peer_listener), held_.tls, to_node_});
+                                       std::move(held_.peer_listener), held_.tls, to_node});
     }
     return {
         mailbox_of<GatewayInput>(gateway_actor_),
