@@ -256,6 +256,13 @@ class Differ {
   Reader reader_;
 };
 
+Value read_whole(lua_State* lua, Overlay& overlay, int index, const char* verb, const char* root) {
+  Reader reader(lua, overlay, verb);
+  reader.path.emplace_back(root);
+  lua_pushvalue(lua, index);
+  return reader.read();
+}
+
 }  // namespace
 
 Patch collect_changes(lua_State* lua, Overlay& overlay) {
@@ -265,10 +272,17 @@ Patch collect_changes(lua_State* lua, Overlay& overlay) {
 }
 
 Value read_returned(lua_State* lua, Overlay& overlay, int index) {
-  Reader reader(lua, overlay, "return");
-  reader.path.emplace_back("value");
-  lua_pushvalue(lua, index);
-  return reader.read();
+  return read_whole(lua, overlay, index, "return", "value");
+}
+
+Value read_emitted(lua_State* lua, Overlay& overlay, int index) {
+  return read_whole(lua, overlay, index, "emit", "argument");
+}
+
+Value read_declared(lua_State* lua, int index) {
+  const Value no_world;
+  Overlay overlay(lua, no_world);
+  return read_whole(lua, overlay, index, "declare", "input");
 }
 
 }  // namespace tenure::game::lua

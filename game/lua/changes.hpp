@@ -11,5 +11,9 @@ namespace tenure::game::lua {
 Patch collect_changes(lua_State* lua, Overlay& overlay);
 
 Value read_returned(lua_State* lua, Overlay& overlay, int index);
+// An argument of `world:emit` or `world:award`.
+Value read_emitted(lua_State* lua, Overlay& overlay, int index);
+// A command's declared `input`, while the file loads.
+Value read_declared(lua_State* lua, int index);
 
 }  // namespace tenure::game::lua

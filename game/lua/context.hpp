@@ -82,6 +82,17 @@ std::string position(lua_State* lua);
 // Raises "file:line: cause".
 [[noreturn]] void fail(lua_State* lua, const std::string& cause);
 
+// Runs something that may throw Fault, and raises that as a Lua error.
+template <class Body>
+auto raising_faults(lua_State* lua, const Body& body) {
+  try {
+    return body();
+  } catch (const Fault& fault) {
+    if (fault.code() == Code::script_limit) budget(lua).exceed(fault.what());
+    fail(lua, fault.what());
+  }
+}
+
 struct Function {
   const char* name;
   lua_CFunction body;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "game/host.hpp"
+#include "game/lua/changes.hpp"
 #include "game/lua/social.hpp"
 #include "wire/text.hpp"
 
@@ -32,10 +34,11 @@ class DefinitionReader {
     if (!lua_istable(lua_, -1)) {
       reject("", R"(the file must end with `return { id = "name", commands = { ... } }`)");
     }
-    check_keys(
-        "the game",
-        {"id", "slots", "init", "on_join", "on_leave", "commands", "presence", "chat", "feeds"},
-        {"on_tick", "on_wake", "view", "legal_moves", "inputs", "migrate", "tick_rate", "save"});
+    check_keys("the game",
+               {"id", "slots", "init", "on_join", "on_leave", "commands", "matchmaking", "save",
+                "chunk_size", "tick_rate", "join_scope", "on_tick", "on_wake", "presence", "chat",
+                "feeds"},
+               {"view", "legal_moves", "inputs", "migrate"});
     Definition game;
     if (lua_getfield(lua_, -1, "id") != LUA_TSTRING) reject("id", R"("id" must be a string)");
     game.id = text_at(lua_, -1);
@@ -47,6 +50,10 @@ class DefinitionReader {
     game.init = hook("init");
     game.on_join = hook("on_join");
     game.on_leave = hook("on_leave");
+    game.join_scope = hook("join_scope");
+    game.on_tick = hook("on_tick");
+    game.on_wake = hook("on_wake");
+    read_settings(game);
     if (lua_getfield(lua_, -1, "commands") != LUA_TNIL) {
       if (!lua_istable(lua_, -1)) reject("commands", R"("commands" must be a table)");
       for (const std::string& name : keys("commands")) game.commands.emplace(name, command(name));
@@ -110,14 +117,70 @@ class DefinitionReader {
     return std::nullopt;
   }
 
-  Handler command(const std::string& name) {
+  // `names` are in the order of the enum.
+  template <class Enum>
+  void choose(const char* key, const Names& names, Enum& chosen) {
+    if (const int type = lua_getfield(lua_, -1, key); type != LUA_TNIL) {
+      const auto found = std::ranges::find(names, type == LUA_TSTRING ? text_at(lua_, -1) : "");
+      if (found == names.end()) reject(key, quote(key) + " must be one of " + list_names(names));
+      chosen = static_cast<Enum>(found - names.begin());
+    }
+    lua_pop(lua_, 1);
+  }
+
+  // Returns whether it is given.
+  bool read_number(const char* key, double& number) {
+    const int type = lua_getfield(lua_, -1, key);
+    if (type != LUA_TNIL && type != LUA_TNUMBER) reject(key, quote(key) + " must be a number");
+    if (type == LUA_TNUMBER) number = lua_tonumber(lua_, -1);
+    lua_pop(lua_, 1);
+    return type == LUA_TNUMBER;
+  }
+
+  void read_settings(Definition& game) {
+    choose("matchmaking", {"auto", "singleton"}, game.matchmaking);
+    choose("save", {"none", "player", "chunks", "player+chunks"}, game.save);
+    read_number("chunk_size", game.chunk_size);
+    if (read_number("tick_rate", game.tick_rate) && !game.on_tick) {
+      reject("tick_rate", R"("tick_rate" does nothing without "on_tick"; add it)");
+    }
+  }
+
+  std::optional<InputFields> declared_input(const std::string& command) {
+    std::optional<InputFields> fields;
+    if (lua_getfield(lua_, -1, "input") != LUA_TNIL) {
+      try {
+        fields = parse_declaration(read_declared(lua_, lua_gettop(lua_)));
+      } catch (const std::invalid_argument& error) {
+        reject(command, "in the command " + quote(command) + ", " + error.what());
+      }
+    }
+    lua_pop(lua_, 1);
+    return fields;
+  }
+
+  CommandDefinition command(const std::string& name) {
+    CommandDefinition command;
     push_text(lua_, name);
     if (lua_rawget(lua_, -2) == LUA_TTABLE) {
-      check_keys("the command " + quote(name), {"run"}, {"input", "scope"});
+      check_keys("the command " + quote(name), {"run", "input", "scope", "admin"}, {});
+      command.input = declared_input(name);
+      if (lua_getfield(lua_, -1, "scope") == LUA_TNIL) {
+        lua_pop(lua_, 1);
+      } else {
+        command.scope = take_handler(name, R"(needs a function as its "scope")");
+      }
+      const int type = lua_getfield(lua_, -1, "admin");
+      if (type != LUA_TNIL && type != LUA_TBOOLEAN) {
+        reject(name, quote(name) + R"( needs true or false as its "admin")");
+      }
+      command.admin = lua_toboolean(lua_, -1) != 0;
+      lua_pop(lua_, 1);
       lua_getfield(lua_, -1, "run");
       lua_replace(lua_, -2);
     }
-    return take_handler(name, "must be a function, or a table { run = function }");
+    command.run = take_handler(name, "must be a function, or a table { run = function }");
+    return command;
   }
 
   lua_State* lua_;

@@ -12,13 +12,28 @@ struct Handler {
   std::string position;
 };
 
+struct CommandDefinition {
+  Handler run;
+  std::optional<InputFields> input;
+  std::optional<Handler> scope;
+  bool admin = false;
+};
+
 struct Definition {
   std::string id;
   std::size_t slots = default_slots;
+  Matchmaking matchmaking = Matchmaking::automatic;
+  Save save = Save::chunks;
+  // The Game checks the ranges of these two.
+  double chunk_size = default_chunk_size;
+  double tick_rate = 1;
   std::optional<Handler> init;
   std::optional<Handler> on_join;
   std::optional<Handler> on_leave;
-  std::map<std::string, Handler> commands;
+  std::optional<Handler> join_scope;
+  std::optional<Handler> on_tick;
+  std::optional<Handler> on_wake;
+  std::map<std::string, CommandDefinition> commands;
   // The rules without their hooks, and the hooks by their keys.
   SocialRules social;
   std::map<std::string, Handler> social_hooks;

@@ -77,12 +77,15 @@ class LuaGame : public Game {
         bind_social(definition_, [this](const Handler& hook, World& world, const Array& with) {
           return pool_->call(hook, world, {.others = &with, .wants_value = true});
         }));
-    for (const auto& [name, handler] : definition_.commands) {
+    set_matchmaking(definition_.matchmaking);
+    set_save(definition_.save);
+    key = "chunk_size";
+    set_chunk_size(definition_.chunk_size);
+    key = "tick_rate";
+    if (definition_.on_tick) set_tick_rate(definition_.tick_rate);
+    for (const auto& [name, command] : definition_.commands) {
       key = name;
-      add_command(
-          name, [this, run = &handler](World& world, const UserId& user, const Value& input) {
-            return pool_->call(*run, world, {.user = &user, .input = &input, .wants_value = true});
-          });
+      add_command(name, bind_command(command));
     }
   }
 
@@ -98,7 +101,44 @@ class LuaGame : public Game {
     return call_hook(definition_.on_leave, world, {.user = &user});
   }
 
+  Result<Scope> join_scope(World& world, const UserId& user, bool is_new) const override {
+    if (!definition_.join_scope) return Scope{};
+    return call_scope(*definition_.join_scope, world, {.user = &user, .is_new = is_new});
+  }
+
+  Status on_tick(World& world, double dt) const override {
+    const Array arguments(1, dt);
+    return call_hook(definition_.on_tick, world, {.others = &arguments});
+  }
+
+  Status on_wake(World& world, const std::string& name) const override {
+    const Array arguments(1, name);
+    return call_hook(definition_.on_wake, world, {.others = &arguments});
+  }
+
  private:
+  CommandSpec bind_command(const CommandDefinition& command) const {
+    CommandSpec spec{.input = command.input, .admin = command.admin};
+    spec.run = [this, run = &command.run](World& world, const UserId& user, const Value& input) {
+      return pool_->call(*run, world, {.user = &user, .input = &input, .wants_value = true});
+    };
+    if (!command.scope) return spec;
+    spec.scope = [this, scope = &*command.scope](World& world, const UserId& user,
+                                                 const Value& input) {
+      return call_scope(*scope, world, {.user = &user, .input = &input});
+    };
+    return spec;
+  }
+
+  Result<Scope> call_scope(const Handler& handler, World& world, Arguments arguments) const {
+    arguments.wants_value = true;
+    const Result<Value> returned = pool_->call(handler, world, arguments);
+    if (!returned) return returned.error();
+    Result<Scope> scope = returned->is_null() ? Scope{} : parse_scope(*returned);
+    if (scope) return scope;
+    return Error{Code::script_error, handler.position + ": " + scope.error().message};
+  }
+
   Status call_hook(const std::optional<Handler>& hook, World& world,
                    const Arguments& arguments) const {
     if (!hook) return {};

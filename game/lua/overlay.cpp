@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "game/host.hpp"
 #include "game/lua/values.hpp"
 
 namespace tenure::game::lua {
@@ -20,6 +21,11 @@ Path stored_path(const Node& node) {
   for (const Node* at = &node; at->parent != nullptr; at = at->parent) path.push_back(at->part);
   std::ranges::reverse(path);
   return path;
+}
+
+[[noreturn]] void misused_chunks(lua_State* lua) {
+  fail(lua, R"(world.chunks can only be indexed, by a key such as "3,-7"; get keys from )"
+            "world:chunk_key or world:chunk_keys_in_radius");
 }
 
 Node& self_node(lua_State* lua) {
@@ -41,7 +47,10 @@ int proxy_index(lua_State* lua) {
     if (!index) return 0;
     overlay.push_index(node, *index);
   } else {
-    if (lua_type(lua, 2) != LUA_TSTRING) return 0;
+    if (lua_type(lua, 2) != LUA_TSTRING) {
+      if (node.access == Node::Access::chunks) misused_chunks(lua);
+      return 0;
+    }
     overlay.push_key(node, text_at(lua, 2));
   }
   return 1;
@@ -126,6 +135,7 @@ Node& Overlay::add_node(const Node& parent, PathPart part, const Value& stored) 
   Node& node = nodes_[lua_topointer(lua_, -1)];
   if (&parent == &root_ && *key == "players") node.access = Node::Access::text_keys;
   if (&parent == &root_ && *key == "members") node.access = Node::Access::read_only;
+  if (&parent == &root_ && *key == "chunks") node.access = Node::Access::chunks;
   node.stored = &stored;
   node.parent = &parent;
   node.part = std::move(part);
@@ -134,10 +144,19 @@ Node& Overlay::add_node(const Node& parent, PathPart part, const Value& stored) 
   return node;
 }
 
+void Overlay::reach(const Node& node, std::string_view key) {
+  if (node.access != Node::Access::chunks) return;
+  // Loading is slow enough to count against the time limit.
+  constexpr std::size_t load_work = 64;
+  budget(lua_).spend(load_work + key.size());
+  raising_faults(lua_, [&] { Host::transaction(*context(lua_).world).reach_chunk(key); });
+}
+
 void Overlay::push_key(Node& node, std::string_view key) {
   if (const auto cell = node.keys.find(key); cell != node.keys.end()) {
     return push_cell(cell->second);
   }
+  reach(node, key);
   const Value* stored = node.stored->find(key);
   if (stored == nullptr) return lua_pushnil(lua_);
   if (!is_container(*stored)) return push_value(lua_, *stored);
@@ -155,6 +174,7 @@ void Overlay::push_index(Node& node, std::size_t index) {
 }
 
 const std::string* Overlay::next_key(const Node& node, std::optional<std::string_view> after) {
+  if (node.access == Node::Access::chunks) misused_chunks(lua_);
   const Map& map = node.stored->as<Map>();
   auto stored = after ? map.upper_bound(*after) : map.begin();
   auto cell = after ? node.keys.upper_bound(*after) : node.keys.begin();
@@ -203,6 +223,7 @@ void Overlay::assign(Cell& cell) {
 }
 
 void Overlay::set_key(Node& node, std::string_view key) {
+  reach(node, key);
   std::string name(key);
   check_value(node, name);
   budget(lua_).spend(key.size());
@@ -247,6 +268,7 @@ void Overlay::remove(Node& node, std::size_t index) {
 
 void Overlay::make_plain(Node& node) {
   check_writable(node);
+  if (node.access == Node::Access::chunks) misused_chunks(lua_);
   if (node.access == Node::Access::text_keys) {
     fail(lua_, lua_path(stored_path(node)) + " takes only user ids, which are strings, as keys");
   }

@@ -1,9 +1,9 @@
 // Overlay: the world's tree as Lua tables, for one call.
 //
-// The tree does not change while a script runs. Each map or array that the script reaches gets one
-// proxy, an empty table whose metamethods read the tree and keep what is assigned, by reference,
-// beside it. So tables are shared and moved exactly as in plain Lua. When the handler returns,
-// game/lua/changes.hpp turns what was assigned into writes.
+// The tree does not change while a script runs, but for chunks being loaded. Each map or array that
+// the script reaches gets one proxy, an empty table whose metamethods read the tree and keep what
+// is assigned, by reference, beside it. So tables are shared and moved exactly as in plain Lua.
+// When the handler returns, game/lua/changes.hpp turns what was assigned into writes.
 #pragma once
 
 #include "game/lua/context.hpp"
@@ -24,7 +24,8 @@ struct Cell {
 };
 
 struct Node {
-  enum class Access { open, text_keys, read_only };
+  // Of `chunks` the tree has only some, so each is loaded as its key is used, and none is listed.
+  enum class Access { open, text_keys, read_only, chunks };
 
   const Value* stored = nullptr;
   // Where `stored` is. The root has no parent.
@@ -85,6 +86,7 @@ class Overlay {
   int hold();
   void push_cell(const Cell& cell);
   Node& add_node(const Node& parent, PathPart part, const Value& stored);
+  void reach(const Node& node, std::string_view key);
   void assign(Cell& cell);
   void check_writable(const Node& node);
   template <class Part>

@@ -172,6 +172,8 @@ std::string lua_path(const Path& path) {
       text += "[" + std::to_string(std::get<std::size_t>(part) + 1) + "]";
     } else if (&part == path.data() && *key == "value") {
       text = "the returned value";
+    } else if (&part == path.data() && (*key == "argument" || *key == "input")) {
+      text = "the " + *key;
     } else {
       text += is_identifier(*key) ? "." + *key : "[" + quote(*key) + "]";
     }

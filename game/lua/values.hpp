@@ -19,7 +19,7 @@ Result<Value> scalar_at(lua_State* lua, int index);
 std::string_view push_display(lua_State* lua, int index);
 
 // As a script would write it: `world.state.hands["a b"][1]`. A path that starts with "value" is in
-// a returned value.
+// a returned value, and one that starts with "argument" or "input" is in that.
 std::string lua_path(const Path& path);
 
 }  // namespace tenure::game::lua

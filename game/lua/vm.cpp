@@ -36,7 +36,9 @@ void push_roots(lua_State* lua) {
 
 void push_arguments(lua_State* lua, const Arguments& arguments) {
   push_slot(lua, Slot::world);
-  if (arguments.user != nullptr) push_text(lua, *arguments.user);
+  if (arguments.user != nullptr) {
+    arguments.user->empty() ? lua_pushnil(lua) : push_text(lua, *arguments.user);
+  }
   if (arguments.input != nullptr) {
     arguments.input->is_null() ? lua_pushnil(lua) : push_value(lua, *arguments.input);
   }

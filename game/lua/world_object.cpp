@@ -1,7 +1,11 @@
 // The `world` that handlers are given. A VM has one, which stands for the world of the current
 // call.
+#include <cmath>
+
+#include "game/chunk_key.hpp"
+#include "game/host.hpp"
+#include "game/lua/changes.hpp"
 #include "game/lua/libraries.hpp"
-#include "game/lua/overlay.hpp"
 #include "game/lua/values.hpp"
 #include "wire/text.hpp"
 
@@ -66,18 +70,118 @@ int world_refuse(lua_State* lua) {
   if (lua_type(lua, 1) != LUA_TSTRING || (!lua_isnoneornil(lua, 2) && lua_isstring(lua, 2) == 0)) {
     fail(lua, R"(refuse takes a reason and an optional message: world:refuse("too_poor"))");
   }
-  try {
-    world.refuse(text_at(lua, 1), text_at(lua, 2));
-  } catch (const Fault& fault) {
-    fail(lua, fault.what());
+  raising_faults(lua, [&] { world.refuse(text_at(lua, 1), text_at(lua, 2)); });
+  return 0;
+}
+
+int world_chunk_key(lua_State* lua) {
+  const World& world = take_self(lua, "chunk_key");
+  const double x = luaL_checknumber(lua, 1);
+  const double z = luaL_checknumber(lua, 2);
+  push_text(lua, raising_faults(lua, [&] { return world.chunk_key(x, z); }));
+  return 1;
+}
+
+int world_chunk_keys_in_radius(lua_State* lua) {
+  const World& world = take_self(lua, "chunk_keys_in_radius");
+  const double x = luaL_checknumber(lua, 1);
+  const double z = luaL_checknumber(lua, 2);
+  const double radius = luaL_checknumber(lua, 3);
+  const auto keys = raising_faults(lua, [&] { return world.chunk_keys_in_radius(x, z, radius); });
+  budget(lua).spend(keys.size());
+  push_value(lua, Array(keys.begin(), keys.end()));
+  return 1;
+}
+
+int world_parse_chunk_key(lua_State* lua) {
+  take_self(lua, "parse_chunk_key");
+  const std::optional<ChunkCell> cell =
+      lua_type(lua, 1) == LUA_TSTRING ? parse_chunk_key(text_at(lua, 1)) : std::nullopt;
+  if (!cell) {
+    lua_pushnil(lua);
+    return 1;
   }
+  lua_pushinteger(lua, cell->cx);
+  lua_pushinteger(lua, cell->cz);
+  return 2;
+}
+
+Value argument_at(lua_State* lua, int index) {
+  if (lua_isnoneornil(lua, index)) return {};
+  Value value = read_emitted(lua, *context(lua).overlay, index);
+  budget(lua).spend(weight_of(value));
+  return value;
+}
+
+std::optional<std::vector<UserId>> recipients_at(lua_State* lua, int index) {
+  Value to = argument_at(lua, index);
+  if (to.is_null()) return std::nullopt;
+  std::vector<UserId> users;
+  if (to == Map{}) return users;
+  if (to.kind() != Value::Kind::array) to = Array(1, to);
+  for (const Value& user : to.as<Array>()) {
+    const auto* id = user.get_if<std::string>();
+    if (id == nullptr) fail(lua, "an event goes to a user id, or to a list of them");
+    users.push_back(*id);
+  }
+  return users;
+}
+
+int world_emit(lua_State* lua) {
+  World& world = take_self(lua, "emit");
+  if (lua_type(lua, 1) != LUA_TSTRING) {
+    fail(lua, R"(emit takes a name, data and optional users: world:emit("boom", { x = 1 }))");
+  }
+  Value data = argument_at(lua, 2);
+  auto to = recipients_at(lua, 3);
+  raising_faults(lua, [&] { world.emit(text_at(lua, 1), std::move(data), std::move(to)); });
+  return 0;
+}
+
+std::optional<AwardOptions> award_options(const Value& given) {
+  AwardOptions options;
+  if (given.is_null()) return options;
+  if (given.kind() != Value::Kind::map) return std::nullopt;
+  for (const auto& [key, value] : given.as<Map>()) {
+    const auto* text = value.get_if<std::string>();
+    if (text == nullptr || (key != "scope" && key != "world")) return std::nullopt;
+    (key == "scope" ? options.scope : options.world) = *text;
+  }
+  return options;
+}
+
+int world_award(lua_State* lua) {
+  World& world = take_self(lua, "award");
+  const auto text = [&](int index) {
+    return lua_type(lua, index) == LUA_TSTRING ? text_at(lua, index) : "";
+  };
+  const std::optional<lua_Integer> amount = integer_at(lua, 3);
+  std::optional<AwardOptions> options = award_options(argument_at(lua, 4));
+  if (!amount) {
+    Host::drop_award(world, text(2), position(lua) + ": the amount must be an integer");
+  } else if (!options) {
+    Host::drop_award(world, text(2),
+                     position(lua) + ": the options are scope and world, as strings");
+  } else {
+    raising_faults(lua, [&] { world.award(text(1), text(2), *amount, std::move(*options)); });
+  }
+  return 0;
+}
+
+int world_wake_at(lua_State* lua) {
+  World& world = take_self(lua, "wake_at");
+  const double time = lua_type(lua, 1) == LUA_TNUMBER ? std::ceil(lua_tonumber(lua, 1)) : HUGE_VAL;
+  if (std::isnan(time) || std::abs(time) > 0x1p53 || lua_type(lua, 2) != LUA_TSTRING) {
+    fail(lua, R"(wake_at takes a time and a name: world:wake_at(world:now() + 1000, "dawn"))");
+  }
+  raising_faults(lua, [&] { world.wake_at(static_cast<Timestamp>(time), text_at(lua, 2)); });
   return 0;
 }
 
 // The upvalue is the table of methods.
 int world_index(lua_State* lua) {
   const std::string_view key = lua_type(lua, 2) == LUA_TSTRING ? text_at(lua, 2) : "";
-  if (key == "state" || key == "players" || key == "members") {
+  if (key == "state" || key == "players" || key == "members" || key == "chunks") {
     Overlay& overlay = *context(lua).overlay;
     overlay.push_key(overlay.root(), key);
   } else if (key == "id") {
@@ -90,8 +194,9 @@ int world_index(lua_State* lua) {
 
 int world_assign(lua_State* lua) {
   if (lua_type(lua, 2) != LUA_TSTRING || text_at(lua, 2) != "state") {
-    fail(lua, "cannot set " + quote(push_display(lua, 2)) +
-                  " of the world; keep data in world.state or world.players[user]");
+    fail(lua,
+         "cannot set " + quote(push_display(lua, 2)) +
+             " of the world; keep data in world.state, world.players[user] or world.chunks[key]");
   }
   if (!lua_istable(lua, 3)) fail(lua, "world.state must be a table");
   Overlay& overlay = *context(lua).overlay;
@@ -109,7 +214,13 @@ void open_world(lua_State* lua) {
   set_functions(lua, {{"now", world_now},
                       {"random", world_random},
                       {"refuse", world_refuse},
-                      {"is_member", world_is_member}});
+                      {"is_member", world_is_member},
+                      {"chunk_key", world_chunk_key},
+                      {"chunk_keys_in_radius", world_chunk_keys_in_radius},
+                      {"parse_chunk_key", world_parse_chunk_key},
+                      {"emit", world_emit},
+                      {"award", world_award},
+                      {"wake_at", world_wake_at}});
   lua_pushcclosure(lua, world_index, 1);
   lua_setfield(lua, -2, "__index");
   lua_setmetatable(lua, -2);

@@ -2,37 +2,13 @@
 
 #include <cmath>
 
-#include "tests/support/printing.hpp"
+#include "tests/game/puppet.hpp"
 #include "tests/support/random_value.hpp"
-#include "wire/record.hpp"
 
 namespace tenure::game {
 namespace {
 
 using Catch::Contains;
-
-// A game whose rules the test swaps as it goes.
-class Puppet : public Game {
- public:
-  explicit Puppet(std::size_t slots = 2, std::string id = "puppet") : Game(std::move(id), slots) {
-    add_command("run", [this](World& world, const UserId&, const Value&) { return rules(world); });
-  }
-  using Game::add_command;
-
-  Status init(World& world, const Value& config) const override {
-    world.state().set(config);
-    return hook(world, "init");
-  }
-  Status on_join(World& world, const UserId& user, bool /*is_new*/) const override {
-    return hook(world, user);
-  }
-  Status on_leave(World& world, const UserId& user) const override { return hook(world, user); }
-
-  std::function<Result<Value>(World&)> rules;
-  std::function<Status(World&, const UserId&)> hook = [](World&, const UserId&) {
-    return Status();
-  };
-};
 
 struct Stage {
   explicit Stage(std::string_view state = "{}", const Limits& limits = {}) : model(limits) {
@@ -63,9 +39,20 @@ struct Stage {
   WorldModel model;
 };
 
+const std::vector<std::string>& some_chunk_keys() {
+  static const std::vector<std::string> keys{"0,0", "0,1", "-1,0", "2,2", "3,-3", "4,4"};
+  return keys;
+}
+
 void edit_at_random(World& world, std::mt19937_64& random) {
-  const std::string user = world.members().front().as<std::string>();
-  std::vector<Ref> trail{random() % 2 == 0 ? world.state() : world.player(user)};
+  const Ref chunk = world.chunk(some_chunk_keys()[random() % some_chunk_keys().size()]);
+  if (random() % 10 == 0) return chunk.exists() ? chunk.erase() : chunk.set(Map{});
+  if (random() % 20 == 0) return world.wake_at(world.now() + world.random(-5, 30), "wake");
+  const auto choice = world.members().empty() ? 0 : random() % 3;
+  if (choice == 0 && !chunk.exists()) chunk.set(Map{});
+  std::vector<Ref> trail{choice == 0   ? chunk
+                         : choice == 1 ? world.state()
+                                       : world.player(world.members().front().as<std::string>())};
   for (;;) {
     const Ref here = trail.back();
     const bool is_array = here.get().kind() == Value::Kind::array;
@@ -83,6 +70,71 @@ void edit_at_random(World& world, std::mt19937_64& random) {
     }
   }
 }
+
+// All that is durable, with the chunks that are not in memory too.
+Value whole_world(WorldModel& model) {
+  Value tree = model.tree();
+  *tree.find("chunks") = must(model.chunks(some_chunk_keys()));
+  return tree;
+}
+
+// Takes random steps in a world, and stands in for the profiles that lend to it.
+struct RandomPlay {
+  RandomPlay(std::uint64_t seed, const Limits& limits)
+      : random(seed), stage(static_cast<Save>(seed % 4), limits, 3) {
+    const auto edit = [this](World& world) -> Status {
+      for (auto edits = random() % 5; edits > 0; --edits) edit_at_random(world, random);
+      if (random() % 5 == 0) return world.refuse("no");
+      return {};
+    };
+    Puppet& game = stage.game;
+    game.set_tick_rate(100);
+    game.rules = [edit](World& world) { return Value(edit(world).ok()); };
+    // A tick that makes no step is forgotten by recovery, so each makes one.
+    game.tick = [this](World& world, double dt) {
+      world.emit("tick", dt);
+      edit_at_random(world, random);
+      return Status();
+    };
+    game.wake = [edit](World& world, const std::string& /*name*/) { return edit(world); };
+    game.hook = [this, edit](World& world, const UserId& user) {
+      if (!world.is_member(user) && random() % 2 == 0) world.player(user).erase();
+      return edit(world);
+    };
+  }
+
+  Result<Outcome> act(const UserId& user) {
+    WorldModel& model = stage.model;
+    const Game& game = stage.game;
+    const auto choice = random() % 16;
+    const Timestamp now = ++stage.now;
+    if (choice < 3) return model.join(game, user, "", now);
+    if (choice == 3) return model.leave(game, user, now);
+    if (choice == 4) return model.recall(&game, user, lent.contains(user) ? lent[user] : 0, now);
+    if (choice < 8 && lent.emplace(user, now).second) {
+      return model.accept_loan(&game, {user, lent[user], Map{{"lent_at", now}}}, now);
+    }
+    if (choice < 10) return model.on_alarm(game, now);
+    return model.command(game, user, "run", {}, now);
+  }
+
+  // Each loan must come back once, or else be in the world.
+  void step() {
+    if (random() % 100 == 0) stage.game.set_save(static_cast<Save>(random() % 4));
+    if (Result<Outcome> outcome = act("u/" + std::to_string(random() % 4))) {
+      for (const Loan& loan : stage.keep(std::move(outcome)).returned) {
+        REQUIRE(lent[loan.user] == loan.number);
+        REQUIRE(loan.data);
+        lent.erase(loan.user);
+      }
+    }
+    REQUIRE(stage.model.tree()["loans"].as<Map>().size() == lent.size());
+  }
+
+  std::mt19937_64 random;
+  StoredWorld stage;
+  std::map<UserId, std::uint64_t> lent;
+};
 
 }  // namespace
 
@@ -265,45 +317,23 @@ TEST_CASE("random numbers cover their range and follow from the seed") {
 }
 
 TEST_CASE("stored parts and folded steps rebuild the live world") {
-  std::mt19937_64 random(GENERATE(range(0, 10)));
-  Puppet game(3);
-  game.rules = [&](World& world) -> Result<Value> {
-    for (auto edits = random() % 5; edits > 0; --edits) edit_at_random(world, random);
-    if (random() % 5 == 0) return world.refuse("no");
-    return Value();
-  };
-  game.hook = [&](World& world, const UserId& user) {
-    if (!world.is_member(user) && random() % 2 == 0) world.player(user).erase();
-    return Status();
-  };
-  WorldModel live;
-  std::map<std::string, std::string> parts;
-  std::vector<std::string> log{pack(*must(live.create(game, {.id = {"w"}}, 1, random())).step)};
-  for (Timestamp now = 0; now < 200; ++now) {
-    const std::string user = "u/" + std::to_string(random() % 4);
-    const auto choice = random() % 8;
-    const Result<Outcome> outcome = choice < 2    ? live.join(game, user, "", now)
-                                    : choice == 2 ? live.leave(game, user, now)
-                                                  : live.command(game, user, "run", {}, now);
-    if (outcome && outcome->step) log.push_back(pack(*outcome->step));
+  const auto seed = static_cast<std::uint64_t>(GENERATE(range(0, 12)));
+  RandomPlay play(seed, {.chunk_cache_bytes = 1000});
+  // It evicts nothing and is never rebuilt.
+  RandomPlay reference(seed, {});
+  StoredWorld& live = play.stage;
+  std::mt19937_64 random(seed);
+  for (int steps = 0; steps < 300; ++steps) {
+    play.step();
+    reference.step();
     if (random() % 10 != 0) continue;
 
-    WorldModel recovered;
-    for (const auto& [name, bytes] : parts) must(recovered.restore(name, bytes));
-    for (const std::string& entry : log) must(recovered.fold(must(unpack<Step>(entry))));
-    REQUIRE(recovered.tree() == live.tree());
-    REQUIRE(recovered.is_member(user) == live.is_member(user));
-    if (random() % 2 == 0) live = recovered;
-
-    const std::size_t estimate = live.changed_bytes();
-    std::size_t weight = 0;
-    for (const Part& part : live.take_changed_parts()) {
-      weight += part.name.size() + (part.bytes ? weight_of(must(from_msgpack(*part.bytes))) : 0);
-      parts.erase(part.name);
-      if (part.bytes) parts[part.name] = *part.bytes;
-    }
-    REQUIRE(estimate == weight);
-    log.clear();
+    WorldModel recovered = live.disk.recover(live.limits);
+    REQUIRE(whole_world(recovered) == whole_world(live.model));
+    REQUIRE(whole_world(recovered) == whole_world(reference.stage.model));
+    REQUIRE(recovered.is_member("u/0") == live.model.is_member("u/0"));
+    if (random() % 2 == 0) live.model = recovered;
+    if (random() % 2 == 0) live.disk.snapshot(live.model);
   }
 }
 
@@ -316,6 +346,8 @@ TEST_CASE("damaged parts and steps are corrupt and change nothing") {
                                                                   {"state", "[]"},
                                                                   {"meta", "{}"},
                                                                   {"clock", "{}"},
+                                                                  {"wakes", "[1]"},
+                                                                  {"loan/ada", "{}"},
                                                                   {"members", "[1]"},
                                                                   {"members", R"(["a", "a"])"},
                                                                   {"player/ada", "1"}}) {
