@@ -1,7 +1,7 @@
-// Decides who a client is.
+// Decides who a client is. Immutable, so any thread may use it.
 #pragma once
 
-#include "cluster-config/config.hpp"
+#include "actors/gateway/token.hpp"
 
 namespace tenure::actors {
 
@@ -9,22 +9,28 @@ struct Caller {
   // Empty for an admin who acts as no user.
   UserId user;
   bool admin = false;
+  // Set for the bearer of a JWT, who is signed in until just before this.
   std::optional<Timestamp> expires_at;
 };
 
 class SignIn {
  public:
-  // Refuses a mode that this build cannot enforce. `config` must outlive it.
+  // The error names the setting of [auth] that is missing or cannot be used.
   static Result<SignIn> create(const config::Config& config);
 
-  // `user` is the claimed id. The admin token may go with any. Otherwise `unauthenticated`.
+  // `user` is the claimed id. The admin token may go with any, and a JWT only with its own.
+  // Fails with `unauthenticated` or `token_expired`.
   Result<Caller> check(const std::optional<UserId>& user, const std::optional<std::string>& token,
                        Timestamp now) const;
 
  private:
-  explicit SignIn(const config::Config& config) : config_(&config) {}
+  SignIn(const config::Auth& auth, Tokens tokens);
 
-  const config::Config* config_;
+  bool is_admin_token(std::string_view token) const;
+
+  bool anonymous_;
+  std::string admin_token_;
+  Tokens tokens_;
 };
 
 // The token of an Authorization header; none if the header is empty.

@@ -88,11 +88,6 @@ TEST_CASE("a missing etcd gets one line") {
   CHECK_THAT(failure_of(with_config(cluster, {"cluster"})), Contains("no-such-etcd"));
 }
 
-TEST_CASE("required sign-in refuses to start") {
-  const Cluster cluster({.nodes = 1, .settings = {{"auth.mode", R"("required")"}}});
-  CHECK_THAT(failure_of(run_node(cluster, "a")), Contains("required"));
-}
-
 TEST_CASE("a data directory of another node or one in use gets one line") {
   Cluster cluster;
   cluster.start();
