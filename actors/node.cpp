@@ -5,6 +5,7 @@
 #include <caf/io/middleman.hpp>
 
 #include "actors/chat/channel.hpp"
+#include "actors/feed/feed.hpp"
 #include "actors/gateway/gateway_actor.hpp"
 #include "actors/presence/lane.hpp"
 #include "actors/runtime/clocks.hpp"
@@ -188,20 +189,26 @@ class RunningNode final : public Node {
     };
   }
 
-  Result<std::unique_ptr<Kind>> make_kind(const Activation& activation, OwnRows& /*rows*/) {
+  Result<std::unique_ptr<Kind>> make_kind(const Activation& activation, OwnRows& rows) {
     Result<std::shared_ptr<Roster>> roster = rosters_.of(activation);
     if (!roster) return roster.error();
     switch (activation.actor.kind) {
       case ActorKind::world:
         return make_world(config(), options_.games, *std::move(roster));
       case ActorKind::presence:
-        return make_lane(config().presence, *std::move(roster));
+        return make_lane(beside_world(*roster), activation);
       case ActorKind::chat:
-        return make_channel(config().chat, *std::move(roster));
+        return make_channel(beside_world(*roster), activation, rows);
+      case ActorKind::feed:
+        return make_feed(beside_world(*roster), activation, rows);
       default:
         break;
     }
     return Error{Code::unknown_op, "the node that holds this shard has no such kind of actor"};
+  }
+
+  BesideWorld beside_world(std::shared_ptr<Roster> roster) const {
+    return {&config(), &options_.games, game_limits(config()), std::move(roster)};
   }
 
   static void end(const caf::actor& actor) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <boost/locale/utf.hpp>
 
-#include "wire/fields.hpp"
-
 namespace tenure::game {
 namespace {
 
@@ -40,6 +38,20 @@ std::optional<TrimmedBody> trim_body(std::string_view body) {
   return trimmed;
 }
 
+Result<std::string> checked_body(std::string_view body, std::size_t max_length) {
+  const std::optional<TrimmedBody> trimmed = trim_body(body);
+  if (!trimmed) return Error{Code::bad_request, "\"body\" is not valid UTF-8"};
+  if (trimmed->text.empty()) {
+    return Error{Code::empty_message, "\"body\" is empty or only white space; send some text"};
+  }
+  if (trimmed->code_points > max_length) {
+    return Error{Code::message_too_long, "\"body\" has " + std::to_string(trimmed->code_points) +
+                                             " characters; send at most " +
+                                             std::to_string(max_length)};
+  }
+  return std::string(trimmed->text);
+}
+
 }  // namespace
 
 Value ChatMessage::to_value() const {
@@ -48,59 +60,30 @@ Value ChatMessage::to_value() const {
 
 Result<ChatMessage> Channel::prepare(const UserId& user, std::string_view body,
                                      Timestamp now) const {
-  const std::optional<TrimmedBody> trimmed = trim_body(body);
-  if (!trimmed) return Error{Code::bad_request, "\"body\" is not valid UTF-8"};
-  if (trimmed->text.empty()) {
-    return Error{Code::empty_message, "\"body\" is empty or only white space; send some text"};
-  }
-  if (trimmed->code_points > settings_.max_body_length) {
-    return Error{Code::message_too_long, "\"body\" has " + std::to_string(trimmed->code_points) +
-                                             " characters; send at most " +
-                                             std::to_string(settings_.max_body_length)};
-  }
-  if (const Status rate = rate_.check(user, now, settings_.min_interval); !rate)
+  Result<std::string> text = checked_body(body, settings_.max_body_length);
+  if (!text) return text.error();
+  if (const Status rate = rate_.check(user, now, settings_.min_interval); !rate) {
     return rate.error();
-
-  ChatMessage message{.seq = Seq{1}, .user = user, .body = std::string(trimmed->text), .at = now};
-  if (!messages_.empty()) {
-    message.seq = messages_.back().seq.next();
-    message.at = std::max(now, messages_.back().at);
-    message.clock_behind = message.at - now;
   }
-  return message;
+  const Timestamp at = std::max(now, last_at_);
+  return ChatMessage{last_seq_.next(), user, *std::move(text), at, at - now};
 }
 
-void Channel::add(ChatMessage message) {
-  invariant(messages_.empty() || message.seq > messages_.back().seq,
-            "a channel's messages are added in order of seq");
+Status Channel::replace_body(ChatMessage& message, std::string_view body) const {
+  Result<std::string> text = checked_body(body, settings_.max_body_length);
+  if (!text) {
+    return Error{Code::script_error,
+                 R"("chat.filter" gave what cannot be sent: )" + text.error().message};
+  }
+  message.body = *std::move(text);
+  return {};
+}
+
+void Channel::add(const ChatMessage& message) {
+  invariant(message.seq > last_seq_, "a channel's messages are added in order of seq");
   rate_.remember(message.user, message.at - message.clock_behind, settings_.min_interval);
-  messages_.push_back(std::move(message));
-  if (messages_.size() > 2 * settings_.history_limit) messages_.pop_front();
-}
-
-Result<Value> Channel::history(const Value& request) const {
-  constexpr std::int64_t any = std::numeric_limits<std::int64_t>::max();
-  Fields fields(request);
-  const std::optional<std::int64_t> since = fields.optional_integer("since", 0, any);
-  const std::optional<std::int64_t> before = fields.optional_integer("before", 0, any);
-  const std::int64_t limit = std::min(fields.optional_integer("limit", 1, any).value_or(any),
-                                      static_cast<std::int64_t>(settings_.history_limit));
-  if (const Status status = fields.status(); !status) return status.error();
-
-  const auto seq_of = [](const ChatMessage& message) {
-    return static_cast<std::int64_t>(message.seq.value);
-  };
-  auto first = std::ranges::upper_bound(messages_, since.value_or(-1), {}, seq_of);
-  auto last = std::ranges::lower_bound(first, messages_.end(), before.value_or(any), {}, seq_of);
-  const bool more = last - first > limit;
-  if (more && since) last = first + limit;
-  if (more && !since) first = last - limit;
-
-  Array page;
-  for (; first != last; ++first) page.push_back(first->to_value());
-  Map reply{{"more", more}};
-  reply.emplace("messages", std::move(page));
-  return reply;
+  last_seq_ = message.seq;
+  last_at_ = message.at;
 }
 
 }  // namespace tenure::game

@@ -1,9 +1,7 @@
-// A channel: the recent messages of one chat channel, and the rules for sending to it. It does no
-// I/O, reads no clock and belongs to one thread at a time. Its owner checks membership, commits
-// what `prepare` gives, and then passes it to `add`. A refusal changes nothing.
+// A channel: the rules for sending to one chat channel. It does no I/O, reads no clock and belongs
+// to one thread at a time. Its owner checks membership, commits what `prepare` gives, and then
+// passes it to `add`. A refusal changes nothing. game/chat_pages.hpp reads messages back.
 #pragma once
-
-#include <deque>
 
 #include "game/chat_rate.hpp"
 #include "wire/value.hpp"
@@ -11,8 +9,6 @@
 namespace tenure::game {
 
 struct ChatSettings {
-  // The most messages in one reply. Twice as many are kept.
-  std::size_t history_limit = 100;
   // In code points, after trimming.
   std::size_t max_body_length = 500;
   // Between two messages of one sender.
@@ -46,22 +42,18 @@ class Channel {
   // The next message, with its body trimmed of Unicode white space. Refuses, in this order, with
   // `bad_request` (not UTF-8), `empty_message`, `message_too_long` and `too_fast`.
   Result<ChatMessage> prepare(const UserId& user, std::string_view body, Timestamp now) const;
-  // For a message just committed, or one read back from the store. Each `seq` must be above the
-  // last, though not always by one.
-  void add(ChatMessage message);
+  // Gives a prepared message the body that a game's filter chose, trimmed. `script_error` if no
+  // user could have sent that.
+  Status replace_body(ChatMessage& message, std::string_view body) const;
+  // For a message just committed, or one read back from the store, in order.
+  void add(const ChatMessage& message);
 
-  // {messages, more}, oldest first, from the kept messages between the request's `since` and
-  // `before`, both exclusive and optional. With `since` it gives the oldest `limit` of them and
-  // otherwise the newest; `more` says that others are left. `limit` is at most `history_limit`.
-  Result<Value> history(const Value& request) const;
-
-  // Oldest first. Adding these to a new channel restores this one's history.
-  const std::deque<ChatMessage>& messages() const { return messages_; }
   std::size_t remembered_senders() const { return rate_.senders(); }
 
  private:
   ChatSettings settings_;
-  std::deque<ChatMessage> messages_;
+  Seq last_seq_;
+  Timestamp last_at_ = 0;
   SendRate rate_;
 };
 

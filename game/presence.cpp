@@ -13,24 +13,29 @@ std::pair<bool, Timestamp> recency(const std::pair<const std::string, PresenceRo
   return {!session.second.revoked, session.second.last_seen};
 }
 
-// True if the row's label or appearance is now different.
-bool dress(PresenceRow& row, const SyncRequest& request) {
+// True if the row's label, appearance or kind is now different.
+bool dress(PresenceRow& row, const SyncRequest& request, const Ruling& ruling) {
   const bool new_label = request.label && request.label != row.label;
   const bool new_appearance = !request.appearance.is_null() && request.appearance != row.appearance;
+  const bool new_kind = row.kind != ruling.kind || row.wanted_kind != ruling.wanted;
   if (new_label) row.label = request.label;
   if (new_appearance) row.appearance = request.appearance;
-  return new_label || new_appearance;
-}
-
-Value listed_row(const PresenceRow& row) {
-  Map entry{{"user", row.user}, {"pose", row.pose.to_value()}, {"last_seen_at", row.last_seen}};
-  if (!row.session.empty()) entry.emplace("session", row.session);
-  if (row.label) entry.emplace("label", *row.label);
-  if (!row.appearance.is_null()) entry.emplace("appearance", row.appearance);
-  return entry;
+  row.kind = ruling.kind;
+  row.wanted_kind = ruling.wanted;
+  row.decided_at = ruling.version;
+  return new_label || new_appearance || new_kind;
 }
 
 }  // namespace
+
+Map PresenceRow::listed() const {
+  Map entry{{"user", user}, {"pose", pose.to_value()}, {"last_seen_at", last_seen}};
+  if (!session.empty()) entry.emplace("session", session);
+  if (label) entry.emplace("label", *label);
+  if (!appearance.is_null()) entry.emplace("appearance", appearance);
+  if (!kind.empty()) entry.emplace("kind", kind);
+  return entry;
+}
 
 std::string PresenceRow::name() const {
   return std::to_string(user.size()) + ":" + user + session;
@@ -54,8 +59,6 @@ PresenceRow& Lane::spawn(Sessions& sessions, PresenceRow row) {
     touch(oldest->second);
     sessions.erase(oldest);
   }
-  // Backdated, so that the first move has its full reach.
-  row.last_seen = time_ - settings_.movement.max_elapsed.count();
   PresenceRow& placed = sessions[row.session];
   placed = std::move(row);
   return placed;
@@ -67,7 +70,25 @@ bool Lane::revoke(PresenceRow& row) {
   return true;
 }
 
-Lane::Synced Lane::sync(const UserId& user, Seq joined, const SyncRequest& request, Timestamp now) {
+const PresenceRow* Lane::row_for(const UserId& user, Seq joined,
+                                 const std::optional<std::string>& session) const {
+  const auto known = users_.find(user);
+  if (known == users_.end()) return nullptr;
+  const Sessions& sessions = known->second;
+  const auto found =
+      session ? sessions.find(*session) : std::ranges::max_element(sessions, {}, recency);
+  return found == sessions.end() || found->second.joined != joined ? nullptr : &found->second;
+}
+
+// A new row's first move has its full reach.
+Millis Lane::elapsed(const PresenceRow* row, Timestamp now) const {
+  return row == nullptr ? settings_.movement.max_elapsed : Millis{time_at(now) - row->last_seen};
+}
+
+Lane::Synced Lane::sync(const UserId& user, Seq joined, const SyncRequest& request,
+                        const Ruling& ruling, Timestamp now) {
+  const PresenceRow* known = row_for(user, joined, request.session);
+  const Millis waited = elapsed(known, now);
   const Timestamp time = advance(now);
   Sessions& sessions = users_[user];
   // A user's rows are all of one stay.
@@ -76,43 +97,53 @@ Lane::Synced Lane::sync(const UserId& user, Seq joined, const SyncRequest& reque
     sessions.clear();
   }
 
-  const auto found = request.session ? sessions.find(*request.session)
-                                     : std::ranges::max_element(sessions, {}, recency);
-  const bool is_new = found == sessions.end();
   PresenceRow& row =
-      is_new ? spawn(sessions,
-                     {.user = user, .session = request.session.value_or(""), .joined = joined})
-             : found->second;
+      known != nullptr
+          ? sessions.at(known->session)
+          : spawn(sessions, {user, request.session.value_or(""), joined, ruling.spawn});
   const bool displaced = std::exchange(row.revoked, false);
   for (auto& [session, other] : sessions) {
     if (&other != &row) revoke(other);
   }
-  const bool dressed = dress(row, request);
+  const bool dressed = dress(row, request, ruling);
 
-  const Millis elapsed{time - row.last_seen};
   const Pose pose =
-      request.pose ? clamp_move(row.pose, *request.pose, elapsed, settings_.movement) : row.pose;
-  Change change = pose != row.pose || elapsed != Millis{0} ? Change::pose : Change::none;
-  if (is_new || displaced || dressed) change = Change::roster;
+      request.pose ? clamp_move(row.pose, *request.pose, waited, ruling.limits) : row.pose;
+  Change change = pose != row.pose || waited != Millis{0} ? Change::pose : Change::none;
+  const bool arrives = known == nullptr || displaced || waited > settings_.fresh_window;
+  if (arrives || dressed) change = Change::roster;
   row.pose = pose;
   row.last_seen = time;
   if (change != Change::none) touch(row);
-  return {Map{{"pose", pose.to_value()}, {"last_seen_at", time}, {"displaced", displaced}}, change};
+  Map reply{{"pose", pose.to_value()}, {"last_seen_at", time}, {"displaced", displaced}};
+  if (!row.kind.empty()) reply.emplace("kind", row.kind);
+  return {std::move(reply), change};
+}
+
+const PresenceRow* Lane::listed(const UserId& user, std::optional<Seq> joined,
+                                Timestamp now) const {
+  const PresenceRow* row = joined ? row_for(user, *joined, std::nullopt) : nullptr;
+  return row != nullptr && !row->revoked && stale_in(*row, now) > Millis{0} ? row : nullptr;
+}
+
+std::vector<const PresenceRow*> Lane::listed(Timestamp now, const JoinedAt& joined_at) const {
+  std::vector<const PresenceRow*> rows;
+  for (const auto& [user, sessions] : users_) {
+    if (const PresenceRow* row = listed(user, joined_at(user), now)) rows.push_back(row);
+  }
+  return rows;
 }
 
 Value Lane::list(Timestamp now, const JoinedAt& joined_at) const {
-  const Timestamp fresh_from = time_at(now) - settings_.fresh_window.count();
   Array rows;
-  for (const auto& [user, sessions] : users_) {
-    for (const auto& [session, row] : sessions) {
-      if (!row.revoked && row.last_seen >= fresh_from && joined_at(user) == row.joined) {
-        rows.push_back(listed_row(row));
-      }
-    }
-  }
+  for (const PresenceRow* row : listed(now, joined_at)) rows.emplace_back(row->listed());
   Map reply;
   reply.emplace("rows", std::move(rows));
   return reply;
+}
+
+Millis Lane::stale_in(const PresenceRow& row, Timestamp now) const {
+  return settings_.fresh_window - elapsed(&row, now) + Millis{1};
 }
 
 Lane::Change Lane::leave(const UserId& user, const std::optional<std::string>& session) {

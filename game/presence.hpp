@@ -36,14 +36,32 @@ struct PresenceRow {
   std::optional<std::string> label;
   // A map, or null.
   Value appearance;
+  // What the server decided, and what the client last asked for. Empty is none.
+  std::string kind;
+  std::string wanted_kind;
+  // `Ruling::version` of the last sync. Not stored, so a new owner decides again.
+  std::uint64_t decided_at = 0;
 
+  // {user, pose, last_seen_at, session?, label?, appearance?, kind?}
+  Map listed() const;
   // Its name in the store, which no other user and session share.
   std::string name() const;
 
   static auto fields(auto& self) {
     return std::tie(self.user, self.session, self.joined, self.pose, self.last_seen, self.revoked,
-                    self.label, self.appearance);
+                    self.label, self.appearance, self.kind, self.wanted_kind);
   }
+};
+
+// What the game has decided about one sync.
+struct Ruling {
+  MoveLimits limits;
+  // Where a new row starts.
+  Pose spawn;
+  std::string kind;
+  std::string wanted;
+  // Of the facts on which the kind was decided.
+  std::uint64_t version = 0;
 };
 
 class Lane {
@@ -52,12 +70,12 @@ class Lane {
     none,
     // Only a pose or a stamp: it may be committed later, with others.
     pose,
-    // Who is there, or their label or appearance: commit it before replying.
+    // Who is there, or their label, appearance or kind: commit it before replying.
     roster,
   };
 
   struct Synced {
-    // {pose, last_seen_at, displaced}
+    // {pose, last_seen_at, displaced, kind?}
     Value reply;
     Change change = Change::none;
   };
@@ -79,11 +97,27 @@ class Lane {
 
   explicit Lane(const PresenceSettings& settings) : settings_(settings) {}
 
-  // Moves and stamps the session's row, and revokes the user's others. With no session named, it
-  // takes the row that is not revoked, or else the latest. O(log rows).
-  Synced sync(const UserId& user, Seq joined, const SyncRequest& request, Timestamp now);
-  // {rows: [{user, pose, last_seen_at, session?, label?, appearance?}]}, ordered by user.
+  const PresenceSettings& settings() const { return settings_; }
+
+  // The row that a sync would move, or null if it would make one. With no session named, it is the
+  // row that is not revoked, or else the latest.
+  const PresenceRow* row_for(const UserId& user, Seq joined,
+                             const std::optional<std::string>& session) const;
+  // The time that such a sync would have for its move.
+  Millis elapsed(const PresenceRow* row, Timestamp now) const;
+  // Moves and stamps that row, and revokes the user's others. O(log rows).
+  Synced sync(const UserId& user, Seq joined, const SyncRequest& request, const Ruling& ruling,
+              Timestamp now);
+
+  // The user's row that is fresh, not revoked and of this stay, or null. Good until a change.
+  const PresenceRow* listed(const UserId& user, std::optional<Seq> joined, Timestamp now) const;
+  // All of those, ordered by user.
+  std::vector<const PresenceRow*> listed(Timestamp now, const JoinedAt& joined_at) const;
+  // The same, as {rows}.
   Value list(Timestamp now, const JoinedAt& joined_at) const;
+  // How soon a listed row stops being fresh, unless it syncs.
+  Millis stale_in(const PresenceRow& row, Timestamp now) const;
+
   // Revokes that session, or with none named all of the user's. Their poses are kept.
   Change leave(const UserId& user, const std::optional<std::string>& session);
   // Deletes idle rows and those of a stay that has ended, oldest first. Looks at every row.

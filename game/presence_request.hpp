@@ -9,6 +9,7 @@ namespace tenure::game {
 
 inline constexpr std::size_t max_session_bytes = 256;
 inline constexpr std::size_t max_label_bytes = 256;
+inline constexpr std::size_t max_kind_bytes = 1024;
 inline constexpr std::size_t max_appearance_entries = 32;
 // Of one text value, in code points.
 inline constexpr std::size_t max_appearance_text = 256;
@@ -20,6 +21,8 @@ struct SyncRequest {
   std::optional<PoseRequest> pose;
   std::optional<std::string> session;
   std::optional<std::string> label;
+  // Only a request to the game's hook. Empty asks for none.
+  std::optional<std::string> kind;
   // A map of booleans, numbers and text that replaces the stored one. Null keeps the stored one.
   Value appearance;
 };

@@ -62,12 +62,11 @@ Status SocialHost::run(std::string_view name, Timestamp now,
                        const std::function<Status(World&)>& hook) {
   version();
   Transaction transaction(tree_, limits_);
-  const auto only_read = [&](World& world) -> Result<Value> {
-    if (const Status status = hook(world); !status) return status.error();
-    if (transaction.mark() == 0) return Value();
+  if (Status ran = Host::hook(transaction, now, name, hook); !ran) return ran;
+  const auto is_draw = [](const PatchOp& op) { return op.path == Path{"clock", "random"}; };
+  if (transaction.emitted().bytes != 0 || !std::ranges::all_of(transaction.patch(), is_draw)) {
     return Error{Code::script_error, quote(name) + " may only read; change the world in a command"};
-  };
-  if (const auto ran = Host::call(transaction, now, name, only_read); !ran) return ran.error();
+  }
   // Keeps the generator's new state.
   transaction.commit();
   return {};

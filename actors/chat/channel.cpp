@@ -1,5 +1,6 @@
 #include "actors/chat/channel.hpp"
 
+#include "actors/chat/transcript.hpp"
 #include "game/chat.hpp"
 #include "wire/fields.hpp"
 #include "wire/record.hpp"
@@ -7,35 +8,41 @@
 namespace tenure::actors {
 namespace {
 
-class ChannelKind final : public Kind {
+// Activation reads this many messages, to go on with their senders' rate limits.
+constexpr std::uint64_t refolded_messages = 200;
+
+TranscriptKind::Shape channel_shape(const config::Chat& settings) {
+  return {.append_op = "chat.send",
+          .page_op = "chat.history",
+          .subscribe_op = "chat.subscribe",
+          .items = "messages",
+          .page_limit = settings.history_limit,
+          .retention = settings.retention != 0 ? settings.retention : 2 * settings.history_limit,
+          .decode = TranscriptKind::decode<game::ChatMessage>};
+}
+
+class ChannelKind final : public TranscriptKind {
  public:
-  ChannelKind(const config::Chat& settings, std::shared_ptr<Roster> roster)
-      : kept_(2 * settings.history_limit),
-        roster_(std::move(roster)),
-        channel_({settings.history_limit, settings.max_body_length, settings.min_interval}) {}
+  ChannelKind(BesideWorld world, const Activation& activation, OwnRows& rows)
+      : TranscriptKind(channel_shape(world.config->chat), world.roster, activation, rows),
+        world_(std::move(world)),
+        channel_({settings().max_body_length, settings().min_interval}) {}
 
-  Traits traits() const override { return {.history = kept_, .refolded = kept_}; }
-
-  Status restore(std::string_view part, std::string_view /*bytes*/) override {
-    return Error{Code::corrupt, "a channel has no snapshot, but has the part " + quote(part)};
+  Traits traits() const override {
+    Traits traits = TranscriptKind::traits();
+    traits.refolded = std::min(traits.history, refolded_messages);
+    return traits;
   }
 
   Status fold(std::string_view event) override {
-    Result<game::ChatMessage> message = unpack<game::ChatMessage>(event);
+    const Result<game::ChatMessage> message = unpack<game::ChatMessage>(event);
     if (!message) return message.error();
-    channel_.add(*std::move(message));
+    channel_.add(*message);
     return {};
   }
 
-  Result<Value> handle(const Call& call, Effects& effects) override {
-    if (const Result<Seq> member = roster_->require(call.user); !member) return member.error();
-    if (call.op == "chat.send") return send(call, effects);
-    if (call.op == "chat.history") return channel_.history(call.input);
-    return unknown_op(call.op);
-  }
-
- private:
-  Result<Value> send(const Call& call, Effects& effects) {
+ protected:
+  Result<Value> append(const Call& call, Effects& effects) override {
     Fields fields(call.input);
     // The rules limit a body after they have trimmed it.
     const std::string body = fields.text("body", std::numeric_limits<std::size_t>::max());
@@ -43,21 +50,48 @@ class ChannelKind final : public Kind {
     Result<game::ChatMessage> message = channel_.prepare(call.user, body, effects.now);
     if (!message) return message.error();
     message->seq = effects.seq;
+    const std::string unfiltered = message->body;
+
+    ChatCommons& commons = world_.roster->chat();
+    const auto opened = effects.seq == Seq{1} ? std::optional(call.actor.key()) : std::nullopt;
+    // Checked first, so that sending too fast cannot keep the game's filter busy.
+    Status status = commons.check(call.user, effects.now, settings());
+    if (status) status = filter(call.actor.name, *message);
+    if (status) status = commons.admit(call.user, effects.now, opened, settings());
+    if (!status) return status.error();
+
     effects.event = pack(*message);
+    channel_.add(*message);
     Map reply{{"seq", message->seq.value}, {"at", message->at}};
-    channel_.add(*std::move(message));
+    if (message->body != unfiltered) reply.emplace("body", message->body);
     return reply;
   }
 
-  std::uint64_t kept_;
-  std::shared_ptr<Roster> roster_;
+ private:
+  const config::Chat& settings() const { return world_.config->chat; }
+
+  Status filter(const std::string& channel, game::ChatMessage& message) {
+    const Result<game::GamePtr> game = world_.game();
+    if (!game) return game.error();
+    const game::ChatRules& rules = (*game)->social().chat;
+    if (!rules.filter) return {};
+    if (!hooks_) hooks_.emplace(world_.hook_host(rules.reads));
+    const Result<std::string> body =
+        hooks_->call("chat.filter", message.at, [&](game::World& world) {
+          return rules.filter(world, message.user, channel, message.body);
+        });
+    return body ? channel_.replace_body(message, *body) : body.error();
+  }
+
+  BesideWorld world_;
   game::Channel channel_;
+  std::optional<game::SocialHost> hooks_;
 };
 
 }  // namespace
 
-std::unique_ptr<Kind> make_channel(const config::Chat& settings, std::shared_ptr<Roster> roster) {
-  return std::make_unique<ChannelKind>(settings, std::move(roster));
+std::unique_ptr<Kind> make_channel(BesideWorld world, const Activation& activation, OwnRows& rows) {
+  return std::make_unique<ChannelKind>(std::move(world), activation, rows);
 }
 
 }  // namespace tenure::actors

@@ -1,12 +1,10 @@
-// One chat channel of one world: chat.send and history, by the rules of game/chat.hpp. Each message
-// is a step, so a channel's state is the end of its log.
+// One chat channel of one world: chat.send, history and subscribe, by the rules of game/chat.hpp.
 #pragma once
 
-#include "actors/world/roster.hpp"
-#include "cluster-config/config.hpp"
+#include "actors/world/beside_world.hpp"
 
 namespace tenure::actors {
 
-std::unique_ptr<Kind> make_channel(const config::Chat& settings, std::shared_ptr<Roster> roster);
+std::unique_ptr<Kind> make_channel(BesideWorld world, const Activation& activation, OwnRows& rows);
 
 }  // namespace tenure::actors

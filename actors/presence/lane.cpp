@@ -1,74 +1,218 @@
 #include "actors/presence/lane.hpp"
 
-#include "game/presence.hpp"
+#include "actors/world/roster_listeners.hpp"
+#include "game/presence_broadcast.hpp"
+#include "game/presence_hooks.hpp"
 
 namespace tenure::actors {
 namespace {
 
 using Change = game::Lane::Change;
 
-// With no poses waiting to be saved, a lane that is in use still looks for idle rows this often.
-constexpr Millis reap_interval{10000};
+constexpr Millis longest_reap_interval{60000};
+
+// A time at most some way ahead. If it seems further, the clock has gone back, and it is due.
+class LaneDeadline {
+ public:
+  void set(Timestamp now, Millis wait) { span_ = {now, now + wait.count()}; }
+  void clear() { span_.reset(); }
+  bool is_set() const { return span_.has_value(); }
+
+  // 0 if it is not set.
+  Millis left(Timestamp now) const {
+    const bool waiting = span_ && now >= span_->first && now < span_->second;
+    return Millis{waiting ? span_->second - now : 0};
+  }
+  bool is_due(Timestamp now) const { return is_set() && left(now) == Millis{0}; }
+
+ private:
+  std::optional<std::pair<Timestamp, Timestamp>> span_;
+};
 
 // A commit writes the changed rows straight into the snapshot, so a step has nothing to fold.
 class LaneKind final : public Kind {
  public:
-  LaneKind(const config::Presence& settings, std::shared_ptr<Roster> roster)
-      : save_interval_(settings.save_interval),
-        roster_(std::move(roster)),
-        lane_({{settings.max_speed, settings.floor_y, settings.max_vertical_offset,
-                settings.max_elapsed},
-               settings.fresh_window,
-               settings.idle_cutoff}) {}
+  LaneKind(BesideWorld world, const Activation& activation)
+      : world_(std::move(world)),
+        lane_({{settings().max_speed, settings().floor_y, settings().max_vertical_offset,
+                settings().max_elapsed},
+               settings().fresh_window,
+               settings().idle_cutoff}),
+        listeners_(world_.roster, activation.wake) {}
 
   Traits traits() const override { return {}; }
 
   Status restore(std::string_view part, std::string_view bytes) override {
+    reap_at_ = 0;
     return lane_.restore(part, bytes);
   }
 
   Result<Value> handle(const Call& call, Effects& effects) override {
-    const Result<Seq> joined = roster_->require(call.user);
+    const Result<Seq> joined = world_.roster->require(call.user);
     if (!joined) return joined.error();
-    if (call.op == "presence.sync") return sync(call, *joined, effects);
-    if (call.op == "presence.list") return lane_.list(effects.now, joined_at());
-    if (call.op == "presence.leave") return leave(call, effects);
-    return unknown_op(call.op);
+    if (const Status found = find_game(); !found) return found.error();
+    Result<Value> reply = serve(call, *joined, effects);
+    schedule(effects);
+    return reply;
+  }
+
+  void unsubscribed(SubscriberId subscriber) override {
+    listeners_.remove(subscriber);
+    if (broadcast_) broadcast_->remove_viewer(subscriber.value);
+    if (!listeners_.empty()) return;
+    broadcast_.reset();
+    stale_at_.clear();
   }
 
   void wake(Effects& effects) override {
-    if (lane_.reap(effects.now, joined_at()).more) effects.wake_in = Millis{0};
-    save(effects);
+    const Timestamp now = effects.now;
+    listeners_.close_departed(effects);
+    const std::uint64_t departures = world_.roster->departures();
+    const bool someone_left = std::exchange(departures_seen_, departures) != departures;
+    if (someone_left) reap(effects);
+    if (broadcast_ && (someone_left || stale_at_.is_due(now))) show_all(now);
+    // With no subscribers, this may be the wake before eviction.
+    if (!broadcast_ || save_at_.is_due(now)) save(effects);
+    if (broadcast_ && broadcast_->has_news() && next_frame_.left(now) == Millis{0}) push(effects);
+    schedule(effects);
+  }
+
+  std::optional<Timestamp> alarm() const override { return reap_at_; }
+
+  void on_alarm(Effects& effects) override {
+    reap(effects);
+    if (broadcast_) show_all(effects.now);
+    schedule(effects);
   }
 
  private:
+  const config::Presence& settings() const { return world_.config->presence; }
+
   game::Lane::JoinedAt joined_at() const {
-    return [this](const UserId& user) { return roster_->joined_at(user); };
+    return [this](const UserId& user) { return world_.roster->joined_at(user); };
+  }
+
+  // Not in the constructor: a lane may be activated before its world exists.
+  Status find_game() {
+    if (game_) return {};
+    const Result<game::GamePtr> game = world_.game();
+    if (!game) return game.error();
+    game_ = *game;
+    const game::PresenceRules& rules = game_->social().presence;
+    hooks_ = std::make_unique<game::PresenceHooks>(rules, world_.hook_host(rules.reads));
+    return {};
+  }
+
+  Result<Value> serve(const Call& call, Seq joined, Effects& effects) {
+    if (call.op == "presence.sync") return sync(call, joined, effects);
+    if (call.op == "presence.list") return lane_.list(effects.now, joined_at());
+    if (call.op == "presence.leave") return leave(call, joined, effects);
+    if (call.op == "presence.subscribe") return subscribe(call, joined, effects);
+    if (call.op != "presence.residents") return unknown_op(call.op);
+    return hooks_->residents(effects.now, [&](const UserId& user) {
+      return lane_.listed(user, world_.roster->joined_at(user), effects.now) != nullptr;
+    });
   }
 
   Result<Value> sync(const Call& call, Seq joined, Effects& effects) {
     const Result<game::SyncRequest> request = game::parse_sync(call.input);
     if (!request) return request.error();
-    game::Lane::Synced synced = lane_.sync(call.user, joined, *request, effects.now);
-    const bool gated = save_interval_ == Millis{0};
+    const Result<game::Ruling> ruling =
+        hooks_->rule(lane_, call.user, joined, *request, effects.now);
+    if (!ruling) return ruling.error();
+    game::Lane::Synced synced = lane_.sync(call.user, joined, *request, *ruling, effects.now);
     // A key's row is committed with the call, so the call's own effect must be too.
-    if (synced.change == Change::roster || gated || !call.key.empty()) {
+    if (synced.change == Change::roster || settings().save_interval == Millis{0} ||
+        !call.key.empty()) {
       save(effects);
     } else {
       effects.unconfirmed = true;
+      if (!save_at_.is_set()) save_at_.set(effects.now, settings().save_interval);
     }
-    effects.wake_in = gated ? reap_interval : save_interval_;
+    if (!reap_at_) reap_later(effects.now);
+    show(call.user, joined, effects.now);
     return std::move(synced.reply);
   }
 
-  Result<Value> leave(const Call& call, Effects& effects) {
+  Result<Value> leave(const Call& call, Seq joined, Effects& effects) {
     const Result<std::optional<std::string>> session = game::parse_leave(call.input);
     if (!session) return session.error();
     if (lane_.leave(call.user, *session) != Change::none) save(effects);
+    show(call.user, joined, effects.now);
     return Map{};
   }
 
+  // The first frame comes with the next tick, so that those who subscribe together share it.
+  Result<Value> subscribe(const Call& call, Seq joined, Effects& effects) {
+    if (!broadcast_) {
+      broadcast_ = std::make_unique<game::Broadcast>(game_->social().presence.radius);
+      show_all(effects.now);
+    }
+    const SubscriberId subscriber = effects.subscriber.value();
+    listeners_.add(subscriber, call.user, joined, effects);
+    broadcast_->add_viewer(subscriber.value, call.user);
+    return Map{{"tick", settings().tick.count()}};
+  }
+
+  // A sync only puts off its row's going stale, so a deadline that is set stays early enough.
+  void show(const UserId& user, Seq joined, Timestamp now) {
+    if (!broadcast_) return;
+    const game::PresenceRow* row = lane_.listed(user, joined, now);
+    broadcast_->update(user, row);
+    if (row != nullptr && !stale_at_.is_set()) stale_at_.set(now, lane_.stale_in(*row, now));
+  }
+
+  void show_all(Timestamp now) {
+    const std::vector<const game::PresenceRow*> rows = lane_.listed(now, joined_at());
+    broadcast_->update_all(rows);
+    stale_at_.clear();
+    if (rows.empty()) return;
+    const game::PresenceRow* oldest = std::ranges::min(rows, {}, &game::PresenceRow::last_seen);
+    stale_at_.set(now, std::max(lane_.stale_in(*oldest, now), settings().tick));
+  }
+
+  void push(Effects& effects) {
+    bool only_poses = effects.notices.empty();
+    for (game::Broadcast::Frame& frame : broadcast_->take_frames()) {
+      only_poses = only_poses && !frame.changes_roster;
+      Notice notice{.event = frame.is_snapshot ? "snapshot" : "presence",
+                    .body = std::move(frame.body),
+                    .delivery = Delivery::droppable};
+      for (const std::uint64_t viewer : frame.to) notice.to.push_back(SubscriberId{viewer});
+      effects.notices.push_back(std::move(notice));
+    }
+    effects.unconfirmed = only_poses && settings().save_interval != Millis{0};
+    next_frame_.set(effects.now, settings().tick);
+  }
+
+  void schedule(Effects& effects) const {
+    const auto wake_for = [&](const LaneDeadline& deadline) {
+      const Millis left = deadline.left(effects.now);
+      effects.wake_in = std::min(effects.wake_in.value_or(left), left);
+    };
+    if (save_at_.is_set()) wake_for(save_at_);
+    if (stale_at_.is_set()) wake_for(stale_at_);
+    if (broadcast_ && broadcast_->has_news()) wake_for(next_frame_);
+  }
+
+  void reap_later(Timestamp now) {
+    reap_at_ = now + std::min(settings().idle_cutoff, longest_reap_interval).count();
+  }
+
+  void reap(Effects& effects) {
+    const game::Lane::Reaped reaped = lane_.reap(effects.now, joined_at());
+    if (reaped.change != Change::none) save(effects);
+    if (lane_.empty()) {
+      reap_at_.reset();
+    } else if (reaped.more) {
+      reap_at_ = effects.now + 1;
+    } else {
+      reap_later(effects.now);
+    }
+  }
+
   void save(Effects& effects) {
+    save_at_.clear();
     if (!lane_.has_changes()) return;
     effects.event.emplace();
     for (game::Lane::Write& write : lane_.take_changes()) {
@@ -76,15 +220,25 @@ class LaneKind final : public Kind {
     }
   }
 
-  Millis save_interval_;
-  std::shared_ptr<Roster> roster_;
+  BesideWorld world_;
   game::Lane lane_;
+  game::GamePtr game_;
+  std::unique_ptr<game::PresenceHooks> hooks_;
+  std::optional<Timestamp> reap_at_;
+  LaneDeadline save_at_;
+  std::uint64_t departures_seen_ = 0;
+
+  RosterListeners listeners_;
+  // Only while there are subscribers.
+  std::unique_ptr<game::Broadcast> broadcast_;
+  LaneDeadline next_frame_;
+  LaneDeadline stale_at_;
 };
 
 }  // namespace
 
-std::unique_ptr<Kind> make_lane(const config::Presence& settings, std::shared_ptr<Roster> roster) {
-  return std::make_unique<LaneKind>(settings, std::move(roster));
+std::unique_ptr<Kind> make_lane(BesideWorld world, const Activation& activation) {
+  return std::make_unique<LaneKind>(std::move(world), activation);
 }
 
 }  // namespace tenure::actors

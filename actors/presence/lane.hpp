@@ -1,13 +1,12 @@
-// The presence lane of one world: presence.sync, list and leave, by the rules of game/presence.hpp.
-// Who is there is committed before the reply. Poses are answered at once, and committed together
-// every `presence.save_interval`.
+// The presence lane of one world: presence.sync, leave, list, residents and subscribe, by the rules
+// of game/presence.hpp. Who is there is committed before anyone is told. Poses are answered and
+// pushed at once, and committed together every `presence.save_interval`.
 #pragma once
 
-#include "actors/world/roster.hpp"
-#include "cluster-config/config.hpp"
+#include "actors/world/beside_world.hpp"
 
 namespace tenure::actors {
 
-std::unique_ptr<Kind> make_lane(const config::Presence& settings, std::shared_ptr<Roster> roster);
+std::unique_ptr<Kind> make_lane(BesideWorld world, const Activation& activation);
 
 }  // namespace tenure::actors

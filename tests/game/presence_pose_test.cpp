@@ -43,7 +43,8 @@ void check_reference_sync(const Value& input, const Value& expected) {
 
   const Value request =
       Map{{"pose", flat_pose(input["incoming"])}, {"appearance", input["incoming"]["appearance"]}};
-  const Value reply = lane.sync("ada", Seq{}, must(parse_sync(request)), now).reply;
+  const Value reply =
+      lane.sync("ada", Seq{}, must(parse_sync(request)), {reference_limits(input)}, now).reply;
   const Value row = lane.list(now, [](const UserId&) { return Seq{}; })["rows"][0];
 
   const Value wanted = pose_from(flat_pose(expected)).to_value();

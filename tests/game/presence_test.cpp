@@ -23,7 +23,7 @@ struct HostedLane {
   }
   Lane::Synced sync(const UserId& user, std::string_view request = "{}") {
     const Seq joined = members.try_emplace(user, Seq{1}).first->second;
-    return lane.sync(user, joined, must(parse_sync(json(request))), now);
+    return lane.sync(user, joined, must(parse_sync(json(request))), {}, now);
   }
   // Runs along x as far as the lane allows.
   double run(const UserId& user) {
@@ -171,6 +171,14 @@ TEST_CASE_METHOD(HostedLane, "a row is listed through the fresh window and kept 
   now += 1;
   CHECK(reap().change == Lane::Change::roster);
   CHECK(lane.empty());
+}
+
+TEST_CASE_METHOD(HostedLane, "a sync that brings back a stale row changes who is there") {
+  sync("ada");
+  now += 10'000;
+  CHECK(sync("ada").change == Lane::Change::pose);
+  now += 10'001;
+  CHECK(sync("ada").change == Lane::Change::roster);
 }
 
 TEST_CASE_METHOD(HostedLane, "the reaper takes 256 rows at a time and the oldest first") {
