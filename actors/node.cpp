@@ -7,7 +7,10 @@
 #include "actors/chat/channel.hpp"
 #include "actors/feed/feed.hpp"
 #include "actors/gateway/gateway_actor.hpp"
+#include "actors/leaderboard/leaderboard.hpp"
+#include "actors/lobby/lobby.hpp"
 #include "actors/presence/lane.hpp"
+#include "actors/profile/profile.hpp"
 #include "actors/runtime/clocks.hpp"
 #include "actors/runtime/durable_actor.hpp"
 #include "actors/runtime/links/links_actor.hpp"
@@ -190,6 +193,12 @@ class RunningNode final : public Node {
   }
 
   Result<std::unique_ptr<Kind>> make_kind(const Activation& activation, OwnRows& rows) {
+    // These belong to no world, and so have no roster.
+    const ActorId& actor = activation.actor;
+    if (actor.kind == ActorKind::lobby) return make_lobby(options_.games, actor);
+    if (actor.kind == ActorKind::profile) return make_profile(options_.games, actor);
+    if (actor.kind == ActorKind::leaderboard)
+      return make_leaderboard(config().limits, options_.games);
     Result<std::shared_ptr<Roster>> roster = rosters_.of(activation);
     if (!roster) return roster.error();
     switch (activation.actor.kind) {

@@ -15,6 +15,10 @@ bool is_not_yet(const Answer& answer) {
   return !answer && answer.error().code == Code::unavailable && answer.error().reason == not_yet;
 }
 
+bool leaves_outcome_unknown(const Error& error) {
+  return error.code == Code::unavailable || error.code == Code::timeout;
+}
+
 // The client's call, turned to another actor. `fields` go over its own.
 Call redirected(Call call, ActorId actor, std::string_view op, const Map& fields) {
   call.actor = std::move(actor);
@@ -76,13 +80,28 @@ void Flows::pick(const FlowPtr& flow) {
     if (!picked) return flow->done(flow->last_refusal.value_or(picked.error()));
     const Value seat = result_in(picked);
     const std::string& world = seat["world"].as<std::string>();
-    if (seat["create"] != Value(true)) return take_seat(flow, world);
-    relay_->submit(without_key(redirected(flow->call, world_actor(world), "world.create", {})),
-                   [this, flow, world](const Answer& created) {
-                     if (created || created.error().code == Code::world_exists)
-                       return take_seat(flow, world);
-                     give_up_seat(flow, world, true, created.error());
-                   });
+    seat["create"] == Value(true) ? create_picked(flow, world, seat["options"])
+                                  : take_seat(flow, world);
+  });
+}
+
+// Whichever join gets there first, the world is made as the join that named it asked.
+void Flows::create_picked(const FlowPtr& flow, const std::string& world, const Value& options) {
+  Call call = without_key(redirected(flow->call, world_actor(world), "world.create", {}));
+  const bool of_another = !options.is_null();
+  if (of_another) {
+    call.input = options;
+    call.input.as<Map>()["game"] = flow->call.input["game"];
+  }
+  relay_->submit(std::move(call), [this, flow, world, of_another](const Answer& created) {
+    if (created || created.error().code == Code::world_exists) return take_seat(flow, world);
+    if (!of_another || leaves_outcome_unknown(created.error()) ||
+        flow->refused.size() >= most_refusals) {
+      return give_up_seat(flow, world, true, created.error());
+    }
+    // Another player's bad config must not fail this join.
+    flow->refused.emplace_back(world);
+    release(flow, world, true, [this, flow](const Answer& /*released*/) { pick(flow); });
   });
 }
 
@@ -105,11 +124,15 @@ void Flows::take_seat(const FlowPtr& flow, const std::string& world) {
 // After an unknown outcome the seat is left to expire: the join may still take effect.
 void Flows::give_up_seat(const FlowPtr& flow, const std::string& world, bool unmade,
                          const Error& error) {
-  if (error.code == Code::unavailable || error.code == Code::timeout) return flow->done(error);
+  if (leaves_outcome_unknown(error)) return flow->done(error);
+  release(flow, world, unmade, [flow, error](const Answer& /*released*/) { flow->done(error); });
+}
+
+void Flows::release(const FlowPtr& flow, const std::string& world, bool unmade, Relay::Done done) {
   const Call& client = flow->call;
   relay_->submit(without_key(redirected(client, client.actor, calls::release,
                                         {{"world", world}, {"unmade", unmade}})),
-                 [flow, error](const Answer& /*released*/) { flow->done(error); });
+                 std::move(done));
 }
 
 // The world is asked first, so that a join that it would refuse takes the user out of no other.

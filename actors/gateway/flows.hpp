@@ -29,8 +29,10 @@ class Flows {
 
   void create_under_key(const FlowPtr& flow);
   void pick(const FlowPtr& flow);
+  void create_picked(const FlowPtr& flow, const std::string& world, const Value& options);
   void take_seat(const FlowPtr& flow, const std::string& world);
   void give_up_seat(const FlowPtr& flow, const std::string& world, bool unmade, const Error& error);
+  void release(const FlowPtr& flow, const std::string& world, bool unmade, Relay::Done done);
   void join(const FlowPtr& flow, const std::string& world, const Relay::Done& done, bool borrowed);
   void read_profile(const FlowPtr& flow);
   void insist(const FlowPtr& flow);

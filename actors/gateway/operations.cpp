@@ -40,6 +40,7 @@ constexpr auto operations = std::to_array<Operation>({
     {"feed.subscribe", ActorKind::feed, Mode::subscription},
     {"world.list", ActorKind::lobby, Mode::read, Access::anyone},
     {"lobby.browse", ActorKind::lobby, Mode::read, Access::user_or_admin},
+    {"lobby.new_code", ActorKind::lobby, Mode::read, Access::user_or_admin},
     {"lobby.quick_match", ActorKind::lobby, Mode::write},
     {"profile.get", ActorKind::profile, Mode::read},
     {"profile.delete", ActorKind::profile, Mode::write},

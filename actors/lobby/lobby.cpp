@@ -1,0 +1,103 @@
+#include "actors/lobby/lobby.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "actors/addresses.hpp"
+#include "game/matchmaking.hpp"
+#include "wire/random.hpp"
+
+namespace tenure::actors {
+namespace {
+
+game::LobbySettings lobby_settings(const Result<game::GamePtr>& game) {
+  if (!game) return {};
+  return {.slots = (*game)->manifest().slots, .singleton = (*game)->manifest().singleton};
+}
+
+class LobbyKind final : public Kind {
+ public:
+  explicit LobbyKind(Result<game::GamePtr> game)
+      : game_(std::move(game)), lobby_(lobby_settings(game_)) {}
+
+  Traits traits() const override { return {}; }
+
+  Status restore(std::string_view part, std::string_view bytes) override {
+    return lobby_.restore(part, bytes);
+  }
+
+  Result<Value> handle(const Call& call, Effects& effects) override {
+    if (!game_) return game_.error();
+    if (call.op == "world.list") return lobby_.listings().list(call.input);
+    if (call.op == "lobby.browse") return lobby_.listings().browse(call.input);
+    if (call.op == "lobby.new_code") return Map{{"join_code", game::make_join_code(random_bits())}};
+    if (call.op == calls::pick) return pick(call, effects);
+    if (call.op == calls::release) return release(call, effects);
+    return unknown_op(call.op);
+  }
+
+  // Also for a game that this node lacks: its worlds exist, and the game may come back.
+  Status receive(const Letter& letter, Effects& effects) override {
+    if (letter.op != letters::listing) return unknown_op(letter.op);
+    if (const Status taken = lobby_.report(letter.input); !taken) {
+      spdlog::warn("the world {} is not listed: {}", quote(letter.peer.partition),
+                   taken.error().message);
+    }
+    save(effects);
+    return {};
+  }
+
+  std::optional<Timestamp> alarm() const override { return lobby_.next_expiry(); }
+
+  void on_alarm(Effects& effects) override {
+    lobby_.expire(effects.now);
+    save(effects);
+  }
+
+ private:
+  Result<Value> pick(const Call& call, Effects& effects) {
+    const Value& how = call.input["how"];
+    game::PickRequest request{.user = call.user,
+                              .quick = how == "quick",
+                              .fields = call.input,
+                              .new_world = "w-" + to_hex(random_bits())};
+    if (how == "name") return Map{{"world", request.new_world}, {"create", true}};
+    if (const auto* refused = call.input["refused"].get_if<Array>()) {
+      for (const Value& world : *refused) {
+        if (const auto* id = world.get_if<std::string>()) request.refused.insert(*id);
+      }
+    }
+    Result<game::Pick> picked = lobby_.pick(request, effects.now);
+    save(effects);
+    // The seats in worlds that refused are given up, even if there is no other.
+    effects.despite_error = true;
+    if (!picked) return picked.error();
+    Map result{{"world", picked->world}, {"create", picked->create}};
+    if (picked->options) result.emplace("options", *std::move(picked->options));
+    return result;
+  }
+
+  Result<Value> release(const Call& call, Effects& effects) {
+    if (const auto* world = call.input["world"].get_if<std::string>()) {
+      lobby_.release(call.user, *world, call.input["unmade"] == Value(true));
+    }
+    save(effects);
+    return Map{};
+  }
+
+  void save(Effects& effects) {
+    for (auto& [name, bytes] : lobby_.take_rows()) {
+      effects.rows.set(Table::snapshot, name, std::move(bytes));
+    }
+  }
+
+  Result<game::GamePtr> game_;
+  game::Lobby lobby_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kind> make_lobby(const game::Catalog& games, const ActorId& actor) {
+  return std::make_unique<LobbyKind>(games.find(actor.partition));
+}
+
+}  // namespace tenure::actors

@@ -1,0 +1,12 @@
+// One game's lobby: world.list, lobby.browse and the gateway's picks, by the rules of
+// game/matchmaking.hpp. Each commit writes the rows that it changes, so there is no log to fold.
+#pragma once
+
+#include "actors/runtime/kind.hpp"
+#include "game/catalog.hpp"
+
+namespace tenure::actors {
+
+std::unique_ptr<Kind> make_lobby(const game::Catalog& games, const ActorId& actor);
+
+}  // namespace tenure::actors

@@ -1,0 +1,106 @@
+#include "actors/profile/profile.hpp"
+
+#include "actors/addresses.hpp"
+#include "actors/leaderboard/totals.hpp"
+#include "game/profile.hpp"
+#include "wire/record.hpp"
+
+namespace tenure::actors {
+namespace {
+
+class ProfileKind final : public Kind {
+ public:
+  ProfileKind(const game::Catalog& games, ActorId actor)
+      : games_(&games), user_(std::move(actor.partition)), game_id_(std::move(actor.name)) {}
+
+  Traits traits() const override { return {}; }
+
+  Status restore(std::string_view part, std::string_view bytes) override {
+    if (part != state_row) return stats_.restore(part, bytes);
+    Result<game::Profile::State> state = unpack<game::Profile::State>(bytes);
+    if (!state) return state.error();
+    profile_ = game::Profile(*std::move(state));
+    return {};
+  }
+
+  Result<Value> handle(const Call& call, Effects& effects) override {
+    if (const Result<game::GamePtr> game = games_->find(game_id_); !game) return game.error();
+    if (call.op == "leaderboard.stats") {
+      return Map{{"user", user_}, {"stats", stats_.board().totals()}};
+    }
+    if (call.op == "profile.get") return get();
+    if (call.op == "profile.delete") return erase(effects);
+    if (call.op == calls::borrow) return borrow(call, effects);
+    return unknown_op(call.op);
+  }
+
+  Status receive(const Letter& letter, Effects& effects) override {
+    if (letter.op == letters::stat) {
+      stats_.add(letter, "stat", effects);
+      return {};
+    }
+    const auto* loan = letter.input["loan"].get_if<std::int64_t>();
+    if (letter.op != letters::give_back || loan == nullptr) return unknown_op(letter.op);
+    std::optional<Value> data;
+    if (!letter.input["data"].is_null()) data = letter.input["data"];
+    record(profile_.give_back(letter.peer.partition, static_cast<std::uint64_t>(*loan),
+                              std::move(data), effects.now),
+           effects);
+    return {};
+  }
+
+ private:
+  static constexpr std::string_view state_row = "profile";
+
+  Map get() const {
+    const game::Profile::State& state = profile_.state();
+    if (state.lent_to) return {{"lent_to", *state.lent_to}};
+    return state.data ? Map{{"data", *state.data}} : Map{};
+  }
+
+  Result<Value> erase(Effects& effects) {
+    record(profile_.erase(effects.now), effects);
+    if (!profile_.state().lent_to) return Map{};
+    effects.despite_error = true;
+    return Error{Code::unavailable,
+                 "the world " + quote(*profile_.state().lent_to) +
+                     " has not returned the profile yet; try again",
+                 std::string(not_yet)};
+  }
+
+  Result<Value> borrow(const Call& call, Effects& effects) {
+    const auto* world = call.input["world"].get_if<std::string>();
+    if (world == nullptr) return Error{Code::bad_request, R"("world" must be a string)"};
+    record(profile_.borrow(*world, effects.now), effects);
+    // The gateway's next step is to ask the world.
+    effects.await_letters = !effects.letters.empty();
+    return Map{};
+  }
+
+  void record(game::Profile::Outcome outcome, Effects& effects) const {
+    if (outcome.changed) effects.rows.set(Table::snapshot, state_row, pack(profile_.state()));
+    if (!outcome.order) return;
+    game::LoanOrder& order = *outcome.order;
+    const bool lends = order.kind == game::LoanOrder::Kind::lend;
+    Map input{{"user", user_}, {"loan", order.loan}};
+    if (lends) input.emplace("game", game_id_);
+    if (order.data) input.emplace("data", *std::move(order.data));
+    effects.letters.push_back({world_actor(std::move(order.world)),
+                               std::string(lends ? letters::lend : letters::recall),
+                               std::move(input)});
+  }
+
+  const game::Catalog* games_;
+  UserId user_;
+  std::string game_id_;
+  game::Profile profile_;
+  StoredTotals stats_{"s", game::max_profile_stats};
+};
+
+}  // namespace
+
+std::unique_ptr<Kind> make_profile(const game::Catalog& games, ActorId actor) {
+  return std::make_unique<ProfileKind>(games, std::move(actor));
+}
+
+}  // namespace tenure::actors
