@@ -6,6 +6,8 @@
 namespace tenure::game {
 
 inline constexpr std::size_t feed_ring = 20;
+// Room for the longest name that a game can list.
+inline constexpr std::size_t max_action_bytes = 4 * max_social_name_length;
 // As MessagePack.
 inline constexpr std::size_t max_feed_entry_bytes = 65536;
 

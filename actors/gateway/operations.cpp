@@ -4,6 +4,7 @@
 #include <array>
 
 #include "actors/addresses.hpp"
+#include "game/feed.hpp"
 #include "wire/fields.hpp"
 #include "wire/random.hpp"
 
@@ -92,7 +93,7 @@ ActorId actor_named(ActorKind kind, const Call& call, Fields& fields, std::size_
     case ActorKind::chat:
       return {kind, fields.id("world", id_bytes), fields.id("channel", id_bytes)};
     case ActorKind::feed:
-      return {kind, fields.id("world", id_bytes), fields.id("action", id_bytes)};
+      return {kind, fields.id("world", id_bytes), fields.id("action", game::max_action_bytes)};
     case ActorKind::lobby:
       return lobby_actor(fields.id("game", id_bytes));
     case ActorKind::leaderboard:

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::string_view plaza_game = R"(return {
   id = "plaza",
-  feeds = { "built" },
+  feeds = { "built", utf8.char(0x1F3E0):rep(256) },
   presence = {
     radius = 10,
     max_speed = 1e9,
@@ -206,6 +206,29 @@ TEST_CASE("presence frames follow interest and sessions and the world's roster")
   ada.await_view(R"({"ada": 0})");
 }
 
+TEST_CASE("a slow client gets the newest poses in place of those it could not take") {
+  Plaza plaza(1, {{"presence.tick", R"("1ms")"}});
+  Visitor slow(plaza, "a", "ada");
+  Visitor bob(plaza, "a", "bob");
+  for (Visitor* visitor : {&slow, &bob}) {
+    visitor->ok("presence.subscribe");
+    REQUIRE(visitor->next()["event"] == "snapshot");
+  }
+  // Frames of 16 KB, and far more of them than the sockets and `unsent_bytes` hold.
+  constexpr int frames = 600;
+  for (int n = 0; n < frames; ++n) {
+    bob.ok("presence.sync", {{"appearance", Map{{std::string(16000, 'a'), n}}}});
+    bob.next();
+  }
+  bob.walk(7);
+  int received = 0;
+  Value frame = slow.next();
+  for (; frame["event"] == "presence"; frame = slow.next()) ++received;
+  CHECK(received < frames);
+  CHECK(frame["event"] == "snapshot");
+  CHECK(frame["rows"][0]["pose"]["x"] == 7.0);
+}
+
 TEST_CASE("a silent user leaves the frames and later the lane") {
   Plaza plaza(1, {{"presence.fresh_window", R"("1s")"}, {"presence.idle_cutoff", R"("1s")"}});
   Visitor ada(plaza, "a", "ada");
@@ -326,6 +349,9 @@ TEST_CASE("a feed keeps the newest 20 entries of an action that the game lists")
   Visitor ada(plaza, "a", "ada");
   CHECK(ada.refusal("feed.post", {{"action", "sold"}, {"entry", 1}}) == Code::forbidden);
   CHECK(ada.ok("feed.list", {{"action", "sold"}})["entries"] == json("[]"));
+  std::string longest_action;
+  for (int n = 0; n < 256; ++n) longest_action += "\U0001F3E0";
+  ada.ok("feed.post", {{"action", longest_action}, {"entry", 1}});
   const std::string largest(65533, 'a');
   CHECK(ada.refusal("feed.post", {{"action", "built"}, {"entry", largest + "a"}}) ==
         Code::too_large);

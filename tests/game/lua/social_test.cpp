@@ -100,6 +100,8 @@ TEST_CASE("a presence hook that fails makes no row") {
       {"spawn = function() return { x = 1 } end", Code::script_error},
       {"spawn = function() return { x = 1e300, z = 0 } end", Code::script_error},
       {"spawn = function(world) world.state.seen = true end", Code::script_error},
+      {"spawn = function(world) world:emit('born', {}) end", Code::script_error},
+      {"spawn = function(world) world:wake_at(1, 'soon') end", Code::script_error},
       {"floor = function() return 0 / 0 end", Code::script_error},
       {"floor = function() return 'low' end", Code::script_error},
       {"floor = function() while true do end end", Code::script_limit},
