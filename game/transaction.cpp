@@ -13,6 +13,11 @@ namespace {
   throw Fault(Code::script_error, "cannot store " + quote(to_pointer(path)) + ": " + cause);
 }
 
+void require_chunks(const Policy& policy) {
+  if (policy.chunk_size > 0) return;
+  throw Fault(Code::script_error, "this hook cannot use chunks; keep what it needs in the state");
+}
+
 std::size_t op_weight(const PatchOp& op) {
   std::size_t weight = 3 + weight_of(op.value);
   for (const PathPart& part : op.path) {
@@ -70,8 +75,14 @@ void Transaction::begin_call() {
   load_error_.reset();
 }
 
+double Transaction::chunk_size() const {
+  require_chunks(policy_);
+  return policy_.chunk_size;
+}
+
 void Transaction::reach_chunk(std::string_view key) {
   if (reached_.contains(key)) return;
+  require_chunks(policy_);
   if (const Status status = check_chunk_key(key); !status) {
     throw Fault(Code::script_error, status.error().message);
   }

@@ -12,7 +12,8 @@ namespace tenure::game {
 
 // What a transaction needs to know of the game.
 struct Policy {
-  double chunk_size = default_chunk_size;
+  // 0 if the rules run on a stand-in for the world, which has no chunks.
+  double chunk_size = 0;
   // Players are profiles: rules cannot make or remove one, or change a non-member's.
   bool guards_players = false;
   // A non-member whose player `on_leave` may change all the same.
@@ -43,7 +44,6 @@ class Transaction {
 
   const Tree& tree() const { return *tree_; }
   const Limits& limits() const { return *limits_; }
-  const Policy& policy() const { return policy_; }
   const Touched& touched() const { return touched_; }
   const Patch& patch() const { return patch_; }
   // By the calls that succeeded.
@@ -55,6 +55,8 @@ class Transaction {
   std::size_t spent_bytes() const { return spent_bytes_ + written_bytes_ + emitted_.bytes; }
   std::size_t reached_bytes() const { return all_reached_bytes_; }
 
+  // Throws Fault if the rules may not use chunks.
+  double chunk_size() const;
   // Loads a chunk for the game. Throws Fault for a bad key, past a limit, or if loading fails.
   void reach_chunk(std::string_view key);
   // A failure to load is not the game's to catch: this gives its error, or throws its exception.

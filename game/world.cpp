@@ -132,11 +132,11 @@ Ref World::chunk(std::string_view key) {
 }
 
 std::string World::chunk_key(double x, double z) const {
-  return or_fault(cell_at(x, z, transaction_->policy().chunk_size)).key();
+  return or_fault(cell_at(x, z, transaction_->chunk_size())).key();
 }
 
 std::vector<std::string> World::chunk_keys_in_radius(double x, double z, double radius) const {
-  return or_fault(game::chunk_keys_in_radius(x, z, radius, transaction_->policy().chunk_size));
+  return or_fault(game::chunk_keys_in_radius(x, z, radius, transaction_->chunk_size()));
 }
 
 void World::count_emitted(std::size_t bytes) {

@@ -1,6 +1,5 @@
 // WorldModel: ticks and wakes.
 #include <algorithm>
-#include <cmath>
 
 #include "game/host.hpp"
 #include "game/world_model.hpp"
@@ -33,7 +32,7 @@ std::optional<Timestamp> WorldModel::tick_due(const Game& game) const {
   const std::optional<Timestamp> anchor = tick_anchor();
   // The members joined before the game had `on_tick`.
   if (!anchor) return step_time(0);
-  return *anchor + std::llround(millis_per_second / rate);
+  return *anchor + static_cast<Timestamp>(millis_per_second / rate);
 }
 
 std::optional<Timestamp> WorldModel::wake_due() const {

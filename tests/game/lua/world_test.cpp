@@ -1,4 +1,5 @@
 // What a hosted world adds to Lua: command tables, chunks, events, awards, ticks and wakes.
+#include "game/social_host.hpp"
 #include "tests/game/lua/script.hpp"
 #include "wire/msgpack.hpp"
 
@@ -190,6 +191,23 @@ TEST_CASE("in the builder example blocks stay and inventories travel") {
   next.enter(must(world.model.leave(*world.builder, "bob", 1)).returned.at(0));
   CHECK(must(next.model.view("bob"))["player"] == json(R"({"session": {"placed": 0},
       "inventory": {"stone": 65, "wood": 64, "glass": 16, "gold": 2}})"));
+}
+
+TEST_CASE("the builder example's hooks run beside the world where there are no chunks") {
+  auto facts = std::make_shared<const game::WorldFacts>(game::WorldFacts{.id = "w"});
+  game::SocialHost host([&] { return facts; }, {}, patient_limits, 1);
+  const BuilderWorld world;
+  const game::SocialRules& rules = world.builder->social();
+  const auto say = [&](const char* body) {
+    return host.call("filter", 1,
+                     [&](game::World& at) { return rules.chat.filter(at, "ada", "all", body); });
+  };
+  CHECK(must(say("hello")) == "hello");
+  CHECK(error_of(say("see HTTP://here")).reason == "no_links");
+  const auto spawn = [&](game::World& at) { return rules.presence.spawn(at, "ada", ""); };
+  CHECK(std::abs(must(host.call("spawn", 1, spawn)).x) <= 8);
+  const auto dig = [](game::World& at) -> Result<bool> { return at.chunk("0,0").exists(); };
+  CHECK_THAT(error_of(host.call("floor", 1, dig)).message, Contains("cannot use chunks"));
 }
 
 }  // namespace tenure::testing
