@@ -203,7 +203,8 @@ class RunningNode final : public Node {
     if (!roster) return roster.error();
     switch (activation.actor.kind) {
       case ActorKind::world:
-        return make_world(config(), options_.games, *std::move(roster));
+        return make_world(config(), options_.games, activation.actor.partition, *std::move(roster),
+                          rows);
       case ActorKind::presence:
         return make_lane(beside_world(*roster), activation);
       case ActorKind::chat:

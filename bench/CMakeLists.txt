@@ -1,2 +1,5 @@
 add_executable(failover_bench failover_bench.cpp)
 target_link_libraries(failover_bench PRIVATE tenure_harness)
+
+add_executable(chunk_bench chunk_bench.cpp)
+target_link_libraries(chunk_bench PRIVATE tenure_harness)

@@ -39,7 +39,7 @@ void Subscriptions::open(const std::shared_ptr<Session>& session, const Value& i
     return done(Error{Code::too_large, "a subscribing request may take 32 KiB once decoded"});
   }
   const std::uint64_t number = call.subscription = ++last_number_;
-  call.input.as<Map>().erase("renewed");
+  for (const char* own : {"renewed", "passed"}) call.input.as<Map>().erase(own);
   std::optional<Seq> cursor;
   const auto* since = call.input["since"].get_if<std::int64_t>();
   if (since != nullptr && *since >= 0) cursor = Seq{static_cast<std::uint64_t>(*since)};
@@ -60,6 +60,7 @@ void Subscriptions::renew(Subscription& subscription) {
   call.admin = subscription.session->caller->admin;
   Map& input = call.input.as<Map>();
   input["renewed"] = true;
+  input["passed"] = subscription.passed;
   if (subscription.cursor) input["since"] = subscription.cursor->value;
   const std::uint64_t number = call.subscription;
   relay_->submit(std::move(call), [this, number](const Answer& answer) {
@@ -120,6 +121,7 @@ void Subscriptions::receive(const Push& push) {
       server_->send(session.connection, *session.binary,
                     frames.frame(subscription->id, base, *session.binary));
       if (push.cursor) subscription->cursor = push.cursor;
+      subscription->passed = push.cursor ? 0 : subscription->passed + 1;
       if (push.delivery == Delivery::last) forget(number, false);
     }
   }

@@ -40,6 +40,8 @@ class Subscriptions {
     Call call;
     ShardId shard;
     std::optional<Seq> cursor;
+    // Frames sent since the cursor last moved. A renewal names them, so that none comes twice.
+    std::uint64_t passed = 0;
     State state = State::asked;
   };
 

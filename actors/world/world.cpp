@@ -1,21 +1,27 @@
 #include "actors/world/world.hpp"
 
-#include <spdlog/spdlog.h>
-
-#include "game/world_model.hpp"
+#include "actors/addresses.hpp"
+#include "actors/world/reader.hpp"
+#include "actors/world/recorder.hpp"
 #include "wire/fields.hpp"
-#include "wire/json.hpp"
 #include "wire/random.hpp"
 #include "wire/record.hpp"
 
 namespace tenure::actors {
 namespace {
 
+static_assert(game::loan_awaited == not_yet);
+
 class WorldKind final : public Kind {
  public:
-  WorldKind(const config::Config& config, const game::Catalog& games,
-            std::shared_ptr<Roster> roster)
-      : config_(&config), games_(&games), roster_(std::move(roster)), model_(game_limits(config)) {}
+  WorldKind(const config::Config& config, const game::Catalog& games, const std::string& world,
+            std::shared_ptr<Roster> roster, OwnRows& rows)
+      : config_(&config),
+        games_(&games),
+        model_(game_limits(config),
+               [&rows](std::string_view key) { return rows.get(Table::chunks, key); }),
+        reader_(model_, audience_, rows),
+        recorder_(world, model_, audience_, std::move(roster)) {}
 
   Traits traits() const override { return {Seq{0}, config_->storage.history_steps}; }
 
@@ -30,26 +36,68 @@ class WorldKind final : public Kind {
 
   void snapshot(RowWrites& rows) override {
     for (game::Part& part : model_.take_changed_parts()) {
-      rows.set(Table::snapshot, part.name, std::move(part.bytes));
+      rows.set(part.is_chunk ? Table::chunks : Table::snapshot, part.name, std::move(part.bytes));
     }
   }
 
   std::size_t snapshot_bytes() const override { return model_.changed_bytes(); }
 
   Result<Value> handle(const Call& call, Effects& effects) override {
+    if (call.op.starts_with("admin.") && !call.admin) {
+      return Error{Code::forbidden, call.op + " needs the admin token"};
+    }
     if (call.op == "world.create") return create(call, effects);
+    if (call.op == calls::read_loan) return model_.read_loan(call.user);
     if (!model_.exists()) {
       return Error{Code::world_not_found, "there is no world " + quote(call.actor.partition)};
     }
-    if (call.op == "world.command") return command(call, effects);
+    if (call.op == "world.command" || call.op == "admin.command") return command(call, effects);
     if (call.op == "world.join") return join(call, effects);
     if (call.op == "world.leave") return leave(call, effects);
-    if (call.op == "world.get") return with_seq(model_.view(call.user), effects);
-    if (call.op == "world.meta") return meta(call, effects);
-    return unknown_op(call.op);
+    if (call.op == "admin.close") return record_own(model_.close(effects.now), effects);
+    return reader_.handle(call, effects);
+  }
+
+  Status receive(const Letter& letter, Effects& effects) override {
+    if (letter.op != letters::lend && letter.op != letters::recall) return unknown_op(letter.op);
+    const std::string& game_id = letter.peer.name;
+    game::Loan loan{letter.peer.partition,
+                    static_cast<std::uint64_t>(letter.input["loan"].as<std::int64_t>())};
+    const game::GamePtr game = served(game_id);
+    game::Outcome outcome;
+    if (letter.op == letters::lend) {
+      if (const Value& data = letter.input["data"]; !data.is_null()) loan.data = data;
+      outcome = model_.accept_loan(game.get(), std::move(loan), effects.now);
+    } else if (game_id == model_.game_id()) {
+      // The user's profile in another game counts its loans from 1 too.
+      outcome = model_.recall(game.get(), loan.user, loan.number, effects.now);
+    }
+    const Result<Value> recorded =
+        recorder_.record(game_id, game.get(), std::move(outcome), effects);
+    return recorded ? Status() : recorded.error();
+  }
+
+  void unsubscribed(SubscriberId subscriber) override { audience_.remove(subscriber); }
+
+  std::optional<Timestamp> alarm() const override {
+    const game::GamePtr game = served(model_.game_id());
+    return game ? model_.alarm(*game) : std::nullopt;
+  }
+
+  void on_alarm(Effects& effects) override {
+    const game::GamePtr game = served(model_.game_id());
+    if (!game) return;
+    invariant(record(*game, model_.on_alarm(*game, effects.now), effects).ok(),
+              "an alarm is never refused");
   }
 
  private:
+  // Null if this node has no such game.
+  game::GamePtr served(std::string_view game_id) const {
+    Result<game::GamePtr> game = games_->find(game_id);
+    return game ? *std::move(game) : nullptr;
+  }
+
   Result<game::GamePtr> named_game(const Call& call) const {
     Fields fields(call.input);
     const std::string id = fields.id("game", config_->limits.id_bytes);
@@ -62,10 +110,8 @@ class WorldKind final : public Kind {
     if (!game) return game.error();
     auto options = game::parse_create_options(WorldId{call.actor.partition}, call.input);
     if (!options) return options.error();
-    Result<Value> value = record(
-        **game, model_.create(**game, *std::move(options), effects.now, random_bits()), effects);
-    if (value) roster_->create(**game, effects);
-    return value;
+    return record(**game, model_.create(**game, *std::move(options), effects.now, random_bits()),
+                  effects);
   }
 
   Result<Value> join(const Call& call, Effects& effects) {
@@ -75,30 +121,31 @@ class WorldKind final : public Kind {
     const std::string code =
         fields.optional_text("join_code", game::max_join_code_bytes).value_or("");
     if (const Status read = fields.status(); !read) return read.error();
-    const bool was_member = model_.is_member(call.user);
-    Result<Value> value =
-        record(**game, model_.join(**game, call.user, code, effects.now), effects);
-    if (value && !was_member) roster_->join(call.user, effects);
-    return value;
+    return record_own(model_.join(**game, call.user, code, effects.now), effects);
   }
 
   Result<Value> leave(const Call& call, Effects& effects) {
     const Result<game::GamePtr> game = games_->find(model_.game_id());
     if (!game) return game.error();
-    Result<Value> value = record(**game, model_.leave(**game, call.user, effects.now), effects);
-    if (effects.event) roster_->leave(call.user, effects);
-    return value;
+    return record(**game, model_.leave(**game, call.user, effects.now), effects);
   }
 
   Result<Value> command(const Call& call, Effects& effects) {
     Fields fields(call.input);
     const std::string name = fields.id("command", config_->limits.id_bytes);
+    const UserId user =
+        call.op == "admin.command"
+            ? fields.optional_id("user", config_->limits.id_bytes).value_or(call.user)
+            : call.user;
     if (const Status read = fields.status(); !read) return read.error();
+    const Result<game::Authority> authority = authority_of(call);
+    if (!authority) return authority.error();
     const Result<game::GamePtr> game = games_->find(model_.game_id());
     if (!game) return game.error();
     Value input = fields.has("input") ? fields.any("input") : Map{};
     Result<Value> value = record(
-        **game, model_.command(**game, call.user, name, std::move(input), effects.now), effects);
+        **game, model_.command(**game, user, name, std::move(input), effects.now, *authority),
+        effects);
     if (!value) return value;
     Map reply;
     reply.emplace("seq", effects.seq.value);
@@ -106,31 +153,32 @@ class WorldKind final : public Kind {
     return reply;
   }
 
-  Result<Value> meta(const Call& call, const Effects& effects) const {
-    if (!call.admin && !model_.is_member(call.user)) return model_.view(call.user);
-    return with_seq(model_.meta(), effects);
-  }
-
-  static Result<Value> with_seq(Result<Value> read, const Effects& effects) {
-    if (read) read->as<Map>()["seq"] = effects.seq.value - 1;
-    return read;
+  static Result<game::Authority> authority_of(const Call& call) {
+    const bool admin = call.op == "admin.command";
+    const Value& given = call.input["scope"];
+    if (given.is_null()) return game::Authority{admin};
+    if (!admin) return Error{Code::forbidden, R"(only admin.command may give a "scope")"};
+    Result<game::Scope> scope = game::parse_scope(given);
+    if (!scope) return scope.error();
+    return game::Authority{true, *std::move(scope)};
   }
 
   Result<Value> record(const game::Game& game, Result<game::Outcome> outcome, Effects& effects) {
-    if (!outcome) return outcome.error();
-    if (outcome->step) {
-      effects.event = pack(*outcome->step);
-      roster_->stepped(game, model_.tree()["state"], outcome->step->patch, effects);
-    }
-    if (outcome->hook_error)
-      spdlog::warn("on_leave failed: {}", to_json(outcome->hook_error->message));
-    return std::move(outcome->value);
+    return recorder_.record(game.manifest().id, &game, std::move(outcome), effects);
+  }
+
+  // Under the world's own game, whatever the call named.
+  Result<Value> record_own(Result<game::Outcome> outcome, Effects& effects) {
+    const std::string game_id(model_.game_id());
+    return recorder_.record(game_id, served(game_id).get(), std::move(outcome), effects);
   }
 
   const config::Config* config_;
   const game::Catalog* games_;
-  std::shared_ptr<Roster> roster_;
   game::WorldModel model_;
+  Audience audience_;
+  WorldReader reader_;
+  WorldRecorder recorder_;
 };
 
 }  // namespace
@@ -142,8 +190,9 @@ game::Limits game_limits(const config::Config& config) {
 }
 
 std::unique_ptr<Kind> make_world(const config::Config& config, const game::Catalog& games,
-                                 std::shared_ptr<Roster> roster) {
-  return std::make_unique<WorldKind>(config, games, std::move(roster));
+                                 const std::string& world, std::shared_ptr<Roster> roster,
+                                 OwnRows& rows) {
+  return std::make_unique<WorldKind>(config, games, world, std::move(roster), rows);
 }
 
 }  // namespace tenure::actors

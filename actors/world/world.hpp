@@ -1,5 +1,5 @@
-// The world actor: world.create, join, leave, command, get and meta, by the rules of
-// game/world_model.hpp.
+// The world actor: the operations of docs/worlds.md, the loans of profiles and the alarm, by the
+// rules of game/world_model.hpp.
 #pragma once
 
 #include "actors/world/roster.hpp"
@@ -10,8 +10,9 @@ namespace tenure::actors {
 
 game::Limits game_limits(const config::Config& config);
 
-// `config` and `games` must outlive it.
+// `config`, `games` and `rows` must outlive it.
 std::unique_ptr<Kind> make_world(const config::Config& config, const game::Catalog& games,
-                                 std::shared_ptr<Roster> roster);
+                                 const std::string& world, std::shared_ptr<Roster> roster,
+                                 OwnRows& rows);
 
 }  // namespace tenure::actors

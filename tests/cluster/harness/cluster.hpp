@@ -37,6 +37,8 @@ class Cluster {
   std::vector<NodeName> others(const NodeName& name) const;
   client::Url url(const NodeName& name) const { return nodes_.at(name).gateway; }
   client::Url etcd_url(const NodeName& name) const { return nodes_.at(name).etcd; }
+  // Of a node that is running.
+  pid_t pid(const NodeName& name) const { return nodes_.at(name).program->pid(); }
 
   // Launches each node that is not running, and waits until all are ready and see every shard
   // serving with all its copies in sync.

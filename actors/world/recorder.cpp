@@ -1,0 +1,91 @@
+#include "actors/world/recorder.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "actors/addresses.hpp"
+#include "actors/world/reader.hpp"
+#include "wire/json.hpp"
+#include "wire/record.hpp"
+
+namespace tenure::actors {
+namespace {
+
+void post_returned_loan(const std::string& game, game::Loan loan, Effects& effects) {
+  Map input{{"loan", loan.number}};
+  if (loan.data) input.emplace("data", *std::move(loan.data));
+  effects.letters.push_back({profile_actor(game, std::move(loan.user)),
+                             std::string(letters::give_back), std::move(input)});
+}
+
+void post_award(const std::string& game, const game::Award& award, Effects& effects) {
+  effects.letters.push_back({leaderboard_actor(game, award.stat, award.scope, award.world),
+                             std::string(letters::increment),
+                             Map{{"user", award.user}, {"amount", award.amount}}});
+  if (award.scope != "profile") return;
+  effects.letters.push_back({profile_actor(game, award.user), std::string(letters::stat),
+                             Map{{"stat", award.stat}, {"amount", award.amount}}});
+}
+
+}  // namespace
+
+Result<Value> WorldRecorder::record(const std::string& game_id, const game::Game* game,
+                                    Result<game::Outcome> outcome, Effects& effects) {
+  if (!outcome) return outcome.error();
+  if (outcome->step) record_step(game, *outcome->step, effects);
+  if (outcome->drop_chunks) effects.rows.erase_table(Table::chunks);
+  effects.snapshot = outcome->drop_chunks || model_->needs_snapshot();
+  for (const game::Award& award : outcome->awards) post_award(game_id, award, effects);
+  for (game::Loan& loan : outcome->returned) post_returned_loan(game_id, std::move(loan), effects);
+
+  if (outcome->hook_error) complain("a hook failed: " + outcome->hook_error->message, effects.now);
+  for (const std::string& warning : outcome->warnings) complain(warning, effects.now);
+  if (!outcome->refusal) return std::move(outcome->value);
+  effects.despite_error = true;
+  return *std::move(outcome->refusal);
+}
+
+void WorldRecorder::record_step(const game::Game* game, const game::Step& step, Effects& effects) {
+  effects.event = pack(step);
+  if (game != nullptr) {
+    if (step.command == "engine.create") roster_->create(*game, effects);
+    roster_->stepped(*game, model_->tree()["state"], step.patch, effects);
+  }
+  // First, so that a user who leaves sees nothing of the step.
+  if (step.command == "engine.join" || game::touches_meta(step.patch)) announce(step, effects);
+  audience_->publish(step, effects.seq, effects.notices);
+}
+
+// A member who joins again changes no meta, but the lobby may be holding a seat for them.
+void WorldRecorder::announce(const game::Step& step, Effects& effects) {
+  const Value meta = world_meta(*model_, effects.seq);
+  Map listing{{"meta", meta}};
+  if (step.command == "engine.join") {
+    listing.emplace("joined", step.user);
+    if (game::admits(step.patch, step.user)) roster_->join(step.user, effects);
+  } else if (step.command == "engine.leave") {
+    listing.emplace("left", step.user);
+    roster_->leave(step.user, effects);
+    audience_->expel(step.user, effects);
+  }
+  effects.letters.push_back({lobby_actor(std::string(model_->game_id())),
+                             std::string(letters::listing), std::move(listing)});
+  effects.await_letters = true;
+
+  std::vector<SubscriberId> watchers = audience_->meta_subscribers();
+  if (!watchers.empty() && game::touches_meta(step.patch)) {
+    effects.notices.push_back(meta_notice(std::move(watchers), effects.seq, meta));
+  }
+}
+
+void WorldRecorder::complain(const std::string& line, Timestamp now) {
+  if (complained_at_ && std::abs(now - *complained_at_) < world_log_interval.count()) {
+    ++unlogged_;
+    return;
+  }
+  complained_at_ = now;
+  const std::uint64_t unlogged = std::exchange(unlogged_, 0);
+  spdlog::warn("world {}: {}{}", quote(world_), to_json(line),
+               unlogged > 0 ? " (and " + std::to_string(unlogged) + " more since the last)" : "");
+}
+
+}  // namespace tenure::actors

@@ -1,0 +1,43 @@
+// WorldRecorder: turns what the model has done into the effects of one call: the step, the roster's
+// change, the subscribers' frames and the letters to other actors. For the world's actor. Every
+// Outcome must pass through it.
+#pragma once
+
+#include "actors/world/audience.hpp"
+#include "actors/world/roster.hpp"
+#include "game/world_model.hpp"
+
+namespace tenure::actors {
+
+// A world logs at most one line about its game's faults in this time.
+inline constexpr Millis world_log_interval{10000};
+
+class WorldRecorder {
+ public:
+  // `model` and `audience` must outlive it.
+  WorldRecorder(std::string world, const game::WorldModel& model, Audience& audience,
+                std::shared_ptr<Roster> roster)
+      : world_(std::move(world)),
+        model_(&model),
+        audience_(&audience),
+        roster_(std::move(roster)) {}
+
+  // Gives the caller's answer. `game_id` is whose profiles and boards the letters go to. `game` is
+  // null if it is not served.
+  Result<Value> record(const std::string& game_id, const game::Game* game,
+                       Result<game::Outcome> outcome, Effects& effects);
+
+ private:
+  void record_step(const game::Game* game, const game::Step& step, Effects& effects);
+  void announce(const game::Step& step, Effects& effects);
+  void complain(const std::string& line, Timestamp now);
+
+  std::string world_;
+  const game::WorldModel* model_;
+  Audience* audience_;
+  std::shared_ptr<Roster> roster_;
+  std::optional<Timestamp> complained_at_;
+  std::uint64_t unlogged_ = 0;
+};
+
+}  // namespace tenure::actors
