@@ -213,7 +213,7 @@ TEST_CASE("subscribers miss nothing when the owner is killed under load") {
   REQUIRE(bob.view() == theatre.view_of("bob", gateways[0]));
   for (const Follower* follower : {&ada, &bob}) {
     REQUIRE(counted_by(*follower) == one_to(2 * rounds));
-    REQUIRE(follower->column("event", "name").size() == 3 * rounds);
+    REQUIRE(follower->column("event", "name").size() == std::size_t{3} * rounds);
     REQUIRE(follower->column("snapshot", "seq").size() == 1);
   }
   REQUIRE_THAT(to_json(ada.frames()), !Catch::Contains("bob's secret"));

@@ -4,12 +4,16 @@
 namespace tenure::testing {
 namespace {
 
-constexpr Millis soon_evicted{200};
 const Settings quick_eviction{{"timing.evict_after", R"("200ms")"}};
 
 Timestamp wall_clock_now() {
   const auto since_1970 = std::chrono::system_clock::now().time_since_epoch();
   return std::chrono::duration_cast<Millis>(since_1970).count();
+}
+
+void await_eviction(const Cluster& cluster, const NodeName& owner) {
+  wait_until("the world has left memory",
+             [&] { return must(cluster.admin(owner, "admin.status"))["active_actors"] == 0; });
 }
 
 void add_metronome_game(const Cluster& cluster) {
@@ -59,7 +63,7 @@ TEST_CASE("chunks outlive eviction and a failover") {
   };
   paint_and_check(1);
   paint_and_check(2);
-  std::this_thread::sleep_for(5 * soon_evicted);
+  await_eviction(cluster, owner);
   paint_and_check(3);
 
   const Value seq = must(ada.call("world.get", {{"world", "w"}}))["seq"];
@@ -86,7 +90,7 @@ TEST_CASE("a wake fires once with no client traffic") {
 
   const Timestamp asked_at = wall_clock_now();
   must(cluster.call(via, "ada", "world.command", lab_command("w", "remind", 1500)));
-  if (owner_dies) cluster.kill_and_wipe(owner);
+  owner_dies ? cluster.kill_and_wipe(owner) : await_eviction(cluster, owner);
   wait_until("the wake has fired", [&] { return score_of(cluster, via, "stage", "wakes") > 0; });
   const Value state = state_of(cluster, via, "w");
   REQUIRE(state["woken"] == 1);
@@ -149,7 +153,7 @@ TEST_CASE("an idle world pushes and writes nothing") {
   };
   wait_until("nothing is written for a second", [&] {
     const std::uintmax_t before = logged_bytes();
-    std::this_thread::sleep_for(5 * soon_evicted);
+    std::this_thread::sleep_for(Millis(1000));
     return before > 0 && logged_bytes() == before;
   });
   ada.reach(must(cluster.call("a", "ada", "world.command", lab_command("w", "set", 1)))["seq"]
