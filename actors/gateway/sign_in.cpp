@@ -1,8 +1,8 @@
 #include "actors/gateway/sign_in.hpp"
 
 #include <openssl/crypto.h>
-#include <strings.h>
 
+#include "cluster-config/notation.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::actors {
@@ -55,11 +55,11 @@ Result<Caller> SignIn::check(const std::optional<UserId>& user,
 }
 
 Result<std::optional<std::string>> bearer_token(std::string_view header) {
-  constexpr std::string_view scheme = "Bearer ";
+  constexpr std::string_view scheme = "bearer ";
   if (header.empty()) return std::nullopt;
   const std::size_t start = header.find_first_not_of(' ', scheme.size());
   if (start == std::string_view::npos ||
-      strncasecmp(header.data(), scheme.data(), scheme.size()) != 0) {
+      config::lower_case(header.substr(0, scheme.size())) != scheme) {
     return Error{Code::unauthenticated, "the Authorization header must be \"Bearer <token>\""};
   }
   return std::string(header.substr(start));

@@ -26,7 +26,7 @@ Value token_part(std::string_view part) {
 
 Result<Timestamp> claimed_time(const Value& claims, const std::string& name) {
   const std::optional<double> seconds = claims[name].number();
-  if (!seconds || !(*seconds >= 0 && *seconds < latest_token_second)) {
+  if (!seconds || *seconds < 0 || *seconds >= latest_token_second) {
     return bad_token("must have \"" + name + "\" as a number of seconds since 1970");
   }
   return std::llround(*seconds * 1000);
