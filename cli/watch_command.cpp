@@ -103,12 +103,12 @@ class Watcher {
     return {};
   }
 
-  Error failure(const std::string& label, const Error& cause) {
+  Error failure(const std::string& label, const Error& cause) const {
     Error error = explain(cause, target_);
     error.message = label + ": " + error.message;
     if (cause.code != Code::not_member) return error;
-    const Result<Value> meta = client_.call("world.meta", {{"world", options_->world}});
-    const Map join{{"game", meta ? (*meta)["game"] : "GAME"}, {"world", options_->world}};
+    // Only members may ask which game a world is of.
+    const Map join{{"game", "GAME"}, {"world", options_->world}};
     error.message += "; as the same user, run: tenure call world.join '" + to_json(join) + "'";
     return error;
   }

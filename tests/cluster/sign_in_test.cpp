@@ -66,6 +66,23 @@ TEST_CASE("a token expires in mid-game and a fresh one resumes the seat") {
   CHECK(must(ada.call("world.command", Transfer{}.request("w")))["value"]["transfers"] == Value(2));
 }
 
+TEST_CASE("an expired token ends a subscription and a fresh one subscribes again") {
+  Cluster cluster(with_sign_in());
+  cluster.start();
+  auto ada = seat_ada(cluster);
+  must(ada.call("world.subscribe", {{"world", "w"}}));
+  const Value snapshot = must(ada.receive(patience));
+  shorten_sign_in(cluster, ada);
+  const Value closed = must(ada.receive(patience));
+  CHECK(closed["sub"] == snapshot["sub"]);
+  CHECK(closed["event"] == Value("closed"));
+  CHECK(closed["code"] == Value("token_expired"));
+
+  must(ada.call("hello", {{"token", token_for(cluster, "ada")}}));
+  must(ada.call("world.subscribe", {{"world", "w"}}));
+  CHECK(must(ada.receive(patience))["view"]["members"] == Value(Array{"ada"}));
+}
+
 TEST_CASE("a player needs a token and reaches no admin operation or internal call") {
   Cluster cluster(with_sign_in());
   cluster.start();
