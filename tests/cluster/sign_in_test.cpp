@@ -26,12 +26,12 @@ Result<Value> post_as(const Cluster& cluster, const client::Identity& identity, 
   return client::result_of(must(client::post(cluster.url("a"), identity, op, request, patience)));
 }
 
-const Map bank_w{{"game", "bank"}, {"world", "w"}};
+const Map guarded_bank{{"game", "bank"}, {"world", "w"}};
 
 client::Client seat_ada(const Cluster& cluster) {
   auto ada = must(client::Client::connect(cluster.url("a"), {.token = token_for(cluster, "ada")}));
-  must(ada.call("world.create", bank_w));
-  must(ada.call("world.join", bank_w));
+  must(ada.call("world.create", guarded_bank));
+  must(ada.call("world.join", guarded_bank));
   return ada;
 }
 
@@ -54,10 +54,10 @@ TEST_CASE("a token expires in mid-game and a fresh one resumes the seat") {
   auto ada = seat_ada(cluster);
   must(ada.call("world.command", Transfer{}.request("w")));
   const std::string brief = shorten_sign_in(cluster, ada);
-  wait_until("the token has expired", [&] { return !ada.call("world.get", bank_w); });
+  wait_until("the token has expired", [&] { return !ada.call("world.get", guarded_bank); });
   CHECK(error_of(ada.call("world.command", Transfer{}.request("w"))).code == Code::token_expired);
   CHECK(error_of(ada.call("hello", {{"token", brief}})).code == Code::token_expired);
-  CHECK(error_of(post_as(cluster, {.token = brief}, "world.get", bank_w)).code ==
+  CHECK(error_of(post_as(cluster, {.token = brief}, "world.get", guarded_bank)).code ==
         Code::token_expired);
   CHECK(error_of(ada.call("hello", {{"token", token_for(cluster, "bob")}})).code ==
         Code::unauthenticated);
@@ -89,7 +89,7 @@ TEST_CASE("a player needs a token and reaches no admin operation or internal cal
   const std::string token = token_for(cluster, "ada");
   for (const client::Identity& stranger :
        {client::Identity{.user = "ada"}, {.token = token + "A"}, {.user = "bob", .token = token}}) {
-    CHECK(error_of(post_as(cluster, stranger, "world.create", bank_w)).code ==
+    CHECK(error_of(post_as(cluster, stranger, "world.create", guarded_bank)).code ==
           Code::unauthenticated);
     CHECK(error_of(client::Client::connect(cluster.url("a"), stranger)).code ==
           Code::unauthenticated);
@@ -111,7 +111,7 @@ TEST_CASE("a player needs a token and reaches no admin operation or internal cal
     require_refusal(op, Code::unknown_op);
     CHECK(error_of(post_as(cluster, {"ada", admin_token}, op, request)).code == Code::unknown_op);
   }
-  CHECK(must(ada.call("world.get", bank_w))["state"]["transfers"] == Value(0));
+  CHECK(must(ada.call("world.get", guarded_bank))["state"]["transfers"] == Value(0));
   CHECK_THAT(cluster.log("a"), !Contains(token));
 }
 
@@ -126,7 +126,8 @@ TEST_CASE("token signs with a private key and call signs in with the result") {
   cluster.start();
   const std::string token = token_for(cluster, "ada", {"--private-key", key});
   const auto call = [&](const std::string& op) {
-    return json(output_of(with_config(cluster, {"call", op, to_json(bank_w), "--token", token})));
+    return json(
+        output_of(with_config(cluster, {"call", op, to_json(guarded_bank), "--token", token})));
   };
   call("world.create");
   call("world.join");
