@@ -148,6 +148,19 @@ TEST_CASE("private worlds block whom JGengine 0.18 blocks and also empty codes")
   }
 }
 
+TEST_CASE("every section of the reference cases is named by a test") {
+  std::string sources;
+  for (const auto& file : std::filesystem::directory_iterator(TENURE_SOURCE_DIR "/tests/game")) {
+    if (file.path().extension() == ".cpp") sources += testing::read_file(file.path());
+  }
+  const Value rules = reference_rules();
+  for (const auto& [section, content] : rules.as<Map>()) {
+    CAPTURE(section);
+    if (content.find("cases") == nullptr) continue;
+    CHECK(sources.find('"' + section + '"') != std::string::npos);
+  }
+}
+
 TEST_CASE("generated join codes have six characters that cannot be misread") {
   std::mt19937_64 random(1);
   std::set<char> seen;
