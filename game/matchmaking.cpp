@@ -78,7 +78,7 @@ Result<Listing> Lobby::draft(const PickRequest& request, Timestamp now) const {
                  .tags = std::move(chosen->tags),
                  .created_at = now,
                  .updated_at = now,
-                 .provisional = Listing::Provisional{request.user, std::move(options)}};
+                 .provisional = ProvisionalWorld{request.user, std::move(options)}};
 }
 
 Result<Pick> Lobby::pick(const PickRequest& request, Timestamp now) {

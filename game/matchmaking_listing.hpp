@@ -5,6 +5,16 @@
 
 namespace tenure::game {
 
+// A world that the lobby has named, and that has not reported yet.
+struct ProvisionalWorld {
+  UserId founder;
+  // The founder's fields for world.create.
+  Value options;
+  Timestamp forgotten_at = 0;
+
+  static auto fields(auto& self) { return std::tie(self.founder, self.options, self.forgotten_at); }
+};
+
 struct Listing {
   // Matchmaking tries running worlds before open ones. Stored, so never reorder.
   enum class Phase { running, open, closed };
@@ -18,19 +28,7 @@ struct Listing {
   std::int64_t member_count = 0;
   Timestamp created_at = 0;
   Timestamp updated_at = 0;
-
-  // A world that the lobby has named, and that has not reported yet.
-  struct Provisional {
-    UserId founder;
-    // The founder's fields for world.create.
-    Value options;
-    Timestamp forgotten_at = 0;
-
-    static auto fields(auto& self) {
-      return std::tie(self.founder, self.options, self.forgotten_at);
-    }
-  };
-  std::optional<Provisional> provisional;
+  std::optional<ProvisionalWorld> provisional;
 
   static auto fields(auto& self) {
     return std::tie(self.world, self.phase, self.is_private, self.mode, self.label, self.tags,

@@ -79,7 +79,7 @@ void Flows::pick(const FlowPtr& flow) {
   relay_->submit(std::move(call), [this, flow](const Answer& picked) {
     if (!picked) return flow->done(flow->last_refusal.value_or(picked.error()));
     const Value seat = result_in(picked);
-    const std::string& world = seat["world"].as<std::string>();
+    const auto& world = seat["world"].as<std::string>();
     seat["create"] == Value(true) ? create_picked(flow, world, seat["options"])
                                   : take_seat(flow, world);
   });
@@ -109,16 +109,31 @@ void Flows::take_seat(const FlowPtr& flow, const std::string& world) {
   const auto joined = [this, flow, world](const Answer& answer) {
     if (answer) return flow->done(answer);
     const Code code = answer.error().code;
-    const bool try_another =
-        code == Code::world_full || code == Code::world_private || code == Code::world_not_found;
+    const bool try_another = code == Code::world_full || code == Code::world_private ||
+                             code == Code::world_not_found || code == Code::key_reused;
     if (!try_another || flow->refused.size() >= most_refusals) {
       return give_up_seat(flow, world, false, answer.error());
     }
+    if (code != Code::key_reused) flow->last_refusal = answer.error();
+    if (code != Code::key_reused && !flow->call.key.empty()) return spend_key(flow, world);
     flow->refused.emplace_back(world);
-    flow->last_refusal = answer.error();
     pick(flow);
   };
   join(flow, world, joined, false);
+}
+
+// Refusals are not remembered, so a retry under the key might get into a world that the first try
+// had to pass by, and join twice. A harmless call under the key makes that world say `key_reused`.
+void Flows::spend_key(const FlowPtr& flow, const std::string& world) {
+  Call call = redirected(flow->call, world_actor(world), "world.meta", {});
+  call.admin = true;
+  relay_->submit(std::move(call), [this, flow, world](const Answer& spent) {
+    // Another try has got in meanwhile.
+    if (!spent && spent.error().code == Code::key_reused) return take_seat(flow, world);
+    if (!spent && spent.error().code != Code::world_not_found) return flow->done(spent);
+    flow->refused.emplace_back(world);
+    pick(flow);
+  });
 }
 
 // After an unknown outcome the seat is left to expire: the join may still take effect.

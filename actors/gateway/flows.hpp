@@ -31,6 +31,7 @@ class Flows {
   void pick(const FlowPtr& flow);
   void create_picked(const FlowPtr& flow, const std::string& world, const Value& options);
   void take_seat(const FlowPtr& flow, const std::string& world);
+  void spend_key(const FlowPtr& flow, const std::string& world);
   void give_up_seat(const FlowPtr& flow, const std::string& world, bool unmade, const Error& error);
   void release(const FlowPtr& flow, const std::string& world, bool unmade, Relay::Done done);
   void join(const FlowPtr& flow, const std::string& world, const Relay::Done& done, bool borrowed);
