@@ -1,0 +1,43 @@
+// What the lobby's shell commits. Its rules are tested in tests/game.
+#include "actors/lobby/lobby.hpp"
+
+#include "actors/addresses.hpp"
+#include "tests/support/printing.hpp"
+
+namespace tenure::actors {
+namespace {
+
+struct Solitaire : game::Game {
+  Solitaire() : Game("solitaire", 1) {}
+};
+
+Call pick_by(const UserId& user) {
+  return {.op = std::string(calls::pick), .user = user, .input = Map{{"how", "join"}}};
+}
+
+}  // namespace
+
+TEST_CASE("the lobby's alarm frees the seat of a join that never came") {
+  game::Catalog games;
+  must(games.add(std::make_shared<Solitaire>(), "test"));
+  const auto lobby = make_lobby(games, lobby_actor("solitaire"));
+  Effects picked{.now = 1000};
+  const Value first = must(lobby->handle(pick_by("ada"), picked));
+  CHECK_FALSE(picked.rows.empty());
+  REQUIRE(lobby->alarm() == 16000);
+
+  Effects rung{.now = 16000};
+  lobby->on_alarm(rung);
+  CHECK_FALSE(rung.rows.empty());
+  CHECK(lobby->alarm() == 61000);
+  CHECK(must(lobby->handle(pick_by("bob"), rung))["world"] == first["world"]);
+}
+
+TEST_CASE("the lobby of an unknown game stores nothing") {
+  const auto lobby = make_lobby({}, lobby_actor("chess"));
+  Effects effects;
+  CHECK(error_of(lobby->handle(pick_by("ada"), effects)).code == Code::unknown_game);
+  CHECK((effects.rows.empty() && !effects.despite_error && !lobby->alarm()));
+}
+
+}  // namespace tenure::actors
