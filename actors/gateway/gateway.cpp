@@ -121,6 +121,7 @@ void Gateway::on_frame(transport::ConnectionId connection, bool binary, std::str
   ++session->in_flight;
   auto reply = [this, session, id = request.id](const Answer& answer) {
     --session->in_flight;
+    if (!session->open) return;
     setup_.server.send(session->connection, *session->binary,
                        reply_frame(id, answer, *session->binary));
   };
@@ -205,19 +206,34 @@ void Gateway::serve(Incoming request, Relay::Done done) {
   if (draining_)
     return done(Error{Code::unavailable, "this node is stopping; use another gateway"});
   if (!request.session) return flows_.run(*std::move(call), std::move(done));
-  start(request.session, request.id, operation->mode, *std::move(call), std::move(done));
+  start(request.session, request.id, operation->mode, *std::move(call), std::move(done),
+        steady_now() + setup_.config.timing.request_timeout);
+}
+
+void Gateway::wait_for_admission(const std::shared_ptr<Session>& session, const Value& id,
+                                 Operation::Mode mode, Call call, Relay::Done done,
+                                 Millis deadline) {
+  if (waiting_.used() >= setup_.config.limits.held_bytes) return done(gateway_is_full());
+  const bool subscribes = mode == Operation::Mode::subscription;
+  if (subscribes) session->unopened.insert(to_json(id));
+  auto& queue = session->waiting.at(call.actor.partition);
+  Credit credit = waiting_.take(call.weight);
+  queue.emplace_back([=, this, held = std::move(credit), next = std::move(call),
+                      reply = std::move(done)]() mutable {
+    if (subscribes && !session->unopened.extract(to_json(id))) return reply(to_msgpack(Map{}));
+    if (steady_now() >= deadline) {
+      return reply(Error{Code::unavailable,
+                         "the request did not run: it waited too long behind a "
+                         "create, join or leave of its world"});
+    }
+    start(session, id, mode, std::move(next), std::move(reply), deadline);
+  });
 }
 
 void Gateway::start(const std::shared_ptr<Session>& session, const Value& id, Operation::Mode mode,
-                    Call call, Relay::Done done) {
-  if (const auto queue = session->waiting.find(call.actor.partition);
-      queue != session->waiting.end()) {
-    if (waiting_.used() >= setup_.config.limits.held_bytes) return done(gateway_is_full());
-    Credit credit = waiting_.take(call.weight);
-    queue->second.emplace_back([this, session, id, mode, held = std::move(credit),
-                                next = std::move(call), reply = std::move(done)]() mutable {
-      start(session, id, mode, std::move(next), std::move(reply));
-    });
+                    Call call, Relay::Done done, Millis deadline) {
+  if (session->waiting.contains(call.actor.partition)) {
+    wait_for_admission(session, id, mode, std::move(call), std::move(done), deadline);
   } else if (mode == Operation::Mode::subscription) {
     subscriptions_.open(session, id, std::move(call), std::move(done));
   } else if (mode == Operation::Mode::admission && call.actor.kind == ActorKind::world) {

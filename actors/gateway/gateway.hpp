@@ -51,7 +51,9 @@ class Gateway final : public transport::Handler {
   Result<Caller> authorize(const Incoming& request, const Operation* operation) const;
   void serve(Incoming request, Relay::Done done);
   void start(const std::shared_ptr<Session>& session, const Value& id, Operation::Mode mode,
-             Call call, Relay::Done done);
+             Call call, Relay::Done done, Millis deadline);
+  void wait_for_admission(const std::shared_ptr<Session>& session, const Value& id,
+                          Operation::Mode mode, Call call, Relay::Done done, Millis deadline);
 
   void on(const Replies& replies);
   void on(std::vector<Errand> errands);

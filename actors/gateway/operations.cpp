@@ -56,7 +56,7 @@ std::size_t overhead_of(const Value& value) {
   if (const auto* array = value.get_if<Array>()) {
     for (const Value& item : *array) bytes += overhead_of(item);
   } else if (const auto* map = value.get_if<Map>()) {
-    for (const auto& [key, item] : *map) bytes += 2 * sizeof(key) + overhead_of(item);
+    for (const auto& [key, item] : *map) bytes += sizeof(Value) + overhead_of(item);
   }
   return bytes;
 }

@@ -3,6 +3,7 @@
 
 #include <list>
 #include <map>
+#include <set>
 
 #include "actors/gateway/sign_in.hpp"
 #include "actors/gateway/transport/server.hpp"
@@ -18,6 +19,8 @@ struct Session {
   std::size_t in_flight = 0;
   // By world: the requests that wait behind one that creates, joins or leaves it.
   std::map<std::string, std::list<std::function<void()>>> waiting;
+  // The JSON of the ids of the subscriptions among them, unless unsubscribed since.
+  std::multiset<std::string> unopened;
   // The gateway's numbers for its subscriptions, by the JSON of their ids.
   std::map<std::string, std::uint64_t> subscriptions;
 

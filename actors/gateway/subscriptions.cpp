@@ -80,6 +80,7 @@ void Subscriptions::stall(Subscription& subscription) {
 }
 
 void Subscriptions::close(Session& session, const Value& id) {
+  session.unopened.erase(to_json(id));
   const auto found = session.subscriptions.find(to_json(id));
   if (found != session.subscriptions.end()) forget(found->second, true);
 }
@@ -109,6 +110,7 @@ void Subscriptions::receive(const Push& push) {
   for (const std::uint64_t number : push.subscriptions) {
     Subscription* subscription = find(number);
     if (subscription == nullptr || subscription->state != Subscription::State::live) continue;
+    if (push.epoch != relay_->view().shards.at(subscription->shard.value).record.epoch) continue;
     const Session& session = *subscription->session;
     if (session.has_expired(now)) {
       end(number, Code::token_expired);

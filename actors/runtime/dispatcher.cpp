@@ -13,7 +13,7 @@ Dispatcher::Dispatcher(const config::Config& config, storage::ShardSet& shards, 
       shards_(&shards),
       outlets_(std::move(outlets)),
       pending_(std::move(pending)),
-      mail_(shards.env(), outlets_.links),
+      mail_(shards.env(), pending_, outlets_.links),
       router_(
           config, shards, pending_, outlets_.spawn,
           [this](Reply reply) { release(std::move(reply)); },

@@ -142,10 +142,12 @@ struct Push {
   std::string encoded_fields;
   std::optional<Seq> cursor;
   Delivery delivery = Delivery::always;
+  // The lease that it left under. A former owner's pushes may still arrive after a renewal.
+  Epoch epoch;
 
   static auto fields(auto& self) {
     return std::tie(self.subscriptions, self.field_count, self.encoded_fields, self.cursor,
-                    self.delivery);
+                    self.delivery, self.epoch);
   }
 };
 

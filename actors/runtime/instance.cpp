@@ -52,7 +52,7 @@ void Instance::serve(const Request& request, Turn& turn) {
     turn.replies.push_back(reply_to(request, *std::move(outcome)));
     return;
   }
-  ring_alarm(turn);
+  if (!ring_alarm(turn)) return turn.replies.push_back(reply_to(request, Bounce::retry));
   Effects effects = new_effects();
   Answer answer = run(request, effects, turn);
   if (place == Streams::Place::next) streams_.handled(request, answer);
@@ -75,7 +75,7 @@ void Instance::serve(const Request& request, Turn& turn) {
 
 std::optional<Outcome> Instance::outcome_without_running(const Request& request,
                                                          Streams::Place place) {
-  if (place == Streams::Place::after_gap) return Bounce::retry;
+  if (place == Streams::Place::early) return Bounce::retry;
   if (place == Streams::Place::repeat && request.call->writes) {
     if (const Answer* first = streams_.answer_to(request)) return *first;
     return Answer(Error{Code::unavailable, "the request came too late to run"});
@@ -191,19 +191,21 @@ void Instance::apply(Effects& effects, Turn& turn) {
   }
 }
 
-void Instance::ring_alarm(Turn& turn) {
+// Rings what is due by now, and not what falls due meanwhile: a slow tick would never let go.
+bool Instance::ring_alarm(Turn& turn) {
+  const Timestamp now = services_->wall_clock();
   for (int rung = 0; rung < alarms_in_a_row; ++rung) {
     const std::optional<Timestamp> due = kind_->alarm();
-    if (!due) return;
+    if (!due || *due > now) return true;
     Effects effects = new_effects();
-    if (*due > effects.now) return;
     kind_->on_alarm(effects);
     apply(effects, turn);
     if (kind_->alarm() != due) continue;
     // An alarm that stays where it is must not spin.
     alarm_deferred_until_ = services_->steady_clock() + alarm_review;
-    return;
+    return true;
   }
+  return false;
 }
 
 void Instance::run_timers(Turn& turn) {

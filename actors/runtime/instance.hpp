@@ -68,7 +68,8 @@ class Instance {
   Answer run_kind(const Request& request, Effects& effects);
   Answer take_letters(const Call& call, Turn& turn);
   Answer keep_subscriptions(const Request& request);
-  void ring_alarm(Turn& turn);
+  // Returns false if more is due than one go rings.
+  bool ring_alarm(Turn& turn);
   void apply(Effects& effects, Turn& turn);
   void drop_subscriber(SubscriberId id);
   void index_alarm(std::optional<Timestamp> due);

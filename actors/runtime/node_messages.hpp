@@ -46,7 +46,10 @@ using NodeInput =
 struct SendBatch {
   NodeName peer;
   std::uint64_t link_number = 0;
+  bool replication = false;
   std::string bytes;
+  // Holds this node's actors back while the batch waits for the peer.
+  Credit credit;
 };
 
 // Heartbeats come from the node actor, so a node whose actor hangs falls silent.

@@ -1,5 +1,6 @@
 #include "actors/runtime/overlay.hpp"
 
+#include <algorithm>
 #include <ranges>
 
 #include "storage/layout.hpp"
@@ -20,9 +21,13 @@ std::size_t Overlay::unapplied_commits() {
 
 std::vector<Overlay::Writes> Overlay::unapplied() {
   std::vector<Writes> all;
-  for (const auto& weak : commits_) {
-    if (const auto commit = weak.lock()) all.emplace_back(commit, &commit->writes);
+  // Newest first: once one has been applied so have all before it, and they must not hide it.
+  for (const auto& weak : std::views::reverse(commits_)) {
+    const auto commit = weak.lock();
+    if (!commit) break;
+    all.emplace_back(commit, &commit->writes);
   }
+  std::ranges::reverse(all);
   if (journal_ != nullptr) all.emplace_back(Writes(), &journal_->rows().writes());
   return all;
 }

@@ -33,36 +33,40 @@ Result<Batch> read_batch(std::string_view bytes, std::size_t shards) {
   return Error{Code::corrupt, "a message lacks a part, or names an unknown shard"};
 }
 
-Batch& PeerMail::batch_for(const NodeName& peer, std::size_t bytes) {
-  Draft& draft = drafts_[peer];
-  if (draft.bytes + bytes > batch_bytes) send(peer, draft);
+Batch& PeerMail::batch_for(const Tray& tray, std::size_t bytes) {
+  Draft& draft = drafts_[tray];
+  if (draft.bytes + bytes > batch_bytes) send(tray, draft);
   draft.bytes += bytes;
   return draft.batch;
 }
 
 void PeerMail::add(const NodeName& peer, replication::Message message) {
   const std::size_t bytes = message_weight(message);
-  batch_for(peer, bytes).replication.push_back(std::move(message));
+  batch_for({peer, true}, bytes).replication.push_back(std::move(message));
 }
 
 void PeerMail::add(const NodeName& peer, Request request) {
   const std::size_t bytes = request.call->weight;
-  batch_for(peer, bytes).requests.push_back(std::move(request));
+  batch_for({peer, false}, bytes).requests.push_back(std::move(request));
 }
 
 void PeerMail::add(const NodeName& peer, Reply reply) {
   const std::size_t bytes = weight_of(reply);
-  batch_for(peer, bytes).replies.push_back(std::move(reply));
+  batch_for({peer, false}, bytes).replies.push_back(std::move(reply));
 }
 
 void PeerMail::send() {
-  for (auto& [peer, draft] : drafts_) send(peer, draft);
+  for (auto& [tray, draft] : drafts_) send(tray, draft);
 }
 
-void PeerMail::send(const NodeName& peer, Draft& draft) {
+void PeerMail::send(const Tray& tray, Draft& draft) {
   if (draft.bytes == 0) return;
+  const auto& [peer, is_replication] = tray;
   const replication::Peer& link = env_->peer(peer);
-  if (link.linked) links_(SendBatch{peer, link.link_number, pack(draft.batch)});
+  if (link.linked) {
+    links_(SendBatch{peer, link.link_number, is_replication, pack(draft.batch),
+                     is_replication ? Credit() : pending_.take(draft.bytes)});
+  }
   draft = {};
 }
 

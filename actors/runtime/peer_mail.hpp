@@ -19,8 +19,8 @@ Result<Batch> read_batch(std::string_view bytes, std::size_t shards);
 // Mail for a peer that is not linked is dropped: each sender starts over on a new link.
 class PeerMail {
  public:
-  PeerMail(const replication::Environment& env, Post<LinksInput> links)
-      : env_(&env), links_(std::move(links)) {}
+  PeerMail(const replication::Environment& env, Budget pending, Post<LinksInput> links)
+      : env_(&env), pending_(std::move(pending)), links_(std::move(links)) {}
 
   void add(const NodeName& peer, replication::Message message);
   void add(const NodeName& peer, Request request);
@@ -34,12 +34,16 @@ class PeerMail {
     std::size_t bytes = 0;
   };
 
-  Batch& batch_for(const NodeName& peer, std::size_t bytes);
-  void send(const NodeName& peer, Draft& draft);
+  // A peer, and whether it is for replication, which travels apart from the rest.
+  using Tray = std::pair<NodeName, bool>;
+
+  Batch& batch_for(const Tray& tray, std::size_t bytes);
+  void send(const Tray& tray, Draft& draft);
 
   const replication::Environment* env_;
+  Budget pending_;
   Post<LinksInput> links_;
-  std::map<NodeName, Draft> drafts_;
+  std::map<Tray, Draft> drafts_;
 };
 
 }  // namespace tenure::actors

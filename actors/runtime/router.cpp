@@ -94,8 +94,9 @@ replication::Barrier Router::log_turn(Cell& cell, Turn& turn) {
     const Result<replication::Barrier> barrier = shards_->commit(cell.shard, *turn.commit);
     if (barrier) {
       cell.last_commit = barrier->index;
-      gates_[cell.shard.value].unapplied.emplace_back(barrier->index, turn.commit);
       for (const auto& notify : turn.on_logged) notify();
+      gates_[cell.shard.value].unapplied.push_back(
+          {barrier->index, turn.commit, std::move(turn.on_logged)});
       // The acknowledgements that commit the entry confirm the lease too.
       return *barrier;
     }
@@ -127,18 +128,21 @@ void Router::shard_changed(ShardId shard) {
   const replication::Replica& replica = shards_->replica(shard);
   Gate& gate = gates_[shard.value];
   for (; !gate.held.empty() && replica.passed(gate.held.front().barrier); gate.held.pop_front()) {
-    pass(gate.held.front().turn);
+    pass(gate.held.front().turn, *gate.epoch);
   }
-  while (!gate.unapplied.empty() && gate.unapplied.front().first <= replica.log().readable()) {
+  while (!gate.unapplied.empty() && gate.unapplied.front().index <= replica.log().readable()) {
     gate.unapplied.pop_front();
   }
 }
 
-void Router::pass(Turn& turn) {
+void Router::pass(Turn& turn, Epoch epoch) {
   const auto cell = cells_.find(turn.activation.value);
   for (Reply& reply : turn.replies) {
-    if (cell != cells_.end() && !std::holds_alternative<Push>(reply.outcome))
+    if (auto* push = std::get_if<Push>(&reply.outcome)) {
+      push->epoch = epoch;
+    } else {
       --cell->second.in_flight;
+    }
     release_(std::move(reply));
   }
   for (Call& call : turn.errands) dispatch_({turn.activation, std::move(call)});

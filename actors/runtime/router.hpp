@@ -59,19 +59,25 @@ class Router {
     replication::Barrier barrier;
     Turn turn;
   };
+  // A commit that the store does not show yet. Its actor reads through it, and its hooks keep alive
+  // what they have changed, such as a roster, which must not be loaded from the store meanwhile.
+  struct Unapplied {
+    replication::Index index = 0;
+    std::shared_ptr<const storage::Commit> commit;
+    std::vector<std::function<void()>> hooks;
+  };
   struct Gate {
     // The lease under which the shard's actors were activated.
     std::optional<Epoch> epoch;
     std::deque<Held> held;
-    // By log index. Their actors read through them until the store shows them.
-    std::deque<std::pair<replication::Index, std::shared_ptr<const storage::Commit>>> unapplied;
+    std::deque<Unapplied> unapplied;
     AlarmCursor alarms;
   };
   using Cells = std::unordered_map<std::uint64_t, Cell>;
 
   Cells::iterator cell_for(const ActorId& actor, ShardId shard, Epoch epoch);
   replication::Barrier log_turn(Cell& cell, Turn& turn);
-  void pass(Turn& turn);
+  void pass(Turn& turn, Epoch epoch);
   bool follow_lease(ShardId shard);
   Cells::iterator remove(Cells::iterator cell);
 

@@ -9,31 +9,40 @@ namespace tenure::actors {
 Streams::Stream& Streams::open(const StreamId& id) {
   for (Stream& stream : streams_) {
     if (stream.record.id.node != id.node) continue;
-    if (stream.record.id.run != id.run) {
-      raise_floor(stream.record, stream.record.last + 1);
-      stream = {{id}};
-    }
+    if (stream.record.id.run != id.run) stream = {{id}};
     return stream;
   }
   return streams_.emplace_back(Stream{{id}});
 }
 
-void Streams::raise_floor(StreamRecord& record, std::uint64_t floor) {
+void Streams::Stream::remember(Remembered remembered) {
+  bytes += weight_of(remembered.answer);
+  record.answers.push_back(std::move(remembered));
+}
+
+std::size_t Streams::bytes() const {
+  std::size_t total = 0;
+  for (const Stream& stream : streams_) total += stream.bytes;
+  return total;
+}
+
+void Streams::Stream::raise_floor(std::uint64_t floor) {
   if (floor <= record.floor) return;
   record.floor = floor;
   record.last = std::max(record.last, floor - 1);
   auto kept = record.answers.begin();
   for (; kept != record.answers.end() && kept->number < floor; ++kept) {
-    bytes_ -= weight_of(kept->answer);
+    bytes -= weight_of(kept->answer);
   }
   record.answers.erase(record.answers.begin(), kept);
 }
 
 Streams::Place Streams::place(const Request& request) {
-  StreamRecord& record = open(request.stream).record;
-  raise_floor(record, request.floor);
-  if (request.number <= record.last) return Place::repeat;
-  return request.after <= record.last ? Place::next : Place::after_gap;
+  Stream& stream = open(request.stream);
+  stream.raise_floor(request.floor);
+  if (request.number <= stream.record.last) return Place::repeat;
+  const bool follows = request.after <= stream.record.last;
+  return follows && stream.bytes < max_stream_bytes ? Place::next : Place::early;
 }
 
 const Answer* Streams::answer_to(const Request& request) {
@@ -43,16 +52,14 @@ const Answer* Streams::answer_to(const Request& request) {
 }
 
 void Streams::handled(const Request& request, const Answer& answer) {
-  StreamRecord& record = open(request.stream).record;
-  record.last = request.number;
-  if (!request.call->writes) return;
-  record.answers.push_back({request.number, answer});
-  bytes_ += weight_of(answer);
+  Stream& stream = open(request.stream);
+  stream.record.last = request.number;
+  if (request.call->writes) stream.remember({request.number, answer});
 }
 
 std::vector<StreamRecord> Streams::take_records(bool everything) {
   std::vector<StreamRecord> records;
-  for (auto& [record, recorded] : streams_) {
+  for (auto& [record, recorded, bytes] : streams_) {
     if (!everything && recorded == record.last) continue;
     const auto first = std::ranges::upper_bound(record.answers, everything ? 0 : recorded, {},
                                                 &Remembered::number);
@@ -64,13 +71,10 @@ std::vector<StreamRecord> Streams::take_records(bool everything) {
 
 void Streams::fold(std::vector<StreamRecord> records) {
   for (StreamRecord& update : records) {
-    auto& [record, recorded] = open(update.id);
-    raise_floor(record, update.floor);
-    for (Remembered& remembered : update.answers) {
-      bytes_ += weight_of(remembered.answer);
-      record.answers.push_back(std::move(remembered));
-    }
-    recorded = record.last = update.last;
+    Stream& stream = open(update.id);
+    stream.raise_floor(update.floor);
+    for (Remembered& remembered : update.answers) stream.remember(std::move(remembered));
+    stream.recorded = stream.record.last = update.last;
   }
 }
 

@@ -27,7 +27,9 @@ struct StreamRecord {
 
 class Streams {
  public:
-  enum class Place { next, repeat, after_gap };
+  // A request is `early` after a gap, or while its stream has too many unacknowledged answers.
+  enum class Place { next, repeat, early };
+  static constexpr std::size_t max_stream_bytes = std::size_t{8} << 20;
 
   // Also forgets the answers that the request acknowledges.
   Place place(const Request& request);
@@ -39,19 +41,21 @@ class Streams {
   // What no commit has recorded yet, or everything. Either way it now counts as recorded.
   std::vector<StreamRecord> take_records(bool everything);
   void fold(std::vector<StreamRecord> records);
-  std::size_t bytes() const { return bytes_; }
+  std::size_t bytes() const;
 
  private:
   struct Stream {
     StreamRecord record;
     std::uint64_t recorded = 0;
+    std::size_t bytes = 0;
+
+    void raise_floor(std::uint64_t floor);
+    void remember(Remembered remembered);
   };
 
   Stream& open(const StreamId& id);
-  void raise_floor(StreamRecord& record, std::uint64_t floor);
 
   std::vector<Stream> streams_;
-  std::size_t bytes_ = 0;
 };
 
 }  // namespace tenure::actors

@@ -30,6 +30,7 @@ class Feed {
   bool keeps_up() const;
   // It owes an answer and has made no progress for `slow_copy_after`.
   bool is_slow() const;
+  bool reads_log() const { return reading_ && !snapshot_; }
   // The log after this index is still to be sent.
   Index needed() const;
 

@@ -152,7 +152,12 @@ std::optional<Record> Owner::wish(const Record& record) const {
   }
   if (auto smaller = shrunk(record)) return smaller;
   if (auto larger = grown(record)) return larger;
-  if (handover_ && log_->commit() == log_->last().index) return passed_to(record, handover_->to);
+  // Timers go on committing, so the log may never be empty. The heir has it all the same.
+  const Environment& env = log_->env();
+  if (handover_ && (log_->commit() == log_->last().index ||
+                    env.now - handover_->since >= env.settings.retry_after / 4)) {
+    return passed_to(record, handover_->to);
+  }
   return std::nullopt;
 }
 

@@ -26,10 +26,14 @@ class Owner {
   // The marker is committed and applied (rule 3).
   bool serving() const { return marker_ != 0 && log_->readable() >= marker_; }
   bool handing_over() const { return handover_.has_value(); }
+  // It is handing over, or yielding to a copy that is ahead.
+  bool gives_up() const { return handover_ || (inquiry_ && inquiry_->ahead()); }
   Index append(Payload payload);
   Round next_round() { return round_wanted_ = round_ + 1; }
   Round confirmed_round() const { return confirmed_; }
   Index needed() const;
+  // A copy is being fed from the disk.
+  bool reads_log() const { return std::ranges::any_of(feeds_, &Feed::reads_log); }
 
  private:
   struct Write {

@@ -15,7 +15,17 @@ Replica::Replica(Environment& env, StoredShard stored, Lease lease)
   if (lease_.record.epoch > log_.fence()) log_.raise_fence(lease_.record.epoch);
 }
 
+// Two copies that cannot reach each other would take the shard in turns for ever. So a deposed
+// owner leaves its rival time to drop it or to add another copy, and more time after each repeat.
+void Replica::note_deposed() {
+  const Millis least = env_->settings.slow_copy_after;
+  const bool is_repeat = env_->now < no_claim_until_ + 4 * patience_;
+  patience_ = is_repeat ? std::clamp(2 * patience_, least, 8 * least) : least;
+  no_claim_until_ = env_->now + patience_;
+}
+
 void Replica::raise_fence(Epoch epoch) {
+  if (owner_ && !owner_->gives_up()) note_deposed();
   if (owner_) owner_->stop();
   owner_.reset();
   copy_ = Copy(log_, current_);
@@ -79,8 +89,16 @@ void Replica::advance() {
     copy_.advance();
   }
   propose();
-  log_.apply(owner_ && !owner_->serving());
+  log_.apply(apply_interval());
   log_.trim(owner_ ? owner_->needed() : log_.last().index);
+}
+
+// Applying moves entries out of memory. If that outran the reads for a copy that is catching up,
+// the copy would never reach the entries in memory.
+Millis Replica::apply_interval() const {
+  if (owner_ && !owner_->serving()) return Millis{0};
+  return owner_ && owner_->reads_log() ? 4 * env_->settings.retry_after
+                                       : env_->settings.apply_interval;
 }
 
 void Replica::propose() {
@@ -104,6 +122,9 @@ std::optional<Record> Replica::takeover() {
     return std::nullopt;
   }
   if (!claim_since_) claim_since_ = env_->now;
+  const NodeName& owner = lease_.record.owner;
+  if (owner != env_->self.node && env_->peer(owner).alive && env_->now < no_claim_until_)
+    return std::nullopt;
   if (env_->now - *claim_since_ < grounds->delay) return std::nullopt;
   return std::move(grounds->record);
 }

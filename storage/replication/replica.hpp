@@ -56,6 +56,8 @@ class Replica {
   };
 
   void raise_fence(Epoch epoch);
+  void note_deposed();
+  Millis apply_interval() const;
   void propose();
   std::optional<Record> takeover();
 
@@ -68,6 +70,8 @@ class Replica {
   // It compares the revision of `lease_`.
   std::optional<OpenProposal> proposal_;
   std::optional<Millis> claim_since_;
+  Millis no_claim_until_{0};
+  Millis patience_{0};
 };
 
 }  // namespace tenure::replication

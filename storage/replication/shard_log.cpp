@@ -97,11 +97,11 @@ void ShardLog::weigh_applied(const Entry& entry) {
   applied_bytes_ += entry.weight();
 }
 
-void ShardLog::apply(bool hurry) {
+void ShardLog::apply(Millis interval) {
   if (env_->done < apply_ticket_) return;
   readable_ = applied_;
   if (applied_ == commit_) return;
-  if (!hurry && env_->now - applied_at_ < env_->settings.apply_interval) return;
+  if (env_->now - applied_at_ < interval) return;
   Apply work;
   for (; applied_ < commit_; ++applied_) {
     weigh_applied(tail_.front());

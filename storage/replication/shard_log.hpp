@@ -44,8 +44,8 @@ class ShardLog {
   void truncate(Index from);
   void commit_to(Index index);
 
-  // Applies what is committed, if it is time or `hurry` is set.
-  void apply(bool hurry);
+  // Applies what is committed, if that was last done at least `interval` ago.
+  void apply(Millis interval);
   // Drops old entries. Those after `needed` are spared, up to a bound.
   void trim(Index needed);
 

@@ -50,7 +50,8 @@ class LinksActor final : public caf::io::broker {
     on(Tick{});
     return {
         [this](Parcel& parcel) {
-          std::visit([this](auto message) { on(std::move(message)); }, parcel.open<LinksInput>());
+          std::visit([this](auto&& message) { on(std::forward<decltype(message)>(message)); },
+                     parcel.open<LinksInput>());
         },
         [this](const caf::io::new_connection_msg& message) { accept(message.handle); },
         [this](const caf::io::new_data_msg& message) {
@@ -100,10 +101,11 @@ class LinksActor final : public caf::io::broker {
     const std::optional<connection_handle> handle = remotes_.at(batch.peer).connection;
     if (!handle || connections_.at(*handle).link_number != batch.link_number) return;
     WireLink& wire = connections_.at(*handle).wire;
-    if (wire.backlog() > 2 * setup_.config.limits.pending_bytes) {
+    if (wire.backlog() > 4 * setup_.config.limits.pending_bytes) {
       return drop(*handle, "it does not keep up");
     }
-    wire.send(Frame::Type::batch, std::move(batch.bytes));
+    wire.send(batch.replication ? Frame::Type::replication : Frame::Type::batch,
+              std::move(batch.bytes), std::move(batch.credit));
     write_out(*handle);
   }
 
@@ -185,7 +187,7 @@ class LinksActor final : public caf::io::broker {
     if (frame.type == Frame::Type::hello) return greet(handle, frame.payload);
     if (frame.type == Frame::Type::heartbeat) {
       setup_.node(PeerHeartbeat{peer, std::move(frame.payload)});
-    } else if (frame.type == Frame::Type::batch) {
+    } else if (frame.type == Frame::Type::batch || frame.type == Frame::Type::replication) {
       setup_.node(PeerBatch{peer, std::move(frame.payload), std::move(frame.credit)});
     }
     return {};

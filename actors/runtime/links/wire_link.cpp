@@ -17,10 +17,10 @@ void WireLink::write(Frame::Type type, std::string_view payload) {
   output_.append(1, static_cast<char>(type)).append(payload);
 }
 
-void WireLink::send(Frame::Type type, std::string payload) {
+void WireLink::send(Frame::Type type, std::string payload, Credit held) {
   if (type == Frame::Type::batch) {
     backlog_bytes_ += payload.size();
-    backlog_.push_back(std::move(payload));
+    backlog_.push_back({type, std::move(payload), std::move(held)});
     return;
   }
   write(type, payload);
@@ -37,9 +37,10 @@ void WireLink::grant(std::size_t worth) {
 
 std::string WireLink::take_output() {
   for (; !backlog_.empty() && sent_ - sent_and_consumed_ < window; backlog_.pop_front()) {
-    write(Frame::Type::batch, backlog_.front());
-    sent_ += backlog_.front().size();
-    backlog_bytes_ -= backlog_.front().size();
+    const std::string& payload = backlog_.front().payload;
+    write(Frame::Type::batch, payload);
+    sent_ += payload.size();
+    backlog_bytes_ -= payload.size();
   }
   grant(window / 8);
   std::string plain = std::exchange(output_, {});

@@ -10,7 +10,13 @@
 namespace tenure::actors {
 
 struct Frame {
-  enum class Type : char { hello = 'H', heartbeat = 'B', batch = 'D', grant = 'G' };
+  enum class Type : char {
+    hello = 'H',
+    heartbeat = 'B',
+    replication = 'R',
+    batch = 'D',
+    grant = 'G'
+  };
 
   Type type = Type::hello;
   std::string payload;
@@ -27,8 +33,9 @@ class WireLink {
 
   explicit WireLink(std::optional<TlsPipe> tls) : tls_(std::move(tls)) {}
 
-  // A batch waits for credit, and any other frame goes ahead of it.
-  void send(Frame::Type type, std::string payload);
+  // A batch waits for the other end's credit, and holds `held` meanwhile. Any other frame goes
+  // ahead of it: replication has windows of its own, and must not wait behind clients' replies.
+  void send(Frame::Type type, std::string payload, Credit held = {});
   // Bytes of the batches that wait.
   std::size_t backlog() const { return backlog_bytes_; }
 
@@ -47,7 +54,7 @@ class WireLink {
   std::string input_;
   std::string output_;
   bool greeted_ = false;
-  std::deque<std::string> backlog_;
+  std::deque<Frame> backlog_;
   std::size_t backlog_bytes_ = 0;
   // Running totals of batch bytes: those of this end, and those of the other.
   std::uint64_t sent_ = 0;

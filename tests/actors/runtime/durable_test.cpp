@@ -87,6 +87,17 @@ TEST_CASE_METHOD(SteppedNode, "a request that its gateway gave up on never runs 
   CHECK(finish() == "1 unavailable 1");
 }
 
+TEST_CASE("a stream takes no more while too many of its answers are unacknowledged") {
+  Streams streams;
+  const auto call = std::make_shared<const Call>(call_of("add"));
+  const Request first{{"g", 1}, 1, 0, 1, 1, {}, call};
+  streams.handled(first, std::string(Streams::max_stream_bytes, 'x'));
+  CHECK(streams.place({{"g", 1}, 2, 1, 1}) == Streams::Place::early);
+  CHECK(streams.place({{"other", 1}, 1, 0, 1}) == Streams::Place::next);
+  CHECK(streams.place({{"g", 1}, 2, 0, 2}) == Streams::Place::next);
+  CHECK(streams.bytes() == 0);
+}
+
 TEST_CASE_METHOD(SteppedNode, "a restarted gateway numbers its requests from the start") {
   send(1, call_of("add", 1));
   admit({{"g", 2}, 1, 0, 1, 1, store.epoch(), std::make_shared<const Call>(call_of("add", 1))});

@@ -34,7 +34,7 @@ TEST_CASE_METHOD(LinkedPair, "frames arrive whole however their bytes are split"
   CHECK(arrived[0].payload + arrived[1].payload == "onetwo");
 }
 
-TEST_CASE_METHOD(LinkedPair, "batches wait for credit and heartbeats do not") {
+TEST_CASE_METHOD(LinkedPair, "batches wait for credit and heartbeats and replication do not") {
   for (int i = 0; i < 6; ++i) near.send(Frame::Type::batch, std::string(WireLink::window / 4, 'x'));
   exchange();
   exchange();
@@ -44,6 +44,9 @@ TEST_CASE_METHOD(LinkedPair, "batches wait for credit and heartbeats do not") {
   near.send(Frame::Type::heartbeat, "");
   exchange();
   CHECK(arrived.back().type == Frame::Type::heartbeat);
+  near.send(Frame::Type::replication, "");
+  exchange();
+  CHECK(arrived.back().type == Frame::Type::replication);
 
   arrived.clear();
   exchange();

@@ -111,20 +111,21 @@ void Node::work_disk() {
   process_->disk_busy = true;
   Timeline& timeline = cluster_->timeline;
   const bool stalls = timeline.chance(cluster_->weather.stall_disk);
-  later(timeline.up_to(stalls ? 800 : 4), [this, count = process_->disk_queue.size()] {
-    std::vector<DiskTask>& queue = process_->disk_queue;
-    std::vector<DiskRead> reads;
-    bool sync = false;
-    for (std::size_t i = 0; i < count; ++i) {
-      if (auto result = disk.run(queue[i])) reads.push_back(std::move(*result));
-      sync = sync || queue[i].needs_sync();
-    }
-    if (sync) disk.sync();
-    env().done = queue[count - 1].ticket;
-    queue.erase(queue.begin(), queue.begin() + static_cast<std::ptrdiff_t>(count));
-    process_->disk_busy = false;
-    for (DiskRead& result : reads) replica(result.shard).receive(std::move(result));
-  });
+  later(disk_latency + timeline.up_to(stalls ? 800 : 4),
+        [this, count = process_->disk_queue.size()] {
+          std::vector<DiskTask>& queue = process_->disk_queue;
+          std::vector<DiskRead> reads;
+          bool sync = false;
+          for (std::size_t i = 0; i < count; ++i) {
+            if (auto result = disk.run(queue[i])) reads.push_back(std::move(*result));
+            sync = sync || queue[i].needs_sync();
+          }
+          if (sync) disk.sync();
+          env().done = queue[count - 1].ticket;
+          queue.erase(queue.begin(), queue.begin() + static_cast<std::ptrdiff_t>(count));
+          process_->disk_busy = false;
+          for (DiskRead& result : reads) replica(result.shard).receive(std::move(result));
+        });
 }
 
 void Node::propose(const Proposal& proposal) {

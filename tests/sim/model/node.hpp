@@ -37,6 +37,8 @@ class Node {
   FakeDisk disk;
   // The disk is an old copy, and the node has not been seen to catch up since.
   bool rolled_back = false;
+  // Added to each batch.
+  Millis disk_latency{0};
   bool disk_stalled = false;
   bool cut_from_coordinator = false;
 

@@ -139,6 +139,38 @@ TEST_CASE_METHOD(Story, "a draining owner finishes its commits and hands over") 
   CHECK(b.replica(shard).serving() == Epoch{2});
 }
 
+TEST_CASE_METHOD(Story, "two copies that cannot reach each other do not take turns for ever") {
+  c.crash();
+  wait(1200);
+  REQUIRE(in_sync() == "ab");
+  c.disk_latency = Millis{100};
+  cut(a, b);
+  wait(500);
+  c.start();
+  wait(3000);
+  CHECK(record().epoch == Epoch{2});
+  CHECK(in_sync() == "bc");
+}
+
+TEST_CASE_METHOD(Story, "a copy rejoins a busy shard whose owner has a slow disk") {
+  c.crash();
+  a.disk_latency = Millis{40};
+  writes(a, 100);
+  c.start();
+  for (int i = 0; i < 400; ++i, wait(5)) a.write(shard);
+  CHECK(in_sync() == "abc");
+}
+
+TEST_CASE_METHOD(Story, "an owner whose timers keep committing still hands over") {
+  b.disk_latency = Millis{30};
+  a.write(shard);
+  a.run([&] { a.env().draining = true; });
+  for (int i = 0; i < 20 && a.replica(shard).serving(); ++i, wait(10)) {
+    a.run([&] { a.replica(shard).append(std::make_shared<const std::string>("tick")); });
+  }
+  CHECK(record().owner == "b");
+}
+
 TEST_CASE("a copy catches up from the log or from a snapshot if the log has been trimmed") {
   const bool trimmed = GENERATE(false, true);
   Story story({.log_bytes = trimmed ? 200U : 100000U, .message_bytes = 64});

@@ -1,0 +1,90 @@
+#include "actors/gateway/subscriptions.hpp"
+
+#include "tests/actors/runtime/stepped_node.hpp"
+
+namespace tenure::actors {
+namespace {
+
+// Keeps the frames that would go to the one client.
+struct RecordingServer : transport::Server {
+  void start(transport::Handler& /*handler*/) override {}
+  void stop() override {}
+  void post(std::function<void()> task) override { task(); }
+  void send(transport::ConnectionId /*to*/, bool /*binary*/, std::string_view frame) override {
+    frames.push_back(json(frame));
+  }
+  std::size_t unsent(transport::ConnectionId /*to*/) override { return backlog; }
+  void close(transport::ConnectionId /*to*/, std::uint16_t /*code*/,
+             std::string_view /*why*/) override {}
+  void respond(transport::ConnectionId /*to*/, transport::HttpResponse /*response*/) override {}
+
+  Array frames;
+  std::size_t backlog = 0;
+};
+
+// One live subscription, with the id 7, at epoch 1.
+struct Subscribed {
+  Subscribed() {
+    settings.cluster.shards = 1;
+    move_to(Epoch{1});
+    subscriptions.tick({});
+    subscriptions.open(session, 7, call_of("watch", Map{}), [](const Answer& /*reply*/) {});
+    answer(to_msgpack(Map{}));
+  }
+
+  void move_to(Epoch epoch) { subscriptions.rerouted(relay.set_view({{}, {{{epoch}}}})); }
+  // Answers the one request that has been sent, and gives its input.
+  Value answer(const Answer& outcome) {
+    const std::vector<Request> sent = relay.take_requests();
+    REQUIRE(sent.size() == 1);
+    relay.receive(reply_to(sent[0], outcome));
+    return sent[0].call->input;
+  }
+  void push(std::uint64_t seq, Epoch epoch, Delivery delivery = Delivery::with_base) {
+    subscriptions.receive({{1}, 1, to_msgpack("seq") + to_msgpack(seq), Seq{seq}, delivery, epoch});
+  }
+
+  config::Config settings;
+  RecordingServer server;
+  Relay relay{settings, {"g", 1}, [] { return Millis{0}; }};
+  Subscriptions subscriptions{settings, server, relay};
+  std::shared_ptr<Session> session =
+      std::make_shared<Session>(Session{.binary = false, .caller = Caller{"ada"}});
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Subscribed, "a renewed subscription takes no late push of the former owner") {
+  push(10, Epoch{1});
+  move_to(Epoch{2});
+  subscriptions.tick({});
+  CHECK(answer(to_msgpack(Map{})) == json(R"({"renewed": true, "since": 10})"));
+  push(11, Epoch{2});
+  push(11, Epoch{1});
+  CHECK(Value(server.frames) ==
+        json(R"([{"sub": 7, "seq": 10}, {"sub": 7, "base": 10, "seq": 11}])"));
+}
+
+TEST_CASE_METHOD(Subscribed, "a renewal is tried until it is answered and a refusal ends it") {
+  move_to(Epoch{2});
+  subscriptions.tick({});
+  answer(Error{Code::unavailable});
+  subscriptions.tick({});
+  answer(Error{Code::not_member});
+  CHECK(Value(server.frames) == json(R"([{"sub": 7, "event": "closed", "code": "not_member"}])"));
+  CHECK(session->subscriptions.empty());
+}
+
+TEST_CASE_METHOD(Subscribed,
+                 "a client that is behind skips droppable pushes and then starts anew") {
+  server.backlog = settings.limits.unsent_bytes / 2;
+  push(1, Epoch{1}, Delivery::droppable);
+  subscriptions.tick({});
+  CHECK(server.frames.empty());
+  CHECK(relay.is_idle());
+  server.backlog = 0;
+  subscriptions.tick({});
+  CHECK(answer(to_msgpack(Map{}))["renewed"] == Value(true));
+}
+
+}  // namespace tenure::actors
