@@ -138,6 +138,11 @@ std::optional<Seq> Database::seq_of(ShardId shard, const ActorKey& actor) const 
   return rocks_->get<Seq>(rocks_->state, actor_prefix(shard, actor));
 }
 
+std::optional<std::string> Database::get(ShardId shard, const ActorKey& actor,
+                                         std::string_view row) const {
+  return rocks_->get_bytes(rocks_->state, actor_prefix(shard, actor).append(row));
+}
+
 void Database::scan(ShardId shard, const ActorKey& actor, std::string_view first,
                     std::string_view end, const RowVisitor& visit) const {
   const std::string prefix = actor_prefix(shard, actor);

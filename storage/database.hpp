@@ -66,6 +66,7 @@ class Database {
 
   // None if the actor has taken no step.
   std::optional<Seq> seq_of(ShardId shard, const ActorKey& actor) const;
+  std::optional<std::string> get(ShardId shard, const ActorKey& actor, std::string_view row) const;
   // Visits the actor's rows from `first` up to, but not including, `end`, in order.
   void scan(ShardId shard, const ActorKey& actor, std::string_view first, std::string_view end,
             const RowVisitor& visit) const;

@@ -27,13 +27,18 @@ struct Rocks {
   Family log;
   Family state;
 
-  template <class T>
-  std::optional<T> get(const Family& family, std::string_view key) const {
-    rocksdb::PinnableSlice bytes;
+  std::optional<std::string> get_bytes(const Family& family, std::string_view key) const {
+    std::string bytes;
     const rocksdb::Status status = db->Get({}, family.get(), key, &bytes);
     if (status.IsNotFound()) return std::nullopt;
     check(status);
-    return unpack_stored<T>(bytes.ToStringView());
+    return bytes;
+  }
+
+  template <class T>
+  std::optional<T> get(const Family& family, std::string_view key) const {
+    const std::optional<std::string> bytes = get_bytes(family, key);
+    return bytes ? std::optional(unpack_stored<T>(*bytes)) : std::nullopt;
   }
 
   // Visits the keys from `first` up to `end`, until `visit` returns false.

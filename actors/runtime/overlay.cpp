@@ -46,13 +46,7 @@ Result<std::optional<std::string>> Overlay::get(Table table, std::string_view na
       }
     }
   }
-  std::optional<std::string> found;
-  const Status read = stored_.scan_while(row, row + '\0', [&](auto /*row*/, auto value) {
-    found = value;
-    return false;
-  });
-  if (!read) return read.error();
-  return found;
+  return stored_.get(row);
 }
 
 Result<std::vector<std::pair<Seq, std::string>>> Overlay::events(Seq first, Seq end,

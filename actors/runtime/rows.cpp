@@ -68,6 +68,15 @@ std::vector<storage::Write> RowWrites::take() {
   return std::exchange(writes_, {});
 }
 
+Result<std::optional<std::string>> Rows::get(std::string_view row) const {
+  std::optional<std::string> stored = database_->get(shard_, actor_, row);
+  if (!stored) return stored;
+  const Result<std::string_view> value = unseal(row, *stored);
+  if (!value) return value.error();
+  stored->resize(value->size());
+  return stored;
+}
+
 Status Rows::scan(Table table, const Visitor& visit, std::string_view first) const {
   Status visited;
   const Status read = scan_while(row_in(table, first), end_of(table), [&](auto row, auto value) {

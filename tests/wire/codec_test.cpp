@@ -1,5 +1,6 @@
 #include "tests/support/printing.hpp"
 #include "tests/support/random_value.hpp"
+#include "tests/support/sandbox.hpp"
 #include "wire/msgpack.hpp"
 #include "wire/text.hpp"
 
@@ -91,10 +92,13 @@ TEST_CASE("the hash behind shard placement never changes") {
   CHECK(hash_of("") == 0x2d06800538d394c2);
 }
 
-TEST_CASE("each error code has one name") {
+TEST_CASE("each error code has one name and a row in the manual") {
+  const std::string manual = testing::read_file(TENURE_SOURCE_DIR "/docs/protocol.md");
   for (const CodeInfo& entry : all_codes()) {
     CHECK(&info(entry.code) == &entry);
     CHECK(code_named(entry.name) == entry.code);
+    CHECK_THAT(manual, Contains("| `" + std::string(entry.name) + "` | " +
+                                std::to_string(entry.http_status)));
   }
 }
 
