@@ -17,6 +17,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 reports these falsely inside std::string and std::variant when it optimises. Its
   # -Wshadow also objects to a constructor parameter that is named after a method.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-shadow -Wshadow=local)
+  # In a unity build it takes each source file for a header.
+  add_compile_options(-Wno-subobject-linkage)
 endif()
 
 find_program(CCACHE ccache)
