@@ -58,7 +58,7 @@ TEST_CASE_METHOD(Subscribed, "a renewed subscription takes no late push of the f
   push(10, Epoch{1});
   move_to(Epoch{2});
   subscriptions.tick({});
-  CHECK(answer(to_msgpack(Map{})) == json(R"({"renewed": true, "since": 10})"));
+  CHECK(answer(to_msgpack(Map{})) == json(R"({"renewed": true, "since": 10, "passed": 0})"));
   push(11, Epoch{2});
   push(11, Epoch{1});
   CHECK(Value(server.frames) ==

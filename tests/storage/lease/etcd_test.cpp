@@ -36,7 +36,7 @@ TEST_CASE("a cluster is founded once and refuses nodes that do not belong") {
 
   Client a(etcd.config, "a");
   const std::string id = a.joined.cluster_id;
-  CHECK(id.size() == 32);
+  CHECK(id.size() == 16);
   REQUIRE(a.joined.leases.size() == 256);
   CHECK(a.joined.leases[255] == Lease{ShardId{255}});
   a.start();
