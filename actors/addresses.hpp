@@ -54,9 +54,10 @@ namespace calls {
 
 // To a lobby: {how, refused?, and the client's fields}. `how` is "join" (matchmaking), "quick"
 // (quick match) or "name" (only a new id). `refused` lists the worlds that have refused this join
-// so far: their seats are given up, and they are not picked again. Gives {world, create}, having
-// reserved a seat unless `how` is "name". With `create`, the world may not exist yet, and if
-// another user's pick named it, `options` has the fields to create it with.
+// so far: their seats are given up, and they are not picked again. Gives {world, create, only},
+// having reserved a seat unless `how` is "name". `only` marks a singleton. With `create`, the world
+// may not exist yet, and if another user's pick named it, `options` has the fields to create it
+// with.
 inline constexpr std::string_view pick = "lobby.pick";
 // To a lobby: {world, unmade}. Gives up the caller's seat. `unmade` says that creating it failed.
 inline constexpr std::string_view release = "lobby.release";

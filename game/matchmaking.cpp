@@ -115,7 +115,9 @@ Status Lobby::report(const Value& report) {
   const Result<Listing> listing = parse_listing(report["meta"]);
   if (!listing) return listing.error();
   const bool known = index_.find(listing->world) != nullptr;
-  if (listing->phase == Listing::Phase::closed) {
+  // An empty private world can be neither listed nor picked. Its next join reports it again.
+  const bool is_hidden = listing->is_private && listing->member_count == 0 && !settings_.singleton;
+  if (listing->phase == Listing::Phase::closed || is_hidden) {
     if (known) forget(listing->world);
     return {};
   }

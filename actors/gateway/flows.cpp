@@ -80,8 +80,9 @@ void Flows::pick(const FlowPtr& flow) {
     if (!picked) return flow->done(flow->last_refusal.value_or(picked.error()));
     const Value seat = result_in(picked);
     const auto& world = seat["world"].as<std::string>();
-    seat["create"] == Value(true) ? create_picked(flow, world, seat["options"])
-                                  : take_seat(flow, world);
+    flow->is_only_world = seat["only"] == Value(true);
+    flow->is_new_world = seat["create"] == Value(true);
+    flow->is_new_world ? create_picked(flow, world, seat["options"]) : take_seat(flow, world);
   });
 }
 
@@ -95,6 +96,9 @@ void Flows::create_picked(const FlowPtr& flow, const std::string& world, const V
   }
   relay_->submit(std::move(call), [this, flow, world, of_another](const Answer& created) {
     if (created || created.error().code == Code::world_exists) return take_seat(flow, world);
+    // Another join may be making the same world, so only a fault of the world itself unmakes it.
+    if (created.error().code == Code::overloaded)
+      return give_up_seat(flow, world, false, created.error());
     if (!of_another || leaves_outcome_unknown(created.error()) ||
         flow->refused.size() >= most_refusals) {
       return give_up_seat(flow, world, true, created.error());
@@ -110,8 +114,9 @@ void Flows::take_seat(const FlowPtr& flow, const std::string& world) {
     if (answer) return flow->done(answer);
     const Code code = answer.error().code;
     const bool try_another = code == Code::world_full || code == Code::world_private ||
-                             code == Code::world_not_found || code == Code::key_reused;
-    if (!try_another || flow->refused.size() >= most_refusals) {
+                             code == Code::world_not_found || code == Code::key_reused ||
+                             (code == Code::refused && !flow->is_new_world);
+    if (!try_another || flow->is_only_world || flow->refused.size() >= most_refusals) {
       return give_up_seat(flow, world, false, answer.error());
     }
     if (code != Code::key_reused) flow->last_refusal = answer.error();

@@ -22,6 +22,8 @@ class Flows {
     Relay::Done done;
     Millis deadline{0};
     // Of a matchmade join.
+    bool is_only_world = false;
+    bool is_new_world = false;
     Array refused;
     std::optional<Error> last_refusal;
   };

@@ -236,7 +236,7 @@ void Gateway::start(const std::shared_ptr<Session>& session, const Value& id, Op
     wait_for_admission(session, id, mode, std::move(call), std::move(done), deadline);
   } else if (mode == Operation::Mode::subscription) {
     subscriptions_.open(session, id, std::move(call), std::move(done));
-  } else if (mode == Operation::Mode::admission && call.actor.kind == ActorKind::world) {
+  } else if (mode == Operation::Mode::admission && call.actor.kind != ActorKind::lobby) {
     const std::string world = call.actor.partition;
     session->waiting.try_emplace(world);
     flows_.run(std::move(call), [session, world, reply = std::move(done)](const Answer& answer) {

@@ -44,7 +44,7 @@ constexpr auto operations = std::to_array<Operation>({
     {"lobby.new_code", ActorKind::lobby, Mode::read, Access::user_or_admin},
     {"lobby.quick_match", ActorKind::lobby, Mode::write},
     {"profile.get", ActorKind::profile, Mode::read},
-    {"profile.delete", ActorKind::profile, Mode::write},
+    {"profile.delete", ActorKind::profile, Mode::admission},
     {"leaderboard.stats", ActorKind::profile, Mode::read, Access::anyone},
     {"leaderboard.top", ActorKind::leaderboard, Mode::read, Access::anyone},
     {"leaderboard.rank", ActorKind::leaderboard, Mode::read, Access::anyone},

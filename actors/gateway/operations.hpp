@@ -10,8 +10,8 @@ struct Operation {
   enum class Mode {
     read,
     write,
-    // A write that changes a roster, perhaps in several calls. The connection's later requests to
-    // that world, its lane and its channels wait for it.
+    // A write that changes a roster, perhaps in several calls. The connection's later requests with
+    // the same partition key wait for it.
     admission,
     subscription,
   };

@@ -71,7 +71,9 @@ class LobbyKind final : public Kind {
     // The seats in worlds that refused are given up, even if there is no other.
     effects.despite_error = true;
     if (!picked) return picked.error();
-    Map result{{"world", picked->world}, {"create", picked->create}};
+    Map result{{"world", picked->world},
+               {"create", picked->create},
+               {"only", (*game_)->manifest().singleton}};
     if (picked->options) result.emplace("options", *std::move(picked->options));
     return result;
   }

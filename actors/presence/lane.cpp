@@ -137,9 +137,10 @@ class LaneKind final : public Kind {
   Result<Value> leave(const Call& call, Seq joined, Effects& effects) {
     const Result<std::optional<std::string>> session = game::parse_leave(call.input);
     if (!session) return session.error();
-    if (lane_.leave(call.user, *session) != Change::none) save(effects);
+    const bool left = lane_.leave(call.user, *session) != Change::none;
+    if (left) save(effects);
     show(call.user, joined, effects.now);
-    return Map{};
+    return Map{{"left", left}};
   }
 
   // The first frame comes with the next tick, so that those who subscribe together share it.

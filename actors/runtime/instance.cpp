@@ -52,7 +52,9 @@ void Instance::serve(const Request& request, Turn& turn) {
     turn.replies.push_back(reply_to(request, *std::move(outcome)));
     return;
   }
-  if (!ring_alarm(turn)) return turn.replies.push_back(reply_to(request, Bounce::retry));
+  // With a full outbox no write runs, and a tick would only add to it.
+  if (!outbox_.is_full() && !ring_alarm(turn))
+    return turn.replies.push_back(reply_to(request, Bounce::retry));
   Effects effects = new_effects();
   Answer answer = run(request, effects, turn);
   if (place == Streams::Place::next) streams_.handled(request, answer);

@@ -153,8 +153,10 @@ TEST_CASE("a matchmade join that fails leaves no seat or world behind") {
   };
   REQUIRE(error_of(join("ada", {{"bad", true}})).reason == "bad_config");
   const Value world = must(join("cy"))["world"];
-  REQUIRE(error_of(join("bob")).reason == "loner");
+  const Value refuge = must(join("bob"))["world"];
+  REQUIRE(refuge != world);
   REQUIRE(must(join("di"))["world"] == world);
+  REQUIRE(must(join("fay"))["world"] == refuge);
 
   client::Client founder = cluster.connect("a", "ada");
   client::Client follower = cluster.connect("a", "ed");
@@ -162,20 +164,42 @@ TEST_CASE("a matchmade join that fails leaves no seat or world behind") {
   must(follower.call("world.join", {{"game", "picky"}}, patience));
 }
 
-TEST_CASE("a keyed matchmade join that has passed a full world by does not go back to it") {
+TEST_CASE("a keyed matchmade join that has passed a world by does not go back to it") {
   Cluster cluster({.nodes = 1});
   start_with_lobby_games(cluster);
   const Map world{{"game", "picky"}, {"world", "first"}};
   const Map join{{"game", "picky"}, {"key", "join"}};
   must(cluster.call("a", "ada", "world.create", world));
   must(cluster.call("a", "ada", "world.join", world));
-  // The lobby now remembers its pick of the world, which then fills up.
-  REQUIRE(error_of(cluster.call("a", "bob", "world.join", join)).reason == "loner");
-  must(cluster.call("a", "cy", "world.join", world));
   const Value joined = must(cluster.call("a", "bob", "world.join", join));
   REQUIRE(joined["world"] != "first");
-  for (const char* user : {"ada", "cy"}) must(cluster.call("a", user, "world.leave", world));
+  must(cluster.call("a", "ada", "world.leave", world));
   REQUIRE(must(cluster.call("a", "bob", "world.join", join)) == joined);
+}
+
+TEST_CASE("a keyed join that a singleton has refused may succeed later") {
+  Cluster cluster({.nodes = 1});
+  cluster.folder().write("games/lone.lua", R"(return {id = "lone", matchmaking = "singleton",
+    on_join = function(world) if #world.members > 1 then return world:refuse("taken") end end})");
+  cluster.start();
+  const Map join{{"game", "lone"}, {"key", "join"}};
+  const Value world = must(cluster.call("a", "ada", "world.join", join))["world"];
+  REQUIRE(error_of(cluster.call("a", "bob", "world.join", join)).reason == "taken");
+  must(cluster.call("a", "ada", "world.leave", {{"world", world}}));
+  REQUIRE(must(cluster.call("a", "bob", "world.join", join))["world"] == world);
+}
+
+TEST_CASE("a request behind the deletion of a profile sees it deleted") {
+  Cluster cluster({.nodes = 1});
+  start_with_lobby_games(cluster);
+  client::Client ada = cluster.connect("a", "ada");
+  const Map game{{"game", "saved"}};
+  must(ada.call("world.join", game, patience));
+  REQUIRE_FALSE(must(ada.call("profile.get", game, patience))["data"].is_null());
+  must(ada.send("profile.delete", game));
+  must(ada.send("profile.get", game));
+  REQUIRE(must(client::result_of(must(ada.receive(patience)))) == Value(Map{}));
+  REQUIRE(must(client::result_of(must(ada.receive(patience))))["data"].is_null());
 }
 
 TEST_CASE("a key makes a create or a matchmade join happen once at any gateway") {

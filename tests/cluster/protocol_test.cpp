@@ -167,7 +167,8 @@ TEST_CASE("members see who is present and what was said") {
   CHECK(rows.as<Array>().size() == 1);
   CHECK(rows[0]["user"] == Value("ada"));
   CHECK(rows[0]["pose"] == synced["pose"]);
-  gateway.ok("ada", "presence.leave", in_w);
+  CHECK(gateway.ok("ada", "presence.leave", in_w)["left"] == Value(true));
+  CHECK(gateway.ok("ada", "presence.leave", in_w)["left"] == Value(false));
   CHECK(gateway.ok("bob", "presence.list", in_w)["rows"] == json("[]"));
 
   const std::string_view hello =

@@ -193,14 +193,14 @@ TEST_CASE("subscribers miss nothing when the owner is killed under load") {
   Follower ada = theatre.follow("ada", gateways[0]);
   Follower bob(cluster.connect(gateways[1], "bob", client::Encoding::msgpack), "world.subscribe",
                staged);
-  std::array players{cluster.connect(gateways[1], "ada"), cluster.connect(gateways[0], "bob")};
+  std::array counters{cluster.connect(gateways[1], "ada"), cluster.connect(gateways[0], "bob")};
 
   constexpr int rounds = 300;
   constexpr int in_flight = 16;
   std::int64_t last = 0;
   for (int round = 0; round < rounds + in_flight; ++round) {
     if (round == rounds / 2) cluster.kill_and_wipe(owner);
-    for (client::Client& player : players) {
+    for (client::Client& player : counters) {
       if (round < rounds) must(player.send("world.command", lab_command("w", "count")));
       if (round < in_flight) continue;
       const Value result = must(client::result_of(must(player.receive(patience))));

@@ -312,6 +312,15 @@ TEST_CASE("pages cover every world once and a search looks at a bounded number")
   CHECK(desk.quick("ada", R"({"mode": "rare"})") == "z");
 }
 
+TEST_CASE("an empty private world takes no room in the lobby") {
+  Desk desk({.slots = 2});
+  desk.report("p", R"({"visibility": "private", "member_count": 1})", {{"joined", "ada"}});
+  CHECK(must(desk.pick("ada")).world == "p");
+  desk.report("p", R"({"visibility": "private", "member_count": 0})", {{"left", "ada"}});
+  desk.lobby();
+  CHECK(desk.rows.empty());
+}
+
 TEST_CASE("a lobby names the limit that it has reached") {
   Desk desk({.slots = 2, .max_worlds = 1, .max_seats = 2});
   const Map large{{"config", Map{{"text", std::string(max_matchmade_config_bytes, 'x')}}}};
