@@ -109,12 +109,17 @@ Lane::Synced Lane::sync(const UserId& user, Seq joined, const SyncRequest& reque
 
   const Pose pose =
       request.pose ? clamp_move(row.pose, *request.pose, waited, ruling.limits) : row.pose;
-  Change change = pose != row.pose || waited != Millis{0} ? Change::pose : Change::none;
+  const bool refresh_due =
+      waited != Millis{0} && Millis{time - row.stored_seen} >= settings_.keep_alive_refresh;
+  Change change = pose != row.pose || refresh_due ? Change::pose : Change::none;
   const bool arrives = known == nullptr || displaced || waited > settings_.fresh_window;
   if (arrives || dressed) change = Change::roster;
   row.pose = pose;
   row.last_seen = time;
-  if (change != Change::none) touch(row);
+  if (change != Change::none) {
+    row.stored_seen = time;
+    touch(row);
+  }
   Map reply{{"pose", pose.to_value()}, {"last_seen_at", time}, {"displaced", displaced}};
   if (!row.kind.empty()) reply.emplace("kind", row.kind);
   return {std::move(reply), change};
@@ -204,6 +209,7 @@ Status Lane::restore(std::string_view name, std::string_view bytes) {
   last_now_ = time_;
   PresenceRow& placed = users_[row->user][row->session];
   placed = std::move(*row);
+  placed.stored_seen = placed.last_seen;
   return {};
 }
 

@@ -16,6 +16,9 @@ struct PresenceSettings {
   Millis fresh_window{10000};
   // A row is deleted once it is older than this.
   Millis idle_cutoff{60000};
+  // Every sync stamps its row. One that changes nothing else is stored only if the stored stamp is
+  // this old, so a player who stands still causes few writes.
+  Millis keep_alive_refresh{0};
 };
 
 // A further session takes the place of the user's oldest.
@@ -41,6 +44,8 @@ struct PresenceRow {
   std::string wanted_kind;
   // `Ruling::version` of the last sync. Not stored, so a new owner decides again.
   std::uint64_t decided_at = 0;
+  // `last_seen` as of the last sync that was marked for storing. Not stored.
+  Timestamp stored_seen = 0;
 
   // {user, pose, last_seen_at, session?, label?, appearance?, kind?}
   Map listed() const;

@@ -37,7 +37,9 @@ class LaneKind final : public Kind {
         lane_({{settings().max_speed, settings().floor_y, settings().max_vertical_offset,
                 settings().max_elapsed},
                settings().fresh_window,
-               settings().idle_cutoff}),
+               settings().idle_cutoff,
+               // Well inside the window, so that nobody flickers on a new owner.
+               settings().save_interval == Millis{0} ? Millis{0} : settings().fresh_window / 4}),
         listeners_(world_.roster, activation.wake) {}
 
   Traits traits() const override { return {}; }

@@ -32,19 +32,23 @@ MoveLimits reference_limits(const Value& input) {
 void check_reference_sync(const Value& input, const Value& expected) {
   const auto now = input["now_ms"].as<std::int64_t>();
   const Value& current = input["current"];
-  // A row always has a stamp. The reference takes a missing one as no time elapsed.
+  // A row always has a stamp. The reference takes a missing one as 0, with no time elapsed.
   const auto* stamp = current["last_seen_at_ms"].get_if<std::int64_t>();
   const PresenceRow before{.user = "ada",
                            .pose = pose_from(flat_pose(current)),
-                           .last_seen = stamp != nullptr ? *stamp : now,
+                           .last_seen = stamp != nullptr ? *stamp : 0,
                            .appearance = current["appearance"]};
-  Lane lane({.movement = reference_limits(input)});
+  MoveLimits limits = reference_limits(input);
+  if (stamp == nullptr) limits.max_elapsed = Millis{0};
+  Lane lane(
+      {.movement = limits,
+       .keep_alive_refresh = Millis{input["rules"]["keep_alive_refresh_ms"].as<std::int64_t>()}});
   must(lane.restore(before.name(), pack(before)));
 
   const Value request =
       Map{{"pose", flat_pose(input["incoming"])}, {"appearance", input["incoming"]["appearance"]}};
-  const Value reply =
-      lane.sync("ada", Seq{}, must(parse_sync(request)), {reference_limits(input)}, now).reply;
+  const Lane::Synced synced = lane.sync("ada", Seq{}, must(parse_sync(request)), {limits}, now);
+  const Value& reply = synced.reply;
   const Value row = lane.list(now, [](const UserId&) { return Seq{}; })["rows"][0];
 
   const Value wanted = pose_from(flat_pose(expected)).to_value();
@@ -57,7 +61,8 @@ void check_reference_sync(const Value& input, const Value& expected) {
   const bool changed =
       pose_from(row["pose"]) != before.pose || row["appearance"] != before.appearance;
   CHECK(changed == expected["changed"].as<bool>());
-  // A lane stamps every sync, not just those for which the reference sets `refresh_keep_alive`.
+  CHECK((!changed && synced.change != Lane::Change::none) ==
+        expected["refresh_keep_alive"].as<bool>());
   CHECK(row["last_seen_at"] == Value(std::max(now, before.last_seen)));
 }
 
