@@ -62,7 +62,12 @@ class Visitor {
   Value next() { return must(client_.receive(patience)); }
   bool has_mail() { return client_.receive(Millis{300}).ok(); }
 
-  void walk(double x) { ok("presence.sync", {{"pose", Map{{"x", x}, {"z", 0}}}}); }
+  // A sync in the same millisecond as the one before may not move at all.
+  void walk(double x) {
+    wait_until("the move is allowed", [&] {
+      return ok("presence.sync", {{"pose", Map{{"x", x}, {"z", 0}}}})["pose"]["x"] == x;
+    });
+  }
   Value say(const std::string& body, const std::string& channel = "all") {
     return ok("chat.send", {{"channel", channel}, {"body", body}});
   }
@@ -215,18 +220,22 @@ TEST_CASE("a slow client gets the newest poses in place of those it could not ta
     REQUIRE(visitor->next()["event"] == "snapshot");
   }
   // Frames of 16 KB, and far more of them than the sockets and `unsent_bytes` hold.
-  constexpr int frames = 600;
+  constexpr int frames = 1000;
   for (int n = 0; n < frames; ++n) {
     bob.ok("presence.sync", {{"appearance", Map{{std::string(16000, 'a'), n}}}});
     bob.next();
   }
   bob.walk(7);
+  // The kernel may take more in mid-flood, so the last move need not come in the first snapshot.
   int received = 0;
-  Value frame = slow.next();
-  for (; frame["event"] == "presence"; frame = slow.next()) ++received;
+  int snapshots = 0;
+  for (bool arrived = false; !arrived; ++received) {
+    const Value frame = slow.next();
+    snapshots += frame["event"] == "snapshot" ? 1 : 0;
+    arrived = frame["rows"][0]["pose"]["x"].number() == 7 || frame["moved"][0][1].number() == 7;
+  }
   CHECK(received < frames);
-  CHECK(frame["event"] == "snapshot");
-  CHECK(frame["rows"][0]["pose"]["x"] == 7.0);
+  CHECK(snapshots > 0);
 }
 
 TEST_CASE("a silent user leaves the frames and later the lane") {
