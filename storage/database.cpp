@@ -21,6 +21,9 @@ std::vector<rocksdb::ColumnFamilyDescriptor> families(const DatabaseOptions& opt
   rocksdb::BlockBasedTableOptions table;
   table.block_cache = rocksdb::NewLRUCache(options.cache_bytes);
   table.cache_index_and_filter_blocks = true;
+  // A large file's whole index or filter would not stay in the cache, and each read would load it.
+  table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
+  table.partition_filters = true;
   table.pin_l0_filter_and_index_blocks_in_cache = true;
   rocksdb::ColumnFamilyOptions log;
   log.write_buffer_size = memtable_bytes;
