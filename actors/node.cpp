@@ -16,10 +16,12 @@
 #include "actors/runtime/mailbox.hpp"
 #include "actors/runtime/node_actor.hpp"
 #include "actors/stores/store_desk.hpp"
+#include "actors/world/tombstone.hpp"
 #include "metrics/metrics.hpp"
 #include "storage/lease/embedded.hpp"
 #include "storage/lease/etcd.hpp"
 #include "storage/lease/managed_etcd.hpp"
+#include "storage/salvage.hpp"
 #include "wire/random.hpp"
 
 namespace tenure::actors {
@@ -55,6 +57,28 @@ void await_drain(const Post<Input>& actor, Millis patience) {
   done->get_future().wait_for(patience);
 }
 
+// A node must not start empty where a command has yet to put its data.
+Result<std::unique_ptr<storage::Database>> open_own_store(const config::Config& config,
+                                                          const config::Node& self) {
+  const std::filesystem::path store = self.data / "store";
+  const std::filesystem::path draft = self.data / "store.partial";
+  std::error_code unknown;
+  if (std::filesystem::exists(draft, unknown) &&
+      storage::StoreFolder::contents_of(store) == storage::StoreFolder::Holds::nothing) {
+    return Error{Code::bad_request,
+                 "a restore into " + self.data.string() +
+                     " has not finished; run `tenure restore` again, or delete " + draft.string() +
+                     " to start empty"};
+  }
+  if (std::filesystem::exists(storage::Salvage::finished_store(store), unknown)) {
+    return Error{Code::bad_request, "a salvage of " + self.data.string() +
+                                        " has not finished; run `tenure salvage --keep` again"};
+  }
+  return storage::Database::open({store, self.name, config.cluster.shards, !is_cluster(config),
+                                  config.storage.cache_bytes, config.storage.log_bytes,
+                                  config.cluster.copies > 1});
+}
+
 // What a node takes from its machine before any actor runs.
 struct Resources {
   transport::Options gateway;
@@ -77,18 +101,15 @@ Result<Resources> acquire(const config::Config& config, const config::Node& self
     return status.ok();
   };
   const bool cluster = is_cluster(config);
-  const bool complete =
-      status && keep(held.lifecycle, Lifecycle::open(config)) &&
-      keep(held.gateway, transport::options_of(config, self, open_admin)) &&
-      keep(held.server, transport::listen(self.gateway, held.gateway)) &&
-      (!cluster || keep(held.peer_listener, listen_on(*self.peer))) &&
-      (!cluster || keep(held.poller, Poller::open())) &&
-      (!cluster || !config.tls || keep(held.tls, load_tls(*config.tls))) &&
-      keep(held.database,
-           storage::Database::open({self.data / "store", self.name, config.cluster.shards, !cluster,
-                                    config.storage.cache_bytes})) &&
-      (!cluster || keep(held.founding, founding_of(config, *held.database))) &&
-      (!cluster || keep(held.etcd, lease::ManagedEtcd::start(config, self)));
+  const bool complete = status && keep(held.lifecycle, Lifecycle::open(config)) &&
+                        keep(held.gateway, transport::options_of(config, self, open_admin)) &&
+                        keep(held.server, transport::listen(self.gateway, held.gateway)) &&
+                        (!cluster || keep(held.peer_listener, listen_on(*self.peer))) &&
+                        (!cluster || keep(held.poller, Poller::open())) &&
+                        (!cluster || !config.tls || keep(held.tls, load_tls(*config.tls))) &&
+                        keep(held.database, open_own_store(config, self)) &&
+                        (!cluster || keep(held.founding, founding_of(config, *held.database))) &&
+                        (!cluster || keep(held.etcd, lease::ManagedEtcd::start(config, self)));
   if (!complete) return status.error();
   return held;
 }
@@ -100,11 +121,15 @@ class RunningNode final : public Node {
         held_(std::move(resources)),
         kinds_(options_, *held_.database, held_.lifecycle.get(),
                [this](Nudge nudge) { to_node_(std::move(nudge)); }),
-        services_{config(), *held_.database,
+        services_{config(),
+                  *held_.database,
                   [this](const Activation& activation, OwnRows& rows) {
                     return kinds_.make(activation, rows);
                   },
-                  wall_now, steady_now},
+                  wall_now,
+                  steady_now,
+                  {},
+                  remains_of_deletion},
         coordinator_(is_cluster(config())
                          ? lease::connect_etcd(config(), options_.name, held_.founding)
                          : lease::embedded_coordinator(*held_.database)) {
@@ -160,8 +185,9 @@ class RunningNode final : public Node {
     auto shards = storage::ShardSet::open(
         database, environment_of(config(), database.identity(), *members), joined->leases,
         [this](Result<storage::DiskDone> done) {
-          lend_to_node(done ? NodeInput(*std::move(done)) : NodeInput(done.error()));
-        });
+          to_node_(done ? NodeInput(*std::move(done)) : NodeInput(done.error()));
+        },
+        {config().storage.scrub_bytes_per_second, config().storage.scrub_interval});
     if (!shards) return shards.error();
     shards_ = *std::move(shards);
     desk_ = make_store_desk(*shards_, [this] { to_node_(std::vector<Request>()); });
@@ -175,6 +201,8 @@ class RunningNode final : public Node {
     return {};
   } catch (const storage::DiskFailure& failure) {
     return failure.error();
+  } catch (const storage::Damage& damage) {
+    return damage.error();
   }
 
   void drain() override {

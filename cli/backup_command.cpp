@@ -3,37 +3,57 @@
 
 #include "actors/runtime/clocks.hpp"
 #include "actors/stores/orders.hpp"
+#include "actors/stores/row_page.hpp"
 #include "cli/store_commands.hpp"
 #include "cli/store_tools.hpp"
+#include "wire/json.hpp"
 #include "wire/random.hpp"
+#include "wire/record.hpp"
+#include "wire/text.hpp"
 
 namespace tenure::cli {
 namespace {
 
 constexpr Millis first_hold{100};
 
-Status copy_shard(Pinned& pinned, const Value& copy, storage::BackupWriter& writer,
-                  const std::function<void()>& report) {
-  Value from;
-  do {
-    const Result<Value> page = pinned.page("read", copy.as<Map>(), from);
-    if (!page) return page.error();
-    if ((*page)["damaged"] != Value(0)) {
-      std::cerr << "Warning: " << describe_actor(bytes_of((*page)["damaged_actor"]))
-                << " is damaged on node " << copy["node"].as<std::string>()
-                << ", and is saved as it is; run `tenure verify`\n";
-    }
-    if ((*page)["count"] != Value(0)) {
-      if (Status written = writer.add_rows(bytes_of((*page)["rows"])); !written) return written;
-    }
-    from = (*page)["next"];
-    report();
-  } while (!from.is_null());
-  return {};
+struct BackupPage {
+  std::string rows;
+  std::set<storage::ActorKey> damaged;
+  Value next;
+};
+
+Result<BackupPage> read_page(Pinned& pinned, const Map& copy, const Value& from) {
+  const Result<Value> page = pinned.page("read", copy, from);
+  if (!page) return page.error();
+  std::string packed = bytes_of((*page)["rows"]);
+  const auto rows = unpack<std::vector<storage::StateRow>>(packed);
+  if (!rows || (*page)["checksum"] != Value(to_hex(hash_of(packed)))) {
+    return Error{Code::unavailable, "a page of the backup was changed on its way"};
+  }
+  return BackupPage{rows->empty() ? "" : std::move(packed), actors::damaged_in(*rows),
+                    (*page)["next"]};
+}
+
+// The cut has pinned the whole store of each owner, and so its copies of other shards too.
+Result<BackupPage> read_whole_page(Pinned& pinned, Map copy, const Value& from) {
+  Result<BackupPage> page = read_page(pinned, copy, from);
+  if (!page || page->damaged.empty()) return page;
+  const Value owner = copy["node"];
+  for (const std::string& node : pinned.nodes()) {
+    copy["node"] = node;
+    if (copy["node"] == owner) continue;
+    Result<BackupPage> other = read_page(pinned, copy, from);
+    if (other && other->damaged.empty()) return other;
+  }
+  if (!page->damaged.contains(storage::ActorKey(storage::alarm_index))) return page;
+  return Error{Code::unavailable,
+               "an index of shard " + to_json(copy["shard"]) +
+                   " is damaged; if the node does not mend it, run `tenure salvage`"};
 }
 
 // A slow cluster gets a longer hold at each attempt. It lasts only until all nodes have answered.
-Status take_backup(const Target& target, int attempt, storage::BackupWriter& writer) {
+Status take_backup(const Target& target, int attempt, storage::BackupWriter& writer,
+                   std::set<storage::ActorKey>& damaged) {
   const Millis hold = std::min(first_hold * (1 << attempt), actors::longest_hold);
   const Result<Value> cut = ask_admin(target, "admin.pin.cluster", {{"hold_ms", hold.count()}});
   if (!cut) return cut.error();
@@ -42,32 +62,45 @@ Status take_backup(const Target& target, int attempt, storage::BackupWriter& wri
   Status status =
       writer.begin({to_hex(random_bits()), (*cut)["cluster"].as<std::string>(), actors::wall_now(),
                     shards, static_cast<std::uint64_t>((*cut)["format"].as<std::int64_t>())});
+  damaged.clear();
   ProgressLines progress;
-  for (std::size_t done = 0; status && done < shards; ++done) {
-    status = copy_shard(pinned, pinned.copies()[done], writer, [&] {
-      progress.show("Copying: " + std::to_string(done) + " of " + std::to_string(shards) +
-                    " shards, " + megabytes(writer.bytes()));
-    });
+  Value from;
+  for (std::size_t done = 0; status && done < shards; done += from.is_null() ? 1 : 0) {
+    Result<BackupPage> page = read_whole_page(pinned, pinned.copies()[done].as<Map>(), from);
+    if (!page) return page.error();
+    if (!page->rows.empty()) status = writer.add_rows(page->rows);
+    damaged.merge(page->damaged);
+    from = page->next;
+    progress.show("Copying: " + std::to_string(done) + " of " + std::to_string(shards) +
+                  " shards, " + megabytes(writer.bytes()));
   }
   return status;
 }
 
 Status run_backup(const std::filesystem::path& file, const TargetFlags& flags) {
-  const auto writer = storage::BackupWriter::create(file);
-  if (!writer) return writer.error();
+  const auto opened = storage::BackupWriter::create(file);
+  if (!opened) return opened.error();
+  storage::BackupWriter& writer = **opened;
   Result<Target> target = choose_target(flags);
   if (!target) return target.error();
   // A wrong address is not worth trying again.
   if (const auto health = client::http_get(target->url, "/healthz"); !health) return health.error();
+  std::set<storage::ActorKey> damaged;
   Status status = with_retries([&](int attempt) -> Status {
     // The gateway may be what has failed.
     if (attempt > 0) target = choose_target(flags);
-    return target ? take_backup(*target, attempt, **writer) : target.error();
+    Status taken = target ? take_backup(*target, attempt, writer, damaged) : target.error();
+    if (taken || writer.can_begin()) return taken;
+    return Error{Code::internal, taken.error().message + "; what was written is no backup"};
   });
-  if (status) status = (*writer)->finish();
-  if (status)
-    std::cout << "Wrote " << file.string() << " (" << megabytes((*writer)->bytes()) << ").\n";
-  return status;
+  if (status) status = writer.finish();
+  if (!status) return status;
+  const bool is_stream = file == storage::standard_stream;
+  (is_stream ? std::cerr : std::cout) << "Wrote " << (is_stream ? "the backup" : file.string())
+                                      << " (" << megabytes(writer.bytes()) << ").\n";
+  if (damaged.empty()) return {};
+  return Error{Code::corrupt, "the backup lacks damaged rows of " + describe_actors(damaged) +
+                                  "; all else in it is whole, and it can be restored"};
 }
 
 }  // namespace
@@ -80,8 +113,11 @@ Command backup_command() {
 its name only once it is complete. Outside `tenure dev` this needs the admin token.
 
 Example:
-  tenure backup monday.backup --config cluster.toml)",
-          with_admin_flags({{"FILE", file.get(), "TEXT", "The file to create", true}}, *target),
+  tenure backup monday.backup --config cluster.toml
+  tenure backup - --config cluster.toml | gzip > monday.backup.gz)",
+          with_admin_flags(
+              {{"FILE", file.get(), "TEXT", "The file to create, or - for standard output", true}},
+              *target),
           [file, target] { return run_backup(*file, *target); }};
 }
 

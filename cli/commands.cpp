@@ -44,6 +44,7 @@ std::vector<Command> all_commands() {
   commands.push_back(restore_command());
   commands.push_back(verify_command());
   commands.push_back(recover_command());
+  commands.push_back(salvage_command());
   commands.push_back(drain_command());
   commands.push_back(move_command());
   commands.push_back(remove_command());

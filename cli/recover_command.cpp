@@ -61,7 +61,7 @@ Result<std::unique_ptr<storage::Database>> open_survivor(const StoppedCluster& c
                       node.data.string() + " holds no data of node " + node.name +
                           "; give --without " + node.name +
                           " if that is lost, or run this on each host with --name"};
-  if (!std::filesystem::exists(node.data / "store" / "CURRENT")) return missing;
+  if (!has_store(node)) return missing;
   Result<std::unique_ptr<storage::Database>> store = cluster.open_store(node, node.data / "store");
   if (store && ((*store)->identity().cluster_id.empty() || (*store)->identity().single_node))
     return missing;

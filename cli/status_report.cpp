@@ -3,6 +3,7 @@
 #include <spdlog/fmt/fmt.h>
 #include <algorithm>
 
+#include "cli/store_tools.hpp"
 #include "cli/table.hpp"
 #include "wire/json.hpp"
 
@@ -28,6 +29,38 @@ std::string shards_are(std::ptrdiff_t count, std::string_view state) {
   return fmt::format("{} {} {}", count, count == 1 ? "shard is" : "shards are", state);
 }
 
+// Empty for a sound disk.
+std::string disk_trouble(const Value& node) {
+  const Value& disk = node["disk"];
+  const std::string name = "node " + status_cell(node["name"]);
+  if (disk["state"] == Value("slow")) {
+    return fmt::format("{} has a slow disk ({} ms a sync), and keeps out of commits", name,
+                       status_cell(disk["sync_ms"]));
+  }
+  if (disk["state"] == Value("refilling"))
+    return name + " had a damaged store, and is being refilled";
+  if (disk["state"] != Value("damaged")) return "";
+  return fmt::format("{} has damage in {} of its shards", name,
+                     status_cell(disk["damaged_shards"]));
+}
+
+std::string damage_lines(const Value& status) {
+  std::string lines;
+  for (const Value& node : status_items(status["nodes"])) {
+    const Value& disk = node["disk"];
+    const std::string name = status_cell(node["name"]);
+    for (const Value& what : status_items(disk["corrupt"])) {
+      lines += fmt::format("Damaged on node {}: {}.\n", name, status_cell(what));
+    }
+    if (const auto* at = disk["last_damage"]["at"].get_if<std::int64_t>()) {
+      lines += fmt::format("Node {} last found damage at {}: {}. Repairs since it started: {}.\n",
+                           name, utc_time(*at), status_cell(disk["last_damage"]["what"]),
+                           status_cell(disk["repairs"]));
+    }
+  }
+  return lines.empty() ? "" : "\n" + lines;
+}
+
 std::string health_line(const Value& status) {
   const Array& shards = status_items(status["shards"]);
   const std::ptrdiff_t silent = std::ranges::count_if(
@@ -38,6 +71,7 @@ std::string health_line(const Value& status) {
   if (silent > 0) troubles.push_back(shards_are(silent, "not serving"));
   if (status["etcd_up"] == Value(false)) troubles.emplace_back("etcd is unavailable");
   for (const Value& node : status_items(status["nodes"])) {
+    if (std::string disk = disk_trouble(node); !disk.empty()) troubles.push_back(std::move(disk));
     if (node["up"] == Value(true)) continue;
     troubles.push_back("node " + status_cell(node["name"]) + " is down");
   }
@@ -54,6 +88,8 @@ std::string node_state(const Value& node) {
   for (const std::string word : {"drained", "leaving", "gone"}) {
     if (node[word] == Value(true)) state.append(", ").append(word);
   }
+  const Value& disk = node["disk"]["state"];
+  if (!disk.is_null() && disk != Value("sound")) state.append(", ").append(status_cell(disk));
   return state;
 }
 
@@ -109,7 +145,7 @@ std::string status_report(const Value& status, const Value& metrics) {
       health_line(status) + "\n" + nodes_table(status, metrics) + "\n" + shards_table(status);
   const std::ptrdiff_t moving = std::ssize(status_items(status["moves"]));
   if (moving > 0) report += "\n" + shards_are(moving, "moving.\n");
-  return report;
+  return report + damage_lines(status);
 }
 
 }  // namespace tenure::cli

@@ -97,8 +97,9 @@ std::vector<NodeName> StoppedCluster::wanted(ShardId shard) const {
 
 Result<std::unique_ptr<storage::Database>> StoppedCluster::open_store(
     const config::Node& node, const std::filesystem::path& folder) const {
-  Result<std::unique_ptr<storage::Database>> store = storage::Database::open(
-      {folder, node.name, config_.cluster.shards, is_single_node(), config_.storage.cache_bytes});
+  Result<std::unique_ptr<storage::Database>> store =
+      storage::Database::open({folder, node.name, config_.cluster.shards, is_single_node(),
+                               config_.storage.cache_bytes, config_.storage.log_bytes});
   if (!store || (*store)->identity().single_node == is_single_node()) return store;
   return Error{Code::bad_request, folder.string() +
                                       " holds the data of a single node; to grow it into this "
@@ -148,6 +149,11 @@ Status StoppedCluster::refound(const std::vector<std::unique_ptr<storage::Databa
 std::size_t count_empty_shards(const lease::Refounding& plan) {
   return static_cast<std::size_t>(
       std::ranges::count(plan.shards, replication::Position{}, &replication::Recovery::last));
+}
+
+bool has_store(const config::Node& node) {
+  return storage::StoreFolder::contents_of(node.data / "store") !=
+         storage::StoreFolder::Holds::nothing;
 }
 
 lease::Inventory inventory_of(const storage::Database& store) {

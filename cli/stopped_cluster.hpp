@@ -60,6 +60,8 @@ class StoppedCluster {
   std::optional<lease::Meeting> meeting_;
 };
 
+// Of any format.
+bool has_store(const config::Node& node);
 lease::Inventory inventory_of(const storage::Database& store);
 // A shard that has ever been served has an entry at least, so these have lost their data.
 std::size_t count_empty_shards(const lease::Refounding& plan);

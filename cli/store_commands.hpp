@@ -12,5 +12,6 @@ Command verify_command();
 // Of a stopped one.
 Command restore_command();
 Command recover_command();
+Command salvage_command();
 
 }  // namespace tenure::cli

@@ -8,8 +8,9 @@
 #include <set>
 #include <thread>
 
-#include "actors/runtime/envelope.hpp"
+#include "actors/runtime/actor_name.hpp"
 #include "actors/stores/orders.hpp"
+#include "actors/stores/row_page.hpp"
 
 namespace tenure::cli {
 
@@ -55,11 +56,15 @@ Pinned::~Pinned() {
   }
 }
 
+std::set<std::string> Pinned::nodes() const {
+  std::set<std::string> names;
+  for (const Value& copy : copies()) names.insert(copy["node"].as<std::string>());
+  return names;
+}
+
 // A pin that is not dropped expires, and one that is not kept fails its next page.
 void Pinned::tell_nodes(const std::string& verb) const {
-  std::set<std::string> nodes;
-  for (const Value& copy : copies()) nodes.insert(copy["node"].as<std::string>());
-  for (const std::string& node : nodes) {
+  for (const std::string& node : nodes()) {
     std::ignore =
         ask_admin(target_, "admin.pin." + verb, {{"pin", result_["pin"]}, {"node", node}});
   }
@@ -88,14 +93,6 @@ std::string bytes_of(const Value& field) {
   return text != nullptr ? from_base64(*text).value_or("") : "";
 }
 
-std::string describe_actor(std::string_view key) {
-  if (key.find('\0', 1) == std::string_view::npos) return "the actor " + quote(key);
-  const actors::ActorId actor = actors::ActorId::from_key(key);
-  if (actor.kind == actors::ActorKind::world) return "the world " + quote(actor.partition);
-  if (actor.kind == actors::ActorKind::profile) return "a profile of " + quote(actor.partition);
-  return "an actor of kind " + quote(key.substr(0, 1)) + " of " + quote(actor.partition);
-}
-
 std::string megabytes(std::uint64_t bytes) {
   return fmt::format("{:.1f} MB", static_cast<double>(bytes) / 1e6);
 }
@@ -115,19 +112,30 @@ void ProgressLines::show(const std::string& line) {
   std::cerr << line << '\n';
 }
 
-Result<storage::BackupHeader> read_backup(
-    const std::filesystem::path& file, const std::string& doing,
+Result<std::set<storage::ActorKey>> read_backup(
+    storage::BackupReader& reader, const std::string& doing,
     const std::function<void(std::vector<storage::StateRow>)>& take) {
-  Result<storage::BackupReader> reader = storage::BackupReader::open(file);
-  if (!reader) return reader.error();
+  std::set<storage::ActorKey> damaged;
   for (ProgressLines progress;;) {
-    Result<std::vector<storage::StateRow>> rows = reader->next_rows();
+    Result<std::vector<storage::StateRow>> rows = reader.next_rows();
     if (!rows) return rows.error();
-    if (rows->empty()) return reader->header();
+    if (rows->empty()) return damaged;
+    damaged.merge(actors::damaged_in(*rows));
     if (take) take(*std::move(rows));
-    progress.show(doing + ": " + megabytes(reader->bytes_read()) + " of " +
-                  megabytes(reader->size()));
+    progress.show(doing + ": " + megabytes(reader.bytes_read()) +
+                  (reader.size() ? " of " + megabytes(*reader.size()) : ""));
   }
+}
+
+std::string describe_actors(const std::set<storage::ActorKey>& actors) {
+  constexpr std::size_t most_named = 20;
+  std::vector<std::string> names;
+  for (const storage::ActorKey& actor : actors) {
+    if (names.size() < most_named) names.push_back(actors::describe_actor(actor));
+  }
+  const std::size_t more = actors.size() - names.size();
+  return fmt::format("{}{}", fmt::join(names, ", "),
+                     more > 0 ? fmt::format(" and {} more", more) : "");
 }
 
 std::string describe_backup(const storage::BackupHeader& header) {

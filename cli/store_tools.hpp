@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <set>
 
 #include "cli/command.hpp"
 #include "cli/target.hpp"
@@ -30,6 +31,7 @@ class Pinned {
 
   // Each is {node, shard, epoch, index}.
   const Array& copies() const { return result_["copies"].as<Array>(); }
+  std::set<std::string> nodes() const;
   // `verb` is "read" or "digest". `from` is null, or the `next` of the page before.
   Result<Value> page(const std::string& verb, Map copy, const Value& from);
 
@@ -43,8 +45,6 @@ class Pinned {
 
 // Bytes, which JSON carries as base64.
 std::string bytes_of(const Value& field);
-// `the world "w1"`, for an actor's stored key.
-std::string describe_actor(std::string_view key);
 std::string megabytes(std::uint64_t bytes);
 std::string utc_time(Timestamp time);
 
@@ -57,10 +57,13 @@ class ProgressLines {
   std::chrono::steady_clock::time_point shown_at_ = std::chrono::steady_clock::now();
 };
 
-// Reads the whole file, passing its rows to `take` if there is one. `doing` starts the progress.
-Result<storage::BackupHeader> read_backup(
-    const std::filesystem::path& file, const std::string& doing,
+// Reads the rest of the file, passing its rows to `take` if there is one. `doing` starts the
+// progress. Gives the actors that were damaged when the backup was taken.
+Result<std::set<storage::ActorKey>> read_backup(
+    storage::BackupReader& reader, const std::string& doing,
     const std::function<void(std::vector<storage::StateRow>)>& take = {});
+// `the world "w1", the world "w2" and 3 more`.
+std::string describe_actors(const std::set<storage::ActorKey>& actors);
 std::string describe_backup(const storage::BackupHeader& header);
 
 }  // namespace tenure::cli

@@ -2,6 +2,7 @@
 #include <iostream>
 #include <map>
 
+#include "actors/runtime/actor_name.hpp"
 #include "cli/store_commands.hpp"
 #include "cli/store_tools.hpp"
 #include "wire/json.hpp"
@@ -53,7 +54,7 @@ class ShardComparison {
         verdict_.faults.push_back(digest.error().message);
       } else if ((*digest)["damaged"] != Value(0)) {
         verdict_.faults.push_back("node " + node + " has a damaged row in " +
-                                  describe_actor(bytes_of((*digest)["damaged_actor"])));
+                                  actors::describe_actor(bytes_of((*digest)["damaged_actor"])));
       } else {
         page = *digest;
         sides[to_json(page)].push_back(node);
@@ -96,7 +97,7 @@ class ShardComparison {
     std::string key = left != ones.end() ? left->key : "";
     if (right != others.end() && (key.empty() || right->key < key)) key = right->key;
     const std::optional<storage::StateKey> parts = storage::split_state_key(key);
-    return parts ? " in " + describe_actor(parts->actor) : "";
+    return parts ? " in " + actors::describe_actor(parts->subject()) : "";
   }
 
   Pinned* pinned_;
@@ -153,8 +154,9 @@ Status verify_cluster(const TargetFlags& flags) {
   if (faulty > 0) {
     return Error{Code::corrupt, "a copy is wrong in " + std::to_string(faulty) + of_all +
                                     ", first in " + first_fault +
-                                    "; stop that node, empty its data directory and start it, or "
-                                    "with no good copy restore a backup"};
+                                    "; a cluster refills a damaged copy by itself, and one that "
+                                    "differs once its data directory is emptied; with no good "
+                                    "copy, run `tenure salvage` or restore a backup"};
   }
   std::cout << "The copies of all " << shards << " shards agree, on " << rows << " rows.\n";
   if (short_of_copies > 0)
@@ -163,9 +165,16 @@ Status verify_cluster(const TargetFlags& flags) {
 }
 
 Status verify_backup(const std::filesystem::path& file) {
-  const Result<storage::BackupHeader> header = read_backup(file, "Checking");
-  if (!header) return header.error();
-  std::cout << file.string() << " is whole, and holds " << describe_backup(*header) << ".\n";
+  Result<storage::BackupReader> reader = storage::BackupReader::open(file);
+  if (!reader) return reader.error();
+  const Result<std::set<storage::ActorKey>> damaged = read_backup(*reader, "Checking");
+  if (!damaged) return damaged.error();
+  const std::string holds = "holds " + describe_backup(reader->header());
+  if (!damaged->empty()) {
+    return Error{Code::corrupt, reader->name() + " " + holds + ", but lacks rows of " +
+                                    describe_actors(*damaged) + ", which were damaged by then"};
+  }
+  std::cout << reader->name() << " is whole, and " << holds << ".\n";
   return {};
 }
 
@@ -182,7 +191,8 @@ differs, and names its shard and node. Outside `tenure dev` this needs the admin
 Example:
   tenure verify --config cluster.toml
   tenure verify --backup monday.backup)",
-      with_admin_flags({{"--backup", file.get(), "FILE", "Check this file, and no cluster"}},
+      with_admin_flags({{"--backup", file.get(), "FILE",
+                         "Check this file (- is standard input), and no cluster"}},
                        *target),
       [file, target] { return file->empty() ? verify_cluster(*target) : verify_backup(*file); }};
 }

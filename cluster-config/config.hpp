@@ -188,6 +188,9 @@ struct Storage {
   std::size_t cache_bytes = 64 * mib;
   // A node stops rather than leave less than this free on its disk.
   std::size_t min_free_bytes = 64 * mib;
+  // The scrub reads the whole store after a start, and then this often, at this rate at most.
+  Millis scrub_interval{21600000};
+  std::size_t scrub_bytes_per_second = 8 * mib;
 };
 
 struct Presence {

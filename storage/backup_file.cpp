@@ -8,9 +8,10 @@
 #include <cerrno>
 #include <charconv>
 #include <cstdio>
+#include <iostream>
 #include <system_error>
 
-#include "storage/layout.hpp"
+#include "storage/files.hpp"
 #include "wire/record.hpp"
 #include "wire/text.hpp"
 
@@ -42,17 +43,22 @@ std::string errno_text() {
   return std::generic_category().message(errno);
 }
 
-}  // namespace
-
-bool sync_folder(const std::filesystem::path& folder) {
-  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return false;
-  const bool synced = ::fsync(descriptor) == 0;
-  ::close(descriptor);
-  return synced;
+bool is_backup_row(const StateRow& row) {
+  const std::optional<StateKey> parts = split_state_key(row.key);
+  if (!parts || parts->subject().empty() || parts->row >= end_of_rows) return false;
+  if (row.lost == StateRow::Lost::nothing)
+    return !parts->row.empty() || unpack<Seq>(row.value).ok();
+  return row.lost == StateRow::Lost::rows && parts->actor != alarm_index;
 }
 
+}  // namespace
+
 Result<std::unique_ptr<BackupWriter>> BackupWriter::create(const std::filesystem::path& file) {
+  if (file == standard_stream) {
+    if (::isatty(STDOUT_FILENO) == 0) return std::make_unique<BackupWriter>(file, STDOUT_FILENO);
+    return Error{Code::bad_request,
+                 "a backup is not text; redirect standard output, or name a file"};
+  }
   std::error_code unknown;
   if (std::filesystem::exists(file, unknown)) {
     return Error{Code::bad_request, file.string() + " exists already; name a new file"};
@@ -74,13 +80,15 @@ BackupWriter::BackupWriter(std::filesystem::path file, int descriptor)
     : file_(std::move(file)), descriptor_(descriptor) {}
 
 BackupWriter::~BackupWriter() {
+  if (is_stream()) return;
   if (!finished_) ::unlink(draft_of(file_).c_str());
   ::close(descriptor_);
 }
 
 Error BackupWriter::failure() const {
   const std::string cause = errno_text();
-  return {Code::internal, "cannot write " + file_.string() + ": " + cause};
+  return {Code::internal,
+          "cannot write " + (is_stream() ? "to standard output" : file_.string()) + ": " + cause};
 }
 
 Status BackupWriter::write(std::string_view bytes) {
@@ -106,7 +114,8 @@ Status BackupWriter::write_frame(char type, std::string_view payload) {
 }
 
 Status BackupWriter::begin(const BackupHeader& header) {
-  if (::ftruncate(descriptor_, 0) != 0) return failure();
+  invariant(can_begin(), "a stream has one header");
+  if (!is_stream() && ::ftruncate(descriptor_, 0) != 0) return failure();
   chain_ = bytes_ = 0;
   const Status line = write(std::string(backup_magic) + std::to_string(backup_format) + '\n');
   return line ? write_frame(header_frame, pack(header)) : line;
@@ -116,37 +125,47 @@ Status BackupWriter::add_rows(std::string_view packed) {
   return write_frame(rows_frame, packed);
 }
 
-Status BackupWriter::finish() {
+Status BackupWriter::finish() try {
   if (Status ended = write_frame(end_frame, {}); !ended) return ended;
+  // A pipe cannot be synced.
+  if (is_stream()) return ::fsync(descriptor_) == 0 || errno == EINVAL ? Status() : failure();
   if (::fsync(descriptor_) != 0 || std::rename(draft_of(file_).c_str(), file_.c_str()) != 0)
     return failure();
   finished_ = true;
-  if (!sync_folder(std::filesystem::absolute(file_).parent_path())) return failure();
+  sync_folder(std::filesystem::absolute(file_).parent_path());
   return {};
+} catch (const std::runtime_error& cause) {
+  return Error{Code::internal, cause.what()};
 }
 
 Result<BackupReader> BackupReader::open(const std::filesystem::path& file) {
   BackupReader reader;
-  reader.file_ = file;
-  std::error_code unreadable;
-  reader.size_ = std::filesystem::file_size(file, unreadable);
-  if (!unreadable) reader.in_.open(file, std::ios::binary);
-  if (!reader.in_.is_open()) {
-    return Error{Code::bad_request, "cannot read " + file.string() + ": " +
-                                        (unreadable ? unreadable.message() : errno_text())};
+  reader.name_ = "standard input";
+  reader.in_ = &std::cin;
+  if (file != standard_stream) {
+    reader.name_ = file;
+    reader.file_ = std::make_unique<std::ifstream>();
+    reader.in_ = reader.file_.get();
+    std::error_code unreadable;
+    reader.size_ = std::filesystem::file_size(file, unreadable);
+    if (!unreadable) reader.file_->open(file, std::ios::binary);
+    if (!reader.file_->is_open()) {
+      return Error{Code::bad_request, "cannot read " + file.string() + ": " +
+                                          (unreadable ? unreadable.message() : errno_text())};
+    }
   }
   std::array<char, 40> buffer{};
-  reader.in_.getline(buffer.data(), buffer.size());
+  reader.in_->getline(buffer.data(), buffer.size());
   const std::string_view line(buffer.data());
   std::uint64_t format = 0;
   if (line.starts_with(backup_magic))
     std::from_chars(line.begin() + backup_magic.size(), line.end(), format);
   if (format == 0 || line != std::string(backup_magic) + std::to_string(format)) {
-    return Error{Code::bad_request, file.string() + " is not a file that `tenure backup` wrote"};
+    return Error{Code::bad_request, reader.name_ + " is not a file that `tenure backup` wrote"};
   }
   const Error newer{
       Code::bad_request,
-      file.string() + " has a format that this build does not know; use a newer tenure"};
+      reader.name_ + " has a format that this build does not know; use a newer tenure"};
   if (format > backup_format) return newer;
   reader.offset_ = line.size() + 1;
   const Result<std::string> frame = reader.read_frame();
@@ -159,18 +178,18 @@ Result<BackupReader> BackupReader::open(const std::filesystem::path& file) {
 }
 
 Error BackupReader::damaged() const {
-  return {Code::corrupt, file_.string() + " is damaged near byte " + std::to_string(offset_) +
-                             "; use another backup"};
+  return {Code::corrupt,
+          name_ + " is damaged near byte " + std::to_string(offset_) + "; use another backup"};
 }
 
 Result<std::string> BackupReader::read_frame() {
   std::string bytes;
   const auto read = [&](std::size_t count) {
-    if (offset_ + count > size_) return false;
+    if (size_ && offset_ + count > *size_) return false;
     bytes.resize(count);
-    return in_.read(bytes.data(), static_cast<std::streamsize>(count)).good();
+    return in_->read(bytes.data(), static_cast<std::streamsize>(count)).good();
   };
-  const Error cut_short{Code::corrupt, file_.string() + " is cut short or damaged after byte " +
+  const Error cut_short{Code::corrupt, name_ + " is cut short or damaged after byte " +
                                            std::to_string(offset_) + "; use another backup"};
   if (!read(frame_length_bytes)) return cut_short;
   const std::size_t length = read_number(bytes);
@@ -187,10 +206,10 @@ Result<std::string> BackupReader::read_frame() {
 Result<std::vector<StateRow>> BackupReader::next_rows() {
   const Result<std::string> frame = read_frame();
   if (!frame) return frame.error();
-  if (frame->front() == end_frame && offset_ == size_) return std::vector<StateRow>();
+  if (frame->front() == end_frame && in_->peek() == EOF) return std::vector<StateRow>();
   auto rows = unpack<std::vector<StateRow>>(std::string_view(*frame).substr(1));
-  const auto splits = [](const StateRow& row) { return split_state_key(row.key).has_value(); };
-  if (frame->front() != rows_frame || !rows || rows->empty() || !std::ranges::all_of(*rows, splits))
+  if (frame->front() != rows_frame || !rows || rows->empty() ||
+      !std::ranges::all_of(*rows, is_backup_row))
     return damaged();
   return rows;
 }

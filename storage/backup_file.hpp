@@ -5,7 +5,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "storage/frozen_shard.hpp"
+#include "storage/layout.hpp"
+#include "wire/error.hpp"
 
 namespace tenure::storage {
 
@@ -23,6 +24,9 @@ struct BackupHeader {
   }
 };
 
+// As a file's name: standard output or input.
+inline constexpr std::string_view standard_stream = "-";
+
 // It writes to FILE.partial, and only `finish` gives the file its name. Destruction without that
 // removes the draft.
 class BackupWriter {
@@ -34,6 +38,8 @@ class BackupWriter {
   BackupWriter& operator=(const BackupWriter&) = delete;
   ~BackupWriter();
 
+  // False once standard output has had a header.
+  bool can_begin() const { return !is_stream() || bytes_ == 0; }
   // Drops whatever has been written.
   Status begin(const BackupHeader& header);
   // A packed vector of StateRow.
@@ -44,6 +50,7 @@ class BackupWriter {
   std::uint64_t bytes() const { return bytes_; }
 
  private:
+  bool is_stream() const { return file_ == standard_stream; }
   Status write_frame(char type, std::string_view payload);
   Status write(std::string_view bytes);
   Error failure() const;
@@ -61,26 +68,26 @@ class BackupReader {
   static Result<BackupReader> open(const std::filesystem::path& file);
 
   const BackupHeader& header() const { return header_; }
-  // The next rows, whose keys all split. None once the file has been read to its proper end, and
-  // only that shows it to be whole.
+  // The next rows, each of which is about one actor. None once the file has been read to its proper
+  // end, and only that shows it to be whole.
   Result<std::vector<StateRow>> next_rows();
   std::uint64_t bytes_read() const { return offset_; }
-  std::uint64_t size() const { return size_; }
+  // Unknown for standard input.
+  std::optional<std::uint64_t> size() const { return size_; }
+  const std::string& name() const { return name_; }
 
  private:
   // Its type, and then its payload.
   Result<std::string> read_frame();
   Error damaged() const;
 
-  std::filesystem::path file_;
-  std::ifstream in_;
+  std::string name_;
+  std::unique_ptr<std::ifstream> file_;
+  std::istream* in_ = nullptr;
   BackupHeader header_;
-  std::uint64_t size_ = 0;
+  std::optional<std::uint64_t> size_;
   std::uint64_t offset_ = 0;
   std::uint64_t chain_ = 0;
 };
-
-// Makes a rename in that folder outlast a power cut. Sets errno if it fails.
-bool sync_folder(const std::filesystem::path& folder);
 
 }  // namespace tenure::storage

@@ -22,14 +22,16 @@ class BatchThread {
   BatchThread(const BatchThread&) = delete;
   BatchThread& operator=(const BatchThread&) = delete;
 
-  // Finishes the batch in hand, and drops what is queued.
-  ~BatchThread() {
+  ~BatchThread() { stop(); }
+
+  // Finishes the batch in hand. What is queued, now or later, is dropped.
+  void stop() {
     {
       const std::scoped_lock lock(mutex_);
       stopping_ = true;
     }
     wake_.notify_one();
-    thread_.join();
+    if (thread_.joinable()) thread_.join();
   }
 
   void push(std::vector<Item> items) {
@@ -37,16 +39,21 @@ class BatchThread {
       const std::scoped_lock lock(mutex_);
       queue_.insert(queue_.end(), std::move_iterator(items.begin()),
                     std::move_iterator(items.end()));
+      is_due_ = true;
     }
     wake_.notify_one();
   }
+
+  // Has `work` called soon, with no items if none are queued.
+  void wake() { push({}); }
 
  private:
   void loop() {
     std::unique_lock lock(mutex_);
     while (true) {
-      wake_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
+      wake_.wait(lock, [this] { return stopping_ || is_due_; });
       if (stopping_) return;
+      is_due_ = false;
       std::vector<Item> batch = std::exchange(queue_, {});
       lock.unlock();
       work_(std::move(batch));
@@ -58,6 +65,7 @@ class BatchThread {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::vector<Item> queue_;
+  bool is_due_ = false;
   bool stopping_ = false;
   std::thread thread_;
 };

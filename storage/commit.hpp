@@ -13,11 +13,20 @@ namespace tenure::storage {
 using ActorKey = std::string;
 
 struct Write {
-  // The last two change the shard's index of alarms, and their `row` is the due time.
-  enum class Kind { put, erase, erase_range, set_alarm, clear_alarm };
+  enum class Kind {
+    put,
+    erase,
+    erase_range,
+    // These two change the shard's index of alarms, and their `row` is the due time.
+    set_alarm,
+    clear_alarm,
+    // Only as a commit's first write. It drops all that the actor has, which may be too damaged to
+    // tell its seq, so the commit follows whatever is stored.
+    reset,
+  };
 
   Kind kind = Kind::put;
-  // One of the actor's rows. Never empty.
+  // One of the actor's rows. Empty only for `reset`.
   std::string row;
   // For `erase_range`, the first row after the range.
   std::string value;
@@ -35,6 +44,7 @@ struct Commit {
   std::optional<Seq> seq;
   std::vector<Write> writes;
 
+  bool resets() const { return !writes.empty() && writes.front().kind == Write::Kind::reset; }
   static auto fields(auto& self) {
     return std::tie(self.actor, self.epoch, self.expected, self.seq, self.writes);
   }

@@ -1,82 +1,11 @@
 #include "storage/database.hpp"
 
-#include <rocksdb/filter_policy.h>
-#include <rocksdb/table.h>
-
-#include "storage/format_file.hpp"
-#include "storage/hinted_memtable.hpp"
-#include "storage/info_log.hpp"
-#include "storage/layout.hpp"
-#include "storage/prepared_log.hpp"
-#include "storage/rocks.hpp"
+#include "storage/migrate/format_2.hpp"
 #include "wire/random.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::storage {
 namespace {
-
-using replication::Entry;
-using replication::Lease;
-
-constexpr std::size_t memtable_bytes = std::size_t{32} << 20;
-
-std::vector<rocksdb::ColumnFamilyDescriptor> families(const DatabaseOptions& options) {
-  rocksdb::BlockBasedTableOptions table;
-  table.block_cache = rocksdb::NewLRUCache(options.cache_bytes);
-  table.cache_index_and_filter_blocks = true;
-  // A large file's whole index or filter would not stay in the cache, and each read would load it.
-  table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
-  table.partition_filters = true;
-  table.pin_l0_filter_and_index_blocks_in_cache = true;
-  rocksdb::ColumnFamilyOptions log;
-  log.write_buffer_size = memtable_bytes;
-  log.memtable_factory = hinted_memtables();
-  log.max_write_buffer_number = 3;
-  log.level_compaction_dynamic_level_bytes = true;
-  log.compression = rocksdb::kLZ4Compression;
-  log.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
-  // Each new actor looks up a seq that is not there.
-  rocksdb::ColumnFamilyOptions state = log;
-  table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
-  state.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
-  const rocksdb::ColumnFamilyOptions meta = log;
-  // Entries are soon trimmed and seldom read, so packing and merging them is wasted work.
-  log.compression = rocksdb::kNoCompression;
-  log.level0_file_num_compaction_trigger = 12;
-  return {{rocksdb::kDefaultColumnFamilyName, meta}, {"log", log}, {"state", state}};
-}
-
-Result<std::unique_ptr<Rocks>> open_rocks(const DatabaseOptions& options) {
-  rocksdb::DBOptions settings;
-  settings.create_if_missing = true;
-  settings.create_missing_column_families = true;
-  // Bounds the time that a restart spends on replay.
-  settings.max_total_wal_size = 4 * memtable_bytes;
-  // A crash can leave a torn record before the zeros of a prepared log. Stricter modes refuse that.
-  settings.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
-  settings.max_open_files = 512;
-  settings.info_log = open_info_log(options.directory);
-  // After a failed write, nothing is known of what the disk holds.
-  settings.max_bgerror_resume_count = 0;
-  settings.allow_concurrent_memtable_write = false;
-  std::unique_ptr<rocksdb::Env> env =
-      with_prepared_logs(options.env != nullptr ? *options.env : *rocksdb::Env::Default());
-  settings.env = env.get();
-
-  std::vector<rocksdb::ColumnFamilyHandle*> handles;
-  rocksdb::DB* db = nullptr;
-  const std::string path = options.directory;
-  const rocksdb::Status status =
-      rocksdb::DB::Open(settings, path, families(options), &handles, &db);
-  if (status.IsIOError() && status.ToString().find("LOCK") != std::string::npos) {
-    return Error{Code::unavailable,
-                 path + " is in use by another process; stop it, or use another data directory"};
-  }
-  check(status);
-  return std::make_unique<Rocks>(Rocks{std::move(env), std::unique_ptr<rocksdb::DB>(db),
-                                       Rocks::Family(handles[0]), Rocks::Family(handles[1]),
-                                       Rocks::Family(handles[2])});
-}
 
 Status check_identity(const Identity& found, const DatabaseOptions& options) {
   const auto refuse = [&](const std::string& why) {
@@ -96,103 +25,212 @@ Status check_identity(const Identity& found, const DatabaseOptions& options) {
   return {};
 }
 
-void put_identity(const Rocks& rocks, const Identity& identity) {
-  rocksdb::WriteBatch batch;
-  check(batch.Put(rocks.meta.get(), identity_key, pack(identity)));
-  rocks.write_synced(batch);
+Identity new_identity(const DatabaseOptions& options, std::string cluster_id = "") {
+  return {
+      options.node, {random_bits()}, options.shards, options.single_node, std::move(cluster_id)};
+}
+
+// `found` is set as soon as it is known.
+Result<std::unique_ptr<Database>> open_locked(const std::shared_ptr<StoreFolder>& folder,
+                                              const DatabaseOptions& options,
+                                              std::optional<Identity>& found) {
+  const StoreFolder::Holds holds = StoreFolder::contents_of(folder->path());
+  std::optional<Format2Store> older;
+  if (holds == StoreFolder::Holds::older_format) found = older.emplace(folder->path()).identity();
+  if (holds == StoreFolder::Holds::store) found = StoreFolder::read_node(folder->path()).identity;
+  if (const Status same = found ? check_identity(*found, options) : Status(); !same) {
+    return same.error();
+  }
+  if (!found) {
+    Database::make(folder, options, new_identity(options), [](Database& /*empty*/) {});
+  } else if (older) {
+    older->check();
+    Database::make(folder, options, *found, [&](Database& store) { older->copy_into(store); });
+  }
+  older.reset();
+  return std::make_unique<Database>(folder, options);
+}
+
+// The new store is another copy (rule 8). It keeps the cluster's id, so that it founds no other.
+Result<std::unique_ptr<Database>> replace_damaged(const DatabaseOptions& options,
+                                                  const Identity& found, const Damage& damage) {
+  const Path aside = set_aside(options.directory);
+  const Result<std::shared_ptr<StoreFolder>> folder = StoreFolder::lock(options.directory);
+  if (!folder) return folder.error();
+  Database::make(*folder, options, new_identity(options, found.cluster_id), [](Database&) {});
+  auto empty = std::make_unique<Database>(*folder, options);
+  empty->findings().tell({.what = damage.what() + ("; the store is now " + aside.string()) +
+                                  ", and the other nodes refill this one"});
+  return empty;
 }
 
 }  // namespace
 
-Result<std::unique_ptr<Database>> Database::open(const DatabaseOptions& options) try {
-  if (const Status format = ensure_format(options.directory); !format) return format.error();
-  Result<std::unique_ptr<Rocks>> opened = open_rocks(options);
-  if (!opened) return opened.error();
-  std::unique_ptr<Rocks> rocks = *std::move(opened);
-
-  std::optional<Identity> identity = rocks->get<Identity>(rocks->meta, identity_key);
-  if (!identity) {
-    identity = {options.node, {random_bits()}, options.shards, options.single_node};
-    put_identity(*rocks, *identity);
-  }
-  if (const Status same = check_identity(*identity, options); !same) return same.error();
-  return std::make_unique<Database>(std::move(rocks), std::move(*identity));
-} catch (const DiskFailure& failure) {
-  return Error{Code::corrupt, "cannot open " + options.directory.string() + ": " + failure.what()};
+std::size_t DatabaseOptions::segment_bytes() const {
+  constexpr std::size_t files_per_log = 32;
+  return std::clamp(shards * log_bytes / files_per_log, std::size_t{64} << 10,
+                    std::size_t{16} << 20);
 }
 
-Database::Database(std::unique_ptr<Rocks> rocks, Identity identity)
-    : rocks_(std::move(rocks)), identity_(std::move(identity)) {}
+Result<std::unique_ptr<Database>> Database::open(const DatabaseOptions& options) try {
+  const Result<std::shared_ptr<StoreFolder>> folder = StoreFolder::lock(options.directory);
+  if (!folder) return folder.error();
+  std::optional<Identity> found;
+  try {
+    return open_locked(*folder, options, found);
+  } catch (const Damage& damage) {
+    if (options.can_be_refilled && found && !found->single_node) {
+      return replace_damaged(options, *found, damage);
+    }
+    const bool is_older =
+        StoreFolder::contents_of(options.directory) == StoreFolder::Holds::older_format;
+    const Path data = std::filesystem::absolute(options.directory).parent_path().lexically_normal();
+    return Error{Code::corrupt,
+                 damage.what() + std::string("; nothing was changed. ") +
+                     (is_older || !found ? "Move the data directory away, and restore a backup or "
+                                           "let the cluster refill the node"
+                                         : "To see what can be kept, run `tenure salvage --data " +
+                                               data.string() + "`"),
+                 std::string(store_is_damaged)};
+  }
+} catch (const std::runtime_error& failure) {
+  return Error{Code::internal, "cannot open " + options.directory.string() + ": " + failure.what()};
+}
 
-Database::~Database() = default;
+void Database::make(const std::shared_ptr<StoreFolder>& folder, const DatabaseOptions& options,
+                    const Identity& identity, const std::function<void(Database&)>& fill) {
+  folder->begin();
+  const NodeFile node{format_version, identity};
+  State::create({folder->path(), node.generation, options.cache_bytes}, identity.shards);
+  std::ignore = NodeLog(folder->path(), identity.store, identity.shards, {0, options.sync});
+  folder->write_node(node);
+  Database store(folder, options);
+  fill(store);
+  store.close();
+  folder->finish();
+}
 
-Status Database::upgrade() const {
-  return raise_format(rocks_->db->GetName());
+// All is read and checked before anything is written.
+Database::Database(std::shared_ptr<StoreFolder> folder, DatabaseOptions options)
+    : folder_(std::move(folder)),
+      options_(std::move(options)),
+      node_(StoreFolder::read_node(folder_->path())) {
+  const Path& path = folder_->path();
+  if (node_.format != format_version) throw DiskFailure("its format is newer; use a newer tenure");
+  Replay replay(path, identity().store, State::inspect(state_home(), identity().shards));
+  if (StoreFolder::contents_of(path) == StoreFolder::Holds::store) folder_->tidy(node_);
+  log_ = std::make_unique<NodeLog>(path, replay,
+                                   NodeLog::Options{options_.segment_bytes(), options_.sync});
+  state_ = std::make_unique<State>(state_home(), identity().shards, findings_);
+  replay.redo([&](const auto& task, std::uint64_t change) { state_->take(task, change); });
+  state_->publish();
+}
+
+State::Home Database::state_home() {
+  return {folder_->path(), node_.generation, options_.cache_bytes, [this](std::uint64_t next) {
+            node_.generation = next;
+            folder_->write_node(node_);
+          }};
+}
+
+void Database::close() {
+  if (!failed_.exchange(true)) log_->close(state_->flush(true));
+}
+
+Database::~Database() {
+  try {
+    close();
+  } catch (const std::exception&) {
+    // To the next start this is a crash, which loses nothing.
+    return;
+  }
 }
 
 void Database::set_cluster_id(std::string id) {
-  identity_.cluster_id = std::move(id);
-  put_identity(*rocks_, identity_);
+  node_.identity.cluster_id = std::move(id);
+  folder_->write_node(node_);
 }
 
 void Database::grow_into(std::string cluster_id) {
-  identity_.single_node = false;
-  identity_.cluster_id = std::move(cluster_id);
-  rocksdb::WriteBatch batch;
-  check(batch.Put(rocks_->meta.get(), identity_key, pack(identity_)));
-  for (ShardId shard; shard.value < identity_.shards; shard = shard.next()) {
-    check(batch.Delete(rocks_->meta.get(), shard_field_key(shard, ShardField::lease)));
-  }
-  rocks_->write_synced(batch);
+  node_.identity.single_node = false;
+  set_cluster_id(std::move(cluster_id));
 }
 
-replication::StoredShard Database::load(ShardId shard) const {
-  replication::StoredShard stored;
-  const auto read = [&]<class T>(ShardField field, T& into) {
-    into = rocks_->get<T>(rocks_->meta, shard_field_key(shard, field)).value_or(T{});
-  };
-  read(ShardField::fence, stored.fence);
-  read(ShardField::base, stored.base);
-  read(ShardField::applied, stored.applied);
-  read(ShardField::partial, stored.partial);
-  rocks_->scan(rocks_->log, log_key(shard, stored.base.index + 1), shard_prefix(shard.next()),
-               [&](std::string_view /*key*/, std::string_view value) {
-                 stored.entries.push_back(unpack_stored<Entry>(value));
-                 return true;
-               });
-  return stored;
+// A recovery gives the cluster a new id, and may have gone on without what such a store has.
+std::vector<Path> Database::replaced_stores() const {
+  if (identity().single_node) return {};
+  std::vector<Path> stores = stores_set_aside(folder_->path());
+  std::erase_if(stores, [this](const Path& store) {
+    try {
+      const Identity old = StoreFolder::read_node(store).identity;
+      return old.single_node || old.cluster_id != identity().cluster_id;
+    } catch (const Damage&) {
+      return true;
+    }
+  });
+  return stores;
+}
+
+replication::Lease Database::lease(ShardId shard) const {
+  const Epoch epoch = log_->fence(shard);
+  if (epoch == Epoch{0}) return {shard};
+  const NodeName& self = identity().node;
+  return {shard, {1}, {epoch, self, {{self, identity().store}}, {self}}};
+}
+
+auto Database::read(ShardId shard, std::string_view actor, const auto& reader) const {
+  const std::shared_ptr<const Version> version = state_->version();
+  try {
+    return reader(*version, version->view(shard));
+  } catch (const IndexDamage& damage) {
+    findings_.note(version->view(shard), alarm_index, damage.what());
+    throw;
+  } catch (const Damage& damage) {
+    findings_.note(version->view(shard), actor, damage.what());
+    throw Damage("its stored data is damaged on node " + identity().node);
+  }
 }
 
 std::optional<Seq> Database::seq_of(ShardId shard, const ActorKey& actor) const {
-  return rocks_->get<Seq>(rocks_->state, actor_prefix(shard, actor));
+  return read(shard, actor, [&](const Version& version, const ShardView& /*view*/) {
+    return version.header(shard, actor)->seq;
+  });
 }
 
 std::optional<std::string> Database::get(ShardId shard, const ActorKey& actor,
                                          std::string_view row) const {
-  return rocks_->get_bytes(rocks_->state, actor_prefix(shard, actor).append(row));
+  return read(shard, actor, [&](const Version& version, const ShardView& view) {
+    return view.get(actor, *version.header(shard, actor), row);
+  });
 }
 
 void Database::scan(ShardId shard, const ActorKey& actor, std::string_view first,
                     std::string_view end, const RowVisitor& visit) const {
-  const std::string prefix = actor_prefix(shard, actor);
-  rocks_->scan(rocks_->state, prefix + std::string(first), prefix + std::string(end),
-               [&](std::string_view key, std::string_view value) {
-                 return key.size() == prefix.size() || visit(key.substr(prefix.size()), value);
-               });
+  // What the visitor throws is about whatever the visitor has read.
+  std::exception_ptr thrown;
+  const auto guarded = [&](std::string_view row, std::string_view value) {
+    try {
+      return visit(row, value);
+    } catch (const Damage&) {
+      thrown = std::current_exception();
+      return false;
+    }
+  };
+  read(shard, actor, [&](const Version& version, const ShardView& view) {
+    view.scan(actor, *version.header(shard, actor), {std::string(first), std::string(end)},
+              guarded);
+  });
+  if (thrown) std::rethrow_exception(thrown);
 }
 
-Lease Database::lease(ShardId shard) const {
-  return rocks_->get<Lease>(rocks_->meta, shard_field_key(shard, ShardField::lease))
-      .value_or(Lease{shard});
-}
-
-void Database::put_leases(const std::vector<Lease>& leases) {
-  rocksdb::WriteBatch batch;
-  for (const Lease& lease : leases) {
-    check(batch.Put(rocks_->meta.get(), shard_field_key(lease.shard, ShardField::lease),
-                    pack(lease)));
-  }
-  rocks_->write_synced(batch);
+std::vector<ActorKey> Database::actors_with_prefix(ShardId shard, std::string_view prefix) const {
+  // These first: one leaves them only once the state has it.
+  const std::vector<ActorKey> newest = new_actors_.with_prefix(shard, prefix);
+  std::set<ActorKey> all(newest.begin(), newest.end());
+  read(shard, alarm_index, [&](const Version& /*version*/, const ShardView& view) {
+    for (ActorKey& actor : view.actors_with_prefix(prefix)) all.insert(std::move(actor));
+  });
+  return {all.begin(), all.end()};
 }
 
 }  // namespace tenure::storage

@@ -1,5 +1,5 @@
-// The keys of the on-disk format, which docs/storage.md describes. Numbers are big-endian, so that
-// keys sort by them.
+// The format's version, and how numbers and rows are named. docs/storage.md describes the format.
+// Numbers in keys are big-endian, so that keys sort by them.
 #pragma once
 
 #include <endian.h>
@@ -9,9 +9,7 @@
 
 namespace tenure::storage {
 
-inline constexpr std::uint64_t format_version = 2;
-// Its data is also valid data of `format_version`.
-inline constexpr std::uint64_t oldest_format_version = 1;
+inline constexpr std::uint64_t format_version = 3;
 
 inline void append_number(std::string& key, std::uint64_t number, int bytes = 8) {
   const std::uint64_t big_endian = htobe64(number);
@@ -24,37 +22,60 @@ inline std::uint64_t read_number(std::string_view bytes) {
   return number;
 }
 
-// Starts each key of the shard in the `log` and `state` families.
-inline std::string shard_prefix(ShardId shard) {
-  std::string key;
-  append_number(key, shard.value, 2);
-  return key;
-}
-
-inline std::string log_key(ShardId shard, std::uint64_t index) {
-  std::string key = shard_prefix(shard);
-  append_number(key, index);
-  return key;
-}
-
-// The key of the actor's seq, and the prefix of its rows.
-inline std::string actor_prefix(ShardId shard, std::string_view actor) {
-  std::string key = shard_prefix(shard);
-  append_number(key, actor.size(), 2);
-  key.append(actor);
-  return key;
-}
-
 // A shard's index of alarms is the rows of this actor, each named by 8 bytes of due time and the
 // key of the actor that is due.
 inline constexpr std::string_view alarm_index;
+inline constexpr std::size_t due_time_bytes = 8;
 
-// Keys of the default family.
-inline constexpr std::string_view identity_key = "identity";
-enum class ShardField : char { fence = 'f', base = 'b', applied = 'a', partial = 'p', lease = 'l' };
+// After the name of every row, which starts with a letter.
+inline constexpr std::string_view end_of_rows = "\xff";
 
-inline std::string shard_field_key(ShardId shard, ShardField field) {
-  return "s" + shard_prefix(shard) + static_cast<char>(field);
+// A shard's state as a flat list, which is how snapshots and backups carry it.
+struct StateRow {
+  // In place of a value, a row may say what damage has destroyed.
+  enum class Lost {
+    nothing,
+    // The rows from this one up to the one that `value` names. From the actor's own key: all of it.
+    rows,
+    // Any actors from `key` up to the key in `value`.
+    actors,
+  };
+
+  std::string key;
+  std::string value;
+  Lost lost = Lost::nothing;
+
+  bool operator==(const StateRow&) const = default;
+  static auto fields(auto& self) { return std::tie(self.key, self.value, self.lost); }
+};
+
+inline constexpr std::size_t actor_length_bytes = 2;
+
+// The key of the actor's seq, which starts the keys of its rows.
+inline std::string state_key(std::string_view actor) {
+  std::string key;
+  append_number(key, actor.size(), actor_length_bytes);
+  return key.append(actor);
+}
+
+struct StateKey {
+  std::string_view actor;
+  // Empty for an actor's seq.
+  std::string_view row;
+
+  // The actor that the row is about, which for an alarm is the one that is due.
+  std::string_view subject() const {
+    return actor == alarm_index ? row.substr(std::min(row.size(), due_time_bytes)) : actor;
+  }
+};
+
+// Nothing if it is not the key of a StateRow.
+inline std::optional<StateKey> split_state_key(std::string_view key) {
+  if (key.size() < actor_length_bytes) return std::nullopt;
+  const std::size_t length = read_number(key.substr(0, actor_length_bytes));
+  key.remove_prefix(actor_length_bytes);
+  if (length > key.size()) return std::nullopt;
+  return StateKey{key.substr(0, length), key.substr(length)};
 }
 
 }  // namespace tenure::storage

@@ -9,21 +9,24 @@ using namespace replication;
 
 namespace {
 
+constexpr Millis housekeeping_gap{250};
+
 std::string seq_text(const std::optional<Seq>& seq) {
   return seq ? "seq " + std::to_string(seq->value) : "nothing";
 }
 
 // No output waits for these, so they ride with the next sync and cause none of their own.
 bool can_wait(const DiskTask& task) {
-  return std::holds_alternative<Apply>(task.work) || std::holds_alternative<Trim>(task.work);
+  const auto* apply = std::get_if<Apply>(&task.work);
+  return apply != nullptr ? !apply->urgent : std::holds_alternative<Trim>(task.work);
 }
 
 }  // namespace
 
 Result<std::unique_ptr<ShardSet>> ShardSet::open(Database& database, Environment env,
                                                  const std::vector<Lease>& leases,
-                                                 DiskListener listener) {
-  auto set = std::make_unique<ShardSet>(database, std::move(env), std::move(listener));
+                                                 Disk::Listener listener, ScrubPace pace) {
+  auto set = std::make_unique<ShardSet>(database, std::move(env), std::move(listener), pace);
   for (const Lease& lease : leases) {
     StoredShard stored = database.load(lease.shard);
     if (lease.record.epoch < stored.fence) {
@@ -36,31 +39,11 @@ Result<std::unique_ptr<ShardSet>> ShardSet::open(Database& database, Environment
     }
     set->shards_.emplace_back(set->env_, std::move(stored), lease);
   }
-  if (const Status upgraded = database.upgrade(); !upgraded) return upgraded.error();
   return set;
 }
 
-ShardSet::ShardSet(Database& database, Environment env, DiskListener listener)
-    : database_(&database),
-      env_(std::move(env)),
-      writer_(database),
-      listener_(std::move(listener)),
-      disk_("tenure-disk", [this](const std::vector<DiskTask>& tasks) { run_on_disk(tasks); }) {}
-
-void ShardSet::run_on_disk(const std::vector<DiskTask>& tasks) {
-  if (failed_) return;
-  try {
-    DiskDone done{tasks.back().ticket, {}, writer_.run(tasks)};
-    for (const DiskTask& task : tasks) {
-      if (done.shards.empty() || done.shards.back() != task.shard)
-        done.shards.push_back(task.shard);
-    }
-    listener_(std::move(done));
-  } catch (const DiskFailure& failure) {
-    failed_ = true;
-    listener_(failure.error());
-  }
-}
+ShardSet::ShardSet(Database& database, Environment env, Disk::Listener listener, ScrubPace pace)
+    : database_(&database), env_(std::move(env)), disk_(database, pace, std::move(listener)) {}
 
 Replica& ShardSet::touch(ShardId id) {
   Shard& shard = shards_.at(id.value);
@@ -80,46 +63,81 @@ Result<Barrier> ShardSet::commit(ShardId id, const Commit& commit) {
                                         std::to_string(commit.epoch.value) +
                                         " is not a lease that this node holds"};
   }
-  if (std::exchange(shard.seqs_epoch, commit.epoch) != commit.epoch) shard.seqs.clear();
+  if (std::exchange(shard.seqs_epoch, commit.epoch) != commit.epoch) forget_all(id);
   auto known = shard.seqs.find(commit.actor);
-  if (known == shard.seqs.end()) {
-    known = shard.seqs.emplace(commit.actor, database_->seq_of(id, commit.actor)).first;
+  if (commit.resets()) {
+    known = shard.seqs.insert_or_assign(commit.actor, commit.expected).first;
+  } else if (known == shard.seqs.end()) {
+    try {
+      known = shard.seqs.emplace(commit.actor, database_->seq_of(id, commit.actor)).first;
+    } catch (const Damage& damage) {
+      return Error{Code::corrupt,
+                   "refused a commit of " + quote(commit.actor) + ": " + damage.what()};
+    }
   }
   if (known->second != commit.expected || commit.seq < commit.expected) {
     return Error{Code::internal, "refused a commit of " + quote(commit.actor) + " from " +
                                      seq_text(commit.expected) + " to " + seq_text(commit.seq) +
                                      ": the store has " + seq_text(known->second)};
   }
+  if (!known->second) database_->new_actors().add(id, commit.actor);
   known->second = commit.seq;
   return touch(id).append(std::make_shared<const std::string>(pack(commit)));
 }
 
 void ShardSet::forget(ShardId id, const ActorKey& actor) {
   shards_.at(id.value).seqs.erase(actor);
+  database_->new_actors().remove(id, actor);
+}
+
+void ShardSet::forget_all(ShardId id) {
+  shards_[id.value].seqs = {};
+  database_->new_actors().remove_all(id);
 }
 
 void ShardSet::disk_done(DiskDone done) {
-  env_.done = done.ticket;
-  disk_progress_at_ = env_.now;
+  if (done.done != 0) {
+    env_.done = done.done;
+    log_progress_at_ = env_.now;
+  }
+  if (done.readable != 0) {
+    env_.readable = done.readable;
+    state_progress_at_ = env_.now;
+  }
   for (const ShardId id : done.shards) touch(id);
   for (DiskRead& read : done.reads) touch(read.shard).receive(std::move(read));
+  for (const auto& [id, index] : done.wishes.vacate) touch(id).vacate(index, done.wishes.insists);
+}
+
+void ShardSet::heed_findings() {
+  if (!database_->findings().has_news()) return;
+  Findings::News news = database_->findings().take_news();
+  for (const auto& [id, is_damaged] : news.shards) touch(id).set_damaged(is_damaged);
+  std::ranges::move(news.events, std::back_inserter(events_));
 }
 
 Millis ShardSet::disk_stall() const {
-  return env_.now - disk_progress_at_;
+  return env_.now - std::min(log_progress_at_, state_progress_at_);
 }
 
 ShardSet::Flushed ShardSet::flush(Millis now, bool tick) {
   env_.now = now;
-  if (env_.done == env_.issued) disk_progress_at_ = now;
+  if (env_.done == env_.issued) log_progress_at_ = now;
+  if (env_.readable >= state_issued_) state_progress_at_ = now;
+  heed_findings();
   if (tick) change_env();
   for (const ShardId id : touched_) {
     Shard& shard = shards_[id.value];
     shard.touched = false;
     shard.replica.advance();
-    if (!shard.seqs.empty() && !shard.replica.owns()) shard.seqs = {};
+    if (!shard.seqs.empty() && !shard.replica.owns()) forget_all(id);
   }
   submit_disk_tasks(tick);
+  if (now >= housekeeping_due_) {
+    housekeeping_due_ = now + housekeeping_gap;
+    // A slow disk is sent little, and must show that it has recovered.
+    disk_.keep_house(env_.slow);
+  }
   return {std::exchange(env_.actions.messages, {}), std::exchange(env_.actions.proposals, {}),
           std::exchange(touched_, {})};
 }
@@ -127,7 +145,10 @@ ShardSet::Flushed ShardSet::flush(Millis now, bool tick) {
 void ShardSet::submit_disk_tasks(bool tick) {
   std::vector<DiskTask>& tasks = env_.actions.disk;
   if (tasks.empty() || (!tick && std::ranges::all_of(tasks, can_wait))) return;
-  disk_.push(std::exchange(tasks, {}));
+  for (const DiskTask& task : tasks) {
+    if (involves_state(task)) state_issued_ = task.ticket;
+  }
+  disk_.submit(std::exchange(tasks, {}));
 }
 
 }  // namespace tenure::storage

@@ -1,28 +1,17 @@
-// All the shards of one node: their replicas, the disk thread under them, and the check of each
+// All the shards of one node: their replicas, the disk under them, and the check of each
 // commit's epoch and seq. It is for one thread and never waits for a sync. Its host passes
 // messages, records and disk results in, and carries out what `flush` returns.
 #pragma once
 
 #include <unordered_map>
 
-#include "storage/batch_thread.hpp"
-#include "storage/disk_writer.hpp"
+#include "storage/disk.hpp"
 #include "storage/replication/replica.hpp"
 
 namespace tenure::storage {
 
-// One synced batch.
-struct DiskDone {
-  replication::Ticket ticket = 0;
-  std::vector<ShardId> shards;
-  std::vector<replication::DiskRead> reads;
-};
-
 class ShardSet {
  public:
-  // Called on the disk thread. After an error the thread does nothing more.
-  using DiskListener = std::function<void(Result<DiskDone>)>;
-
   struct Flushed {
     std::vector<replication::Outgoing> messages;
     std::vector<replication::Proposal> proposals;
@@ -34,8 +23,9 @@ class ShardSet {
   // stored fence (rule 12). `database` must outlive the set.
   static Result<std::unique_ptr<ShardSet>> open(Database& database, replication::Environment env,
                                                 const std::vector<replication::Lease>& leases,
-                                                DiskListener listener);
-  ShardSet(Database& database, replication::Environment env, DiskListener listener);
+                                                Disk::Listener listener, ScrubPace pace = {});
+  ShardSet(Database& database, replication::Environment env, Disk::Listener listener,
+           ScrubPace pace);
 
   const Database& database() const { return *database_; }
   std::size_t size() const { return shards_.size(); }
@@ -47,12 +37,18 @@ class ShardSet {
   replication::Environment& change_env();
 
   // Numbers the commit and starts to replicate it. `unavailable` unless this node serves the shard
-  // at the commit's epoch; `internal` unless the commit follows the actor's last one.
+  // at the commit's epoch; `internal` unless the commit follows the actor's last one;
+  // `corrupt` if that cannot be read.
   Result<replication::Barrier> commit(ShardId id, const Commit& commit);
   // Frees what is remembered of an actor whose commits are all readable.
   void forget(ShardId id, const ActorKey& actor);
 
   void disk_done(DiskDone done);
+  // Tells the replicas of the damage that any thread has found or mended. `flush` does too.
+  void heed_findings();
+  // What has been found or mended since the last call.
+  std::vector<Findings::Event> take_events() { return std::exchange(events_, {}); }
+  Disk& disk() { return disk_; }
   // For how long the disk has had work and finished none.
   Millis disk_stall() const;
   // `tick` advances every replica, and sends the disk any work that nothing waits for.
@@ -70,19 +66,20 @@ class ShardSet {
     Epoch seqs_epoch;
   };
 
-  void run_on_disk(const std::vector<replication::DiskTask>& tasks);
+  void forget_all(ShardId id);
   void submit_disk_tasks(bool tick);
 
   Database* database_;
   replication::Environment env_;
   std::deque<Shard> shards_;
   std::vector<ShardId> touched_;
-  Millis disk_progress_at_{0};
-  // These three belong to the disk thread.
-  DiskWriter writer_;
-  DiskListener listener_;
-  bool failed_ = false;
-  BatchThread<replication::DiskTask> disk_;
+  std::vector<Findings::Event> events_;
+  // The last task that involves the state.
+  replication::Ticket state_issued_ = 0;
+  Millis log_progress_at_{0};
+  Millis state_progress_at_{0};
+  Millis housekeeping_due_{0};
+  Disk disk_;
 };
 
 }  // namespace tenure::storage

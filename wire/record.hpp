@@ -131,6 +131,12 @@ std::string pack(const T& item) {
   return scratch.take();
 }
 
+template <class T>
+void pack_onto(std::string& bytes, const T& item) {
+  Packer out(bytes);
+  record_detail::write(out, item);
+}
+
 // `corrupt` if the bytes are not a T. A std::string_view field points into `bytes`.
 template <class T>
 Result<T> unpack(std::string_view bytes) {

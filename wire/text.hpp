@@ -19,5 +19,7 @@ std::optional<std::string> from_base64(std::string_view text);
 
 // XXH3, 64 bits. Shard placement and stored checksums depend on it, so it never changes.
 std::uint64_t hash_of(std::string_view bytes);
+// The same with `before` as its seed, so that it covers what that covers too.
+std::uint64_t chained_hash(std::uint64_t before, std::string_view bytes);
 
 }  // namespace tenure

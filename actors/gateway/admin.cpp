@@ -24,6 +24,22 @@ Map describe_shard(const ClusterView& view, std::size_t shard) {
           {"serving", view.shards[shard].serving}};
 }
 
+Value describe_disk(const ClusterView& view, const NodeName& node) {
+  const auto known = view.disks.find(node);
+  if (known == view.disks.end()) return {};
+  const DiskStatus& disk = known->second;
+  const char* state = disk.slow ? "slow" : "sound";
+  if (disk.refilling) state = "refilling";
+  if (disk.damaged_shards > 0) state = "damaged";
+  const Map last{{"what", disk.last_damage}, {"at", disk.last_damage_at}};
+  return Map{{"state", state},
+             {"sync_ms", disk.sync_ms},
+             {"damaged_shards", disk.damaged_shards},
+             {"corrupt", Array(disk.corrupt.begin(), disk.corrupt.end())},
+             {"repairs", disk.repairs},
+             {"last_damage", disk.last_damage.empty() ? Value() : last}};
+}
+
 Map describe_node(const ClusterView& view, const replication::NodeEntry& node) {
   std::size_t owns = 0;
   std::size_t holds = 0;
@@ -40,7 +56,8 @@ Map describe_node(const ClusterView& view, const replication::NodeEntry& node) {
           {"etcd_member", !node.etcd.empty()},
           {"up", std::ranges::count(view.up, node.name) > 0},
           {"owns", owns},
-          {"holds", holds}};
+          {"holds", holds},
+          {"disk", describe_disk(view, node.name)}};
 }
 
 Value cluster_status(const config::Config& config, const NodeName& self, const ClusterView& view) {

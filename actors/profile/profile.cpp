@@ -16,7 +16,7 @@ class ProfileKind final : public Kind {
   Traits traits() const override { return {}; }
 
   Status restore(std::string_view part, std::string_view bytes) override {
-    if (part != state_row) return stats_.restore(part, bytes);
+    if (part != profile_state_row) return stats_.restore(part, bytes);
     Result<game::Profile::State> state = unpack<game::Profile::State>(bytes);
     if (!state) return state.error();
     profile_ = game::Profile(*std::move(state));
@@ -52,8 +52,6 @@ class ProfileKind final : public Kind {
   }
 
  private:
-  static constexpr std::string_view state_row = "profile";
-
   Map get() const {
     const game::Profile::State& state = profile_.state();
     if (state.lent_to) return {{"lent_to", *state.lent_to}};
@@ -96,7 +94,8 @@ class ProfileKind final : public Kind {
   }
 
   void record(game::Profile::Outcome outcome, Effects& effects) const {
-    if (outcome.changed) effects.rows.set(Table::snapshot, state_row, pack(profile_.state()));
+    if (outcome.changed)
+      effects.rows.set(Table::snapshot, profile_state_row, pack(profile_.state()));
     if (!outcome.order) return;
     game::LoanOrder& order = *outcome.order;
     const bool lends = order.kind == game::LoanOrder::Kind::lend;

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "actors/runtime/disk_status.hpp"
 #include "storage/replication/membership.hpp"
 
 namespace tenure::actors {
@@ -28,6 +29,8 @@ struct ClusterView {
   std::vector<NodeName> up;
   std::vector<ShardView> shards;
   NodeFigures figures;
+  // Of the nodes in `up` that have said.
+  std::map<NodeName, DiskStatus> disks;
   // Null on a single node.
   std::shared_ptr<const replication::Membership> membership;
 };

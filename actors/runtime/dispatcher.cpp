@@ -20,7 +20,8 @@ Dispatcher::Dispatcher(const config::Config& config, storage::ShardSet& shards, 
           config, shards, pending_, outlets_.spawn,
           [this](Reply reply) { release(std::move(reply)); },
           [this](Errand errand) { errands_.push_back(std::move(errand)); }),
-      steward_(shards, config.timing.rebuild_after, outlets_.amend, outlets_.removed) {}
+      steward_(shards, config.timing.rebuild_after, outlets_.amend, outlets_.removed),
+      disk_(shards) {}
 
 void Dispatcher::receive(NodeInput input) {
   if (stopped_) return;
@@ -65,6 +66,11 @@ void Dispatcher::send_to_desk(Request request) {
 
 void Dispatcher::on(std::vector<Receipt> receipts) {
   for (Receipt& receipt : receipts) router_.receive(std::move(receipt));
+}
+
+void Dispatcher::on(storage::DiskDone done) {
+  if (done.sync_time) disk_.note_sync(*done.sync_time);
+  shards_->disk_done(std::move(done));
 }
 
 void Dispatcher::on(Tick /*tick*/) {
@@ -142,6 +148,7 @@ void Dispatcher::judge_peers() {
     const bool is_new = env.now - peer.linked_at < env.settings.start_grace;
     peer.alive = (has_key(name) || is_new) && !(heard && status->second.stalled);
     peer.draining = heard && status->second.draining;
+    peer.slow = heard && status->second.disk.slow;
   }
   view_changed_ = true;
 }
@@ -173,6 +180,7 @@ void Dispatcher::on(const PeerBatch& batch) {
 void Dispatcher::on(Drain drain) {
   shards_->change_env().draining = true;
   drained_ = std::move(drain.done);
+  apply_until_ = shards_->env().now + 10 * tick_interval;
   view_changed_ = true;
 }
 
@@ -206,7 +214,7 @@ void Dispatcher::send_to_gateway() {
 
 void Dispatcher::publish() {
   const Millis now = shards_->env().now;
-  NodeStatus status = status_of(*shards_);
+  NodeStatus status = status_of(*shards_, disk_.status());
   const bool changed = status != status_;
   status_ = std::move(status);
   if (std::exchange(view_changed_, false) || changed) {
@@ -223,10 +231,13 @@ void Dispatcher::publish() {
 }
 
 void Dispatcher::keep_house() {
-  if (drained_ && !can_hand_over(*shards_)) std::exchange(drained_, {})();
   const Millis now = shards_->env().now;
+  if (drained_ && !can_hand_over(*shards_) && (now >= apply_until_ || has_applied_all(*shards_))) {
+    std::exchange(drained_, {})();
+  }
   if (now < sweep_due_) return;
   sweep_due_ = now + std::min(config_->timing.evict_after / 2, Millis{500});
+  disk_.look(peer_statuses_);
   router_.evict_idle();
   if (alive_) steward_.look(*alive_);
   router_.report();

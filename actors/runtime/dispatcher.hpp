@@ -5,7 +5,7 @@
 #include <set>
 
 #include "actors/runtime/desk.hpp"
-#include "actors/runtime/health.hpp"
+#include "actors/runtime/disk_health.hpp"
 #include "actors/runtime/peer_mail.hpp"
 #include "actors/runtime/router.hpp"
 #include "actors/runtime/steward.hpp"
@@ -40,7 +40,7 @@ class Dispatcher {
   void on(std::vector<Request> requests);
   void on(Turn turn) { router_.receive(std::move(turn)); }
   void on(std::vector<Receipt> receipts);
-  void on(storage::DiskDone done) { shards_->disk_done(std::move(done)); }
+  void on(storage::DiskDone done);
   void on(lease::Event event);
   void on(lease::Confirmed confirmed);
   void on(const lease::Unanswered& unanswered);
@@ -72,6 +72,7 @@ class Dispatcher {
   PeerMail mail_;
   Router router_;
   Steward steward_;
+  DiskHealth disk_;
   Replies local_replies_;
   std::vector<Errand> errands_;
   // The nodes with a liveness key, once the coordinator has said.
@@ -86,6 +87,8 @@ class Dispatcher {
   Millis sweep_due_{0};
   std::ptrdiff_t logged_shards_ = 0;
   std::function<void()> drained_;
+  // A world that ticks never lets the state catch up, so a drain waits for that only until then.
+  Millis apply_until_{0};
 };
 
 }  // namespace tenure::actors

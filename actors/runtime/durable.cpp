@@ -3,6 +3,8 @@
 #include <spdlog/spdlog.h>
 #include <algorithm>
 
+#include "actors/runtime/actor_name.hpp"
+
 namespace tenure::actors {
 namespace {
 
@@ -11,13 +13,13 @@ constexpr auto turn_time = std::chrono::milliseconds(2);
 constexpr auto slow_turn_time = std::chrono::microseconds(500);
 constexpr std::size_t turn_bytes = std::size_t{256} << 10;
 constexpr std::size_t bulky_turn_bytes = turn_bytes / 4;
+constexpr Millis reload_after_damage{1000};
 
 }  // namespace
 
 void Durable::accept(Order order) {
   if (order.kind == Order::Kind::rest) {
-    if (instance_ && !has_work()) instance_->rest();
-    return;
+    if (!instance_ || has_work() || !instance_->rest()) return;
   }
   // A gateway holds other requests behind one that it sends again.
   const auto can_wait = [](const Request& request) {
@@ -36,14 +38,19 @@ void Durable::load() {
     status = instance_.emplace(*services_, activation_).load();
   } catch (const storage::DiskFailure&) {
     throw;
+  } catch (const storage::Damage& damage) {
+    status = damage.error();
   } catch (const std::exception& cause) {
     status = Error{Code::corrupt, quote(cause.what())};
   }
+  has_run_ = status.ok();
+  const bool is_news = !std::exchange(load_error_, std::nullopt);
   if (status) return;
   instance_.reset();
+  reload_at_ = services_->steady_clock() + reload_after_damage;
   load_error_ = {status.error().code, "cannot load " + quote(activation_.actor.partition) + ": " +
                                           status.error().message};
-  if (load_error_->code == Code::corrupt) spdlog::error("{}", load_error_->message);
+  if (is_news && load_error_->code == Code::corrupt) spdlog::error("{}", load_error_->message);
 }
 
 // Nothing of a failed turn is committed, so the requests that it has handled are sent again.
@@ -53,13 +60,17 @@ bool Durable::guarded(Turn& turn, const auto& action) {
     return true;
   } catch (const storage::DiskFailure&) {
     throw;
+  } catch (const storage::Damage& damage) {
+    load_error_ = {Code::corrupt,
+                   "cannot read " + quote(activation_.actor.partition) + ": " + damage.what()};
+    reload_at_ = services_->steady_clock() + reload_after_damage;
   } catch (const std::exception& cause) {
     spdlog::error("the actor {} failed, and will be loaded again: {}",
                   quote(activation_.actor.key()), quote(cause.what()));
   }
   instance_->abandon(turn);
   instance_.reset();
-  failed_ = true;
+  failed_ = !load_error_;
   turn.commit.reset();
   withdraw_outputs(turn);
   return false;
@@ -67,7 +78,10 @@ bool Durable::guarded(Turn& turn, const auto& action) {
 
 Turn Durable::take_turn() {
   Turn turn{id_};
-  if (!instance_ && !load_error_ && !failed_) load();
+  const bool is_stale =
+      load_error_ && load_error_->code == Code::corrupt && services_->steady_clock() >= reload_at_;
+  failed_ = failed_ || (is_stale && has_run_);
+  if (!instance_ && !failed_ && (!load_error_ || is_stale)) load();
   work(turn);
   if (instance_) guarded(turn, [&] { instance_->end_turn(turn); });
   turn.failed = failed_;
@@ -117,7 +131,8 @@ void Durable::work(Turn& turn) {
 }
 
 void Durable::serve(const Request& request, std::optional<Timestamp> waiting_since, Turn& turn) {
-  if (failed_) return turn.replies.push_back(reply_to(request, Bounce::retry));
+  if (failed_ || dispose(request, turn))
+    return turn.replies.push_back(reply_to(request, Bounce::retry));
   if (instance_ && guarded(turn, [&] { instance_->serve(request, turn, waiting_since); })) return;
   // A request that has made the actor fail is not bounced, or it would fail the next one too.
   const auto is_its_reply = [&](const Reply& reply) {
@@ -128,6 +143,17 @@ void Durable::serve(const Request& request, std::optional<Timestamp> waiting_sin
   const Error failure{Code::internal, "the server failed on this request; see its log"};
   turn.replies.push_back(reply_to(request, load_error_.value_or(failure)));
   turn.needs_confirmation = true;
+}
+
+// The call then comes again, to a new activation.
+bool Durable::dispose(const Request& request, Turn& turn) {
+  if (!load_error_ || load_error_->code != Code::corrupt) return false;
+  std::optional<storage::Commit> commit =
+      disposal_commit(*request.call, activation_, services_->disposal, services_->wall_clock());
+  if (!commit) return false;
+  spdlog::warn("{} is damaged, and is dropped as it is", describe_actor(commit->actor));
+  turn.commit = std::make_shared<const storage::Commit>(*std::move(commit));
+  return failed_ = true;
 }
 
 void Durable::obey(const Order& order, Turn& turn) {

@@ -32,6 +32,7 @@ class Durable {
   void load();
   void work(Turn& turn);
   void serve(const Request& request, std::optional<Timestamp> waiting_since, Turn& turn);
+  bool dispose(const Request& request, Turn& turn);
   void obey(const Order& order, Turn& turn);
   // Returns whether `action` ended without an exception. If not, the actor has failed.
   bool guarded(Turn& turn, const auto& action);
@@ -47,6 +48,10 @@ class Durable {
   // The answer to every request.
   std::optional<Error> load_error_;
   bool failed_ = false;
+  // Damage may be mended, so the actor is loaded again after this time.
+  Millis reload_at_{0};
+  // It may have commits that the store does not show yet, so only a new activation can load it.
+  bool has_run_ = false;
   // Its last turn that refused nothing made many bytes.
   bool bulky_ = false;
   bool was_slow_ = true;

@@ -7,7 +7,7 @@ using replication::Member;
 using replication::Record;
 using replication::Replica;
 
-NodeStatus status_of(const storage::ShardSet& shards) {
+NodeStatus status_of(const storage::ShardSet& shards, DiskStatus disk) {
   const Environment& env = shards.env();
   NodeStatus status{env.draining, shards.disk_stall() >= 2 * env.settings.slow_copy_after};
   const auto is_present = [&](const Member& member) {
@@ -19,6 +19,7 @@ NodeStatus status_of(const storage::ShardSet& shards) {
     const bool commits = std::ranges::all_of(replica.lease().record.in_sync, is_present);
     status.serving.push_back(commits ? replica.serving().value_or(Epoch{}) : Epoch{});
   }
+  status.disk = std::move(disk);
   return status;
 }
 
@@ -27,6 +28,8 @@ ClusterView view_of(const storage::ShardSet& shards, const NodeStatus& own,
   const Environment& env = shards.env();
   ClusterView view{{env.self.node}};
   view.membership = env.membership;
+  view.disks.emplace(env.self.node, own.disk);
+  for (const auto& [name, status] : peers) view.disks.emplace(name, status.disk);
   for (const auto& [name, peer] : env.peers) {
     if (peer.linked) view.up.push_back(name);
   }
@@ -45,6 +48,14 @@ ClusterView view_of(const storage::ShardSet& shards, const NodeStatus& own,
     });
   }
   return view;
+}
+
+bool has_applied_all(const storage::ShardSet& shards) {
+  for (ShardId shard; shard.value < shards.size(); shard = shard.next()) {
+    const replication::ShardLog& log = shards.replica(shard).log();
+    if (log.readable() < log.commit()) return false;
+  }
+  return true;
 }
 
 bool can_hand_over(const storage::ShardSet& shards) {

@@ -43,7 +43,7 @@ Status Instance::load() {
   if (!status) return status;
   return stored.visit_only(Table::base,
                            [&](std::string_view /*name*/, std::string_view value) -> Status {
-                             const Result<Base> base = unpack<Base>(value);
+                             const Result<BaseRow> base = unpack<BaseRow>(value);
                              if (!base) return base.error();
                              base_ = stored_base_ = *base;
                              return outbox_.load(stored);
@@ -51,6 +51,7 @@ Status Instance::load() {
 }
 
 void Instance::serve(const Request& request, Turn& turn, std::optional<Timestamp> waiting_since) {
+  is_resting_ = false;
   const Call& sent = *request.call;
   if (sent.encoded_input.empty()) return serve(request, {}, turn, waiting_since);
   const config::Limits& limits = services_->config.limits;
@@ -263,9 +264,11 @@ void Instance::renew_kind() {
   journal_->set_kind(*kind_);
 }
 
-void Instance::rest() {
+bool Instance::rest() {
   rows_.forget_applied();
   kind_->rest();
+  is_resting_ = true;
+  return alarm_to_index() != base_.indexed_alarm;
 }
 
 void Instance::settle(const Receipt& receipt) {
@@ -288,15 +291,11 @@ void Instance::retire(Turn& turn) {
 }
 
 void Instance::end_turn(Turn& turn) {
-  // The index may be early, which costs only an activation, so a world that ticks writes it once.
-  // Undelivered letters are due at once: a new owner must send them with no client's help.
-  std::optional<Timestamp> due = outbox_.empty() && !kind_->stays_active() ? kind_->alarm() : 0;
-  keep_earlier(due, base_.indexed_alarm);
-  index_alarm(due);
+  index_alarm(alarm_to_index());
   if (base_ != stored_base_) {
     stored_base_ = base_;
     journal_->rows().set(Table::base, "",
-                         base_ == Base{} ? std::nullopt : std::optional(pack(base_)));
+                         base_ == BaseRow{} ? std::nullopt : std::optional(pack(base_)));
   }
   if (journal_->has_changes()) {
     client_streams_.sweep(services_->wall_clock(), journal_->rows());
@@ -305,6 +304,7 @@ void Instance::end_turn(Turn& turn) {
     turn.commit = std::make_shared<const storage::Commit>(journal_->take_commit(*activation_));
     rows_.add(turn.commit);
   }
+  turn.awaits_store = rows_.take_impatience();
   turn.exists = journal_->exists();
   turn.alarm = base_.indexed_alarm;
   if (outbox_.empty() && held_replies_.empty()) return;

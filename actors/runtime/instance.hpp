@@ -3,6 +3,8 @@
 // instance must then be dropped.
 #pragma once
 
+#include "actors/runtime/base_row.hpp"
+#include "actors/runtime/disposal.hpp"
 #include "actors/runtime/keys.hpp"
 #include "actors/runtime/outbox.hpp"
 #include "actors/runtime/overlay.hpp"
@@ -20,6 +22,7 @@ struct Services {
   std::function<Millis()> steady_clock;
   // Counts requests, commits and outputs until they have reached a gateway or a link.
   Budget pending;
+  Disposal disposal;
 };
 
 class Instance {
@@ -39,7 +42,8 @@ class Instance {
   // The link to that node has closed. If its gateway lives, it renews its subscriptions.
   void lose_gateway(const NodeName& node) { lose_subscribers(subscribers_.at(node)); }
   void retire(Turn& turn);
-  void rest();
+  // Returns whether it now has something to commit.
+  bool rest();
   // Makes the turn's commit, and adds the outputs that have become due.
   void end_turn(Turn& turn);
   // Gives up its subscriptions, and the replies that it holds.
@@ -50,14 +54,6 @@ class Instance {
   std::optional<Millis> next_timer() const;
 
  private:
-  // The row of Table::base.
-  struct Base {
-    std::uint64_t next_letter = 1;
-    std::optional<Timestamp> indexed_alarm;
-
-    bool operator==(const Base&) const = default;
-    static auto fields(auto& self) { return std::tie(self.next_letter, self.indexed_alarm); }
-  };
   // A reply that waits for the letters from `first` up to `end`.
   struct HeldReply {
     Reply reply;
@@ -88,6 +84,7 @@ class Instance {
   void renew_kind();
   void drop_subscriber(SubscriberId id);
   void lose_subscribers(const std::vector<SubscriberId>& ids);
+  std::optional<Timestamp> alarm_to_index() const;
   void index_alarm(std::optional<Timestamp> due);
 
   const Services* services_;
@@ -100,13 +97,15 @@ class Instance {
   Keys keys_;
   std::optional<Journal> journal_;
   Subscribers subscribers_;
-  Base base_;
-  Base stored_base_;
+  BaseRow base_;
+  BaseRow stored_base_;
   std::list<HeldReply> held_replies_;
   std::optional<Millis> wake_at_;
   std::optional<Millis> review_subscribers_at_;
   // The alarm is due, but has been put off until this time.
   Millis alarm_deferred_until_{0};
+  // It has had no request for a while.
+  bool is_resting_ = false;
 };
 
 }  // namespace tenure::actors

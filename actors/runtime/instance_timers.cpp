@@ -1,6 +1,7 @@
 // Instance: the alarm, and the timers of the base.
 #include "actors/runtime/instance.hpp"
 #include "metrics/metrics.hpp"
+#include "storage/replication/environment.hpp"
 
 namespace tenure::actors {
 namespace {
@@ -8,10 +9,11 @@ namespace {
 // Alarms rung in one go. More wait for the next turn, so that catching up starves no one.
 constexpr int alarms_in_a_row = 64;
 // An alarm does not ring while this many commits wait: no client holds a ticking world back.
-constexpr std::size_t most_unapplied_commits = 256;
+constexpr std::size_t most_unapplied_commits = 2 * replication::Settings().run_entries;
 constexpr Millis alarm_deferral{20};
 // The wall clock may jump, so a distant alarm is looked at again this often.
 constexpr Millis alarm_review{1000};
+constexpr Millis worth_a_later_entry{5000};
 
 metrics::Histogram& alarm_delay =
     metrics::histogram("tenure_alarm_delay_seconds", "How late ticks, wakes and timers run.");
@@ -82,6 +84,21 @@ void Instance::wake(Turn& turn) {
   Effects effects = new_effects();
   kind_->wake(effects);
   apply(effects, turn);
+}
+
+// The index may be early, which costs only an activation, so a world that ticks writes it once.
+// Undelivered letters are due at once: a new owner must send them with no client's help.
+std::optional<Timestamp> Instance::alarm_to_index() const {
+  std::optional<Timestamp> due = outbox_.empty() && !kind_->stays_active() ? kind_->alarm() : 0;
+  // But an idle actor puts its entry off, or each new owner would load it for nothing.
+  if (is_resting_ && base_.indexed_alarm) {
+    const Timestamp soon = services_->wall_clock() + worth_a_later_entry.count();
+    std::optional<Timestamp> later = due;
+    keep_earlier(later, client_streams_.last_expiry());
+    if (*base_.indexed_alarm < soon && later.value_or(soon) >= soon) return later;
+  }
+  keep_earlier(due, base_.indexed_alarm);
+  return due;
 }
 
 void Instance::index_alarm(std::optional<Timestamp> due) {

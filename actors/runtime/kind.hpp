@@ -166,7 +166,8 @@ struct LogExtent {
 };
 
 // An actor's own rows as of its last finished call, whether or not the store has applied them. A
-// damaged row is `corrupt`. It may be used from the kind's constructor on.
+// damaged row is `corrupt`, and a call with no way to say so throws storage::Damage. It may be used
+// from the kind's constructor on.
 class OwnRows {
  public:
   virtual ~OwnRows() = default;
@@ -176,8 +177,8 @@ class OwnRows {
   // It stops early once they weigh `max_bytes`.
   virtual Result<std::vector<std::pair<Seq, std::string>>> events(Seq first, Seq end,
                                                                   std::size_t max_bytes) = 0;
-  // Visits the table's rows from `first` on, in order, while `visit` returns true. A damaged row
-  // has no value.
+  // Visits the table's rows from `first` on, in order, while `visit` returns true. A row that
+  // fails its own checksum has no value.
   using Visitor = std::function<bool(std::string_view name, std::optional<std::string_view> value)>;
   virtual void scan(Table table, std::string_view first, const Visitor& visit) = 0;
 
@@ -186,7 +187,7 @@ class OwnRows {
   virtual LogExtent extent() const = 0;
   // The store shows all that the actor has written, and all its letters have been delivered.
   virtual bool is_settled() = 0;
-  // The actors of this shard that the store has, and whose keys start with `prefix`.
+  // The actors of this shard that have committed anything, and whose keys start with `prefix`.
   virtual std::vector<storage::ActorKey> neighbours(std::string_view prefix) const = 0;
 };
 

@@ -138,7 +138,9 @@ void Overlay::scan(Table table, std::string_view first, const Visitor& visit) {
 }
 
 bool Overlay::is_settled() {
-  return outbox_->empty() && unapplied_commits() == 0 && !journal_->has_changes();
+  const bool is_shown = unapplied_commits() == 0 && !journal_->has_changes();
+  is_impatient_ = is_impatient_ || !is_shown;
+  return is_shown && outbox_->empty();
 }
 
 }  // namespace tenure::actors

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <list>
+#include <utility>
 
 #include "actors/runtime/journal.hpp"
 #include "actors/runtime/outbox.hpp"
@@ -19,6 +20,8 @@ class Overlay final : public OwnRows {
   void add(const std::shared_ptr<const storage::Commit>& commit);
   void forget_applied();
   std::size_t unapplied_commits();
+  // Whether `is_settled` has said no since the last call.
+  bool take_impatience() { return std::exchange(is_impatient_, false); }
 
   Result<std::optional<std::string>> get(Table table, std::string_view name) override;
   Result<std::vector<std::pair<Seq, std::string>>> events(Seq first, Seq end,
@@ -40,6 +43,7 @@ class Overlay final : public OwnRows {
   const Outbox* outbox_;
   Journal* journal_ = nullptr;
   std::list<std::weak_ptr<const storage::Commit>> commits_;
+  bool is_impatient_ = false;
 };
 
 }  // namespace tenure::actors

@@ -107,6 +107,7 @@ void Router::receive(Turn turn) {
   cell.exists = turn.exists;
   cell.alarm = turn.alarm;
   if (turn.failed) cell.state = Cell::State::failed;
+  if (turn.awaits_store || cell.state == Cell::State::failed) shards_->touch(cell.shard).hurry();
   if (turn.retired && cell.state == Cell::State::retiring) {
     cell.state = *turn.retired ? Cell::State::retired : Cell::State::active;
     cell.used_at = shards_->env().now;
@@ -131,6 +132,9 @@ void Router::link_down(const NodeName& node) {
 
 replication::Barrier Router::log_turn(Cell& cell, Turn& turn) {
   replication::Replica& replica = shards_->touch(cell.shard);
+  // The turn may have met damage. If a whole copy is about to take over, it answers instead.
+  shards_->heed_findings();
+  if (replica.steps_aside()) cell.state = Cell::State::failed;
   if (turn.commit && cell.state != Cell::State::failed) {
     const Result<replication::Barrier> barrier = shards_->commit(cell.shard, *turn.commit);
     if (barrier) {

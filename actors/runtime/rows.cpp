@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "storage/actor_scan.hpp"
 #include "storage/layout.hpp"
 #include "wire/text.hpp"
 
@@ -70,13 +69,15 @@ std::vector<storage::Write> RowWrites::take() {
   return std::exchange(writes_, {});
 }
 
-Result<std::optional<std::string>> Rows::get(std::string_view row) const {
+Result<std::optional<std::string>> Rows::get(std::string_view row) const try {
   std::optional<std::string> stored = database_->get(shard_, actor_, row);
   if (!stored) return stored;
   const Result<std::string_view> value = unseal(row, *stored);
   if (!value) return value.error();
   stored->resize(value->size());
   return stored;
+} catch (const storage::Damage& damage) {
+  return damage.error();
 }
 
 Status Rows::visit_only(Table table, const Visitor& visit) const {
@@ -94,7 +95,7 @@ Status Rows::scan(Table table, const Visitor& visit, std::string_view first) con
 }
 
 Status Rows::scan_while(std::string_view first, std::string_view end,
-                        const storage::Database::RowVisitor& visit) const {
+                        const storage::RowVisitor& visit) const try {
   Status status;
   database_->scan(shard_, actor_, first, end, [&](std::string_view row, std::string_view stored) {
     const Result<std::string_view> value = unseal(row, stored);
@@ -102,15 +103,17 @@ Status Rows::scan_while(std::string_view first, std::string_view end,
     return value && visit(row, *value);
   });
   return status;
+} catch (const storage::Damage& damage) {
+  return damage.error();
 }
 
 void Rows::scan_sealed(Table table, std::string_view first,
-                       const storage::Database::RowVisitor& visit) const {
+                       const storage::RowVisitor& visit) const {
   database_->scan(shard_, actor_, row_in(table, first), end_of(table), visit);
 }
 
 std::vector<storage::ActorKey> Rows::neighbours(std::string_view prefix) const {
-  return storage::actors_with_prefix(*database_, shard_, prefix);
+  return database_->actors_with_prefix(shard_, prefix);
 }
 
 }  // namespace tenure::actors

@@ -61,7 +61,8 @@ class RowWrites {
   std::size_t bytes_ = 0;
 };
 
-// Reads what has been applied to the store, and may throw storage::DiskFailure.
+// Reads what has been applied to the store, and may throw storage::DiskFailure. Damage is
+// `corrupt`, and the calls with no way to say so throw storage::Damage.
 class Rows {
  public:
   using Visitor = std::function<Status(std::string_view name, std::string_view value)>;
@@ -78,10 +79,9 @@ class Rows {
   Status scan(Table table, const Visitor& visit, std::string_view first = {}) const;
   // The same for rows with their table's letter, up to `end`, and while `visit` returns true.
   Status scan_while(std::string_view first, std::string_view end,
-                    const storage::Database::RowVisitor& visit) const;
+                    const storage::RowVisitor& visit) const;
   // Gives rows with their table's letter and their checksum, which it does not verify.
-  void scan_sealed(Table table, std::string_view first,
-                   const storage::Database::RowVisitor& visit) const;
+  void scan_sealed(Table table, std::string_view first, const storage::RowVisitor& visit) const;
   // The actors of the same shard whose keys start with `prefix`.
   std::vector<storage::ActorKey> neighbours(std::string_view prefix) const;
 

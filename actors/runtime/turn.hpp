@@ -33,7 +33,7 @@ struct Order {
     link_down,
     // Commit whatever is unsaved, because eviction is near.
     retire,
-    // It has been idle for a moment. No turn answers this.
+    // It has been idle for a moment. A turn answers this only if it has something to commit.
     rest,
     // End now. What is in memory is thrown away.
     stop,
@@ -60,6 +60,8 @@ struct Turn {
   std::vector<Call> errands;
   // An output shows state, so the lease must be confirmed before it leaves (rule 9).
   bool needs_confirmation = false;
+  // The actor waits for the store to show its commits.
+  bool awaits_store = false;
   // The actor has taken a step.
   bool exists = false;
   // The time under which the shard's index has the actor.

@@ -16,7 +16,7 @@ bool has_row(const Rows& rows, Table table, std::string_view name) {
 }
 
 // A player who came after the snapshot is only in the log, as a path of a patch.
-bool may_have_player(const Rows& world, const UserId& user) {
+bool may_have_player(const Rows& world, const UserId& user) try {
   if (has_row(world, Table::members, user) || has_row(world, Table::snapshot, "player/" + user)) {
     return true;
   }
@@ -28,6 +28,8 @@ bool may_have_player(const Rows& world, const UserId& user) {
                       return !found;
                     });
   return found;
+} catch (const storage::Damage&) {
+  return true;
 }
 
 class SearchKind final : public Kind {

@@ -7,35 +7,47 @@
 
 namespace tenure::actors {
 
+std::set<storage::ActorKey> damaged_in(const std::vector<storage::StateRow>& rows) {
+  std::set<storage::ActorKey> damaged;
+  for (const storage::StateRow& row : rows) {
+    const auto [actor, name] = storage::split_state_key(row.key).value_or(storage::StateKey{});
+    const bool is_sealed = actor != storage::alarm_index && !name.empty();
+    if (row.lost == storage::StateRow::Lost::actors) {
+      damaged.emplace(storage::alarm_index);
+    } else if (row.lost == storage::StateRow::Lost::rows ||
+               (is_sealed && !unseal(name, row.value))) {
+      damaged.emplace(actor);
+    }
+  }
+  return damaged;
+}
+
 Map read_rows(const storage::FrozenShard& shard, std::string_view from) {
   constexpr std::size_t page_bytes = std::size_t{1} << 20;
   Map page;
   std::vector<storage::StateRow> rows;
   std::size_t bytes = 0;
-  std::size_t damaged = 0;
-  shard.scan(from, [&](std::string_view key, std::string_view value) {
-    if (bytes >= page_bytes) {
+  shard.scan(from, [&](std::string_view key, std::string_view value, storage::StateRow::Lost lost) {
+    if (bytes >= page_bytes && key > from) {
       page.emplace("next", Binary{std::string(key)});
       return false;
     }
-    const std::optional<storage::StateKey> parts = storage::split_state_key(key);
-    if (!parts) throw storage::DiskFailure("the store holds a malformed key");
-    if (!parts->row.empty() && !unseal(parts->row, value) && damaged++ == 0) {
-      page.emplace("damaged_actor", Binary{std::string(parts->actor)});
-    }
-    rows.push_back({std::string(key), std::string(value)});
+    rows.push_back({std::string(key), std::string(value), lost});
     bytes += key.size() + value.size();
     return true;
   });
+  const std::set<storage::ActorKey> damaged = damaged_in(rows);
+  std::string packed = pack(rows);
   page.emplace("count", rows.size());
-  page.emplace("damaged", damaged);
-  page.emplace("rows", Binary{pack(rows)});
+  page.emplace("damaged", damaged.size());
+  if (!damaged.empty()) page.emplace("damaged_actor", Binary{*damaged.begin()});
+  page.emplace("checksum", to_hex(hash_of(packed)));
+  page.emplace("rows", Binary{std::move(packed)});
   return page;
 }
 
 Map digest_rows(const storage::FrozenShard& shard, std::string_view from) {
   Map page = read_rows(shard, from);
-  page.emplace("checksum", to_hex(hash_of(page.at("rows").as<Binary>().bytes)));
   page.erase("rows");
   return page;
 }

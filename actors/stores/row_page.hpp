@@ -1,5 +1,5 @@
-// One page of a frozen shard, for a backup or a check. Equal shards give equal pages. Both
-// functions block, and may throw storage::DiskFailure.
+// One page of a frozen shard, for a backup or a check. Equal shards give equal pages. Reading
+// one blocks, and may throw storage::DiskFailure.
 #pragma once
 
 #include "storage/frozen_shard.hpp"
@@ -7,12 +7,17 @@
 
 namespace tenure::actors {
 
-// Each gives {count, damaged, damaged_actor?, next?} for the rows from the key `from` on. `damaged`
-// counts those that fail their own checksums, and `next` is the `from` of the next page.
+// The actors with rows that are lost, or that fail their own checksums. The alarm index stands for
+// the shard's indexes.
+std::set<storage::ActorKey> damaged_in(const std::vector<storage::StateRow>& rows);
+
+// Each gives {count, checksum, damaged, damaged_actor?, next?} for the rows from the key `from` on.
+// `damaged` counts those actors, and `next` is the
+// `from` of the next page.
 
 // About 1 MiB, with `rows`: a packed vector of StateRow.
 Map read_rows(const storage::FrozenShard& shard, std::string_view from);
-// The same page, with its `checksum` in place of its rows.
+// The same page, without its rows.
 Map digest_rows(const storage::FrozenShard& shard, std::string_view from);
 
 }  // namespace tenure::actors

@@ -32,14 +32,18 @@ std::optional<std::string> world_after(const storage::FrozenShard& shard,
     storage::append_number(key, length, 2);
     return key + letter;
   };
-  // Past its rows, whose names start with a letter.
-  std::string from = storage::state_key(world_actor(after).key()) + '\xFF';
+  std::string from = storage::state_key(world_actor(after).key()) + '\0';
   for (;;) {
     std::string actor;
-    shard.scan(from, [&](std::string_view key, std::string_view /*value*/) {
-      actor = storage::split_state_key(key).value_or(storage::StateKey{}).actor;
+    const auto take = [&](std::string_view key, std::string_view /*hash*/) {
+      actor = key.substr(storage::actor_length_bytes);
       return false;
-    });
+    };
+    shard.view().directory().walk(
+        {from, storage::all_actors().end}, take, [&](const auto&) -> bool {
+          throw storage::Damage("shard " + std::to_string(shard.shard().value) +
+                                " has a damaged directory");
+        });
     if (actor.empty()) return std::nullopt;
     if (actor.front() == letter) return ActorId::from_key(actor).partition;
     std::string next = start_of(actor.size() + (actor.front() < letter ? 0 : 1));
@@ -52,7 +56,7 @@ std::optional<std::string> world_after(const storage::FrozenShard& shard,
 class WorldSketch {
  public:
   WorldSketch(const storage::FrozenShard& shard, const std::string& world)
-      : shard_(&shard), world_(world), prefix_(storage::state_key(world_actor(world).key())) {}
+      : shard_(&shard), world_(world), key_(world_actor(world).key()) {}
 
   // Null if the actor has rows but is no world, such as one that has only returned a loan.
   Value read() {
@@ -81,21 +85,20 @@ class WorldSketch {
   // The rows from `first` up to `end`.
   Status scan(const std::string& first, const std::string& end, const Visitor& visit) {
     Status status;
-    const std::string bound = prefix_ + end;
-    shard_->scan(prefix_ + first, [&](std::string_view key, std::string_view stored) {
-      if (key >= bound) return false;
-      key.remove_prefix(prefix_.size());
-      bytes_ += stored.size();
-      const Result<std::string_view> value = unseal(key, stored);
-      status = value ? visit(key.substr(1), *value) : value.error();
-      return status.ok();
-    });
+    shard_->view().scan(key_, header_, {first, end},
+                        [&](std::string_view key, std::string_view stored) {
+                          bytes_ += stored.size();
+                          const Result<std::string_view> value = unseal(key, stored);
+                          status = value ? visit(key.substr(1), *value) : value.error();
+                          return status.ok();
+                        });
     return status;
   }
 
   Status get(const std::string& row, const Visitor& visit) { return scan(row, row + '\0', visit); }
 
-  Status load() {
+  Status load() try {
+    header_ = shard_->view().header(key_);
     Status status = get(row_in(Table::checkpoint, ""), [&](auto /*name*/, auto value) -> Status {
       const Result<SnapshotSeq> checkpoint = unpack<SnapshotSeq>(value);
       if (!checkpoint) return checkpoint.error();
@@ -118,6 +121,8 @@ class WorldSketch {
                   seq_ = Seq{storage::read_number(name)};
                   return fold(row);
                 });
+  } catch (const storage::Damage& damage) {
+    return damage.error();
   }
 
   Status fold(std::string_view row) {
@@ -143,7 +148,8 @@ class WorldSketch {
 
   const storage::FrozenShard* shard_;
   std::string world_;
-  std::string prefix_;
+  storage::ActorKey key_;
+  storage::ActorHeader header_;
   Value tree_ = Map{{"meta", nullptr}, {"members", Array{}}};
   std::optional<Seq> seq_;
   std::size_t bytes_ = 0;

@@ -24,7 +24,7 @@ inline bool lists_before(std::string_view one, std::string_view other) {
 }
 
 // It stops at the query's limit, or when it has looked at 2,000 worlds or read 16 MiB. Leaves
-// `marks` empty. It blocks, and may throw storage::DiskFailure.
+// `marks` empty. It blocks, and may throw storage::DiskFailure or storage::Damage.
 WorldPage list_worlds(const std::vector<storage::FrozenShard>& shards, const WorldQuery& query);
 
 }  // namespace tenure::actors

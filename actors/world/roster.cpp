@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "storage/actor_scan.hpp"
 #include "wire/record.hpp"
 
 namespace tenure::actors {
@@ -30,14 +29,15 @@ std::uint64_t hash_of_reads(const game::Game& game) {
 std::vector<storage::ActorKey> stored_channels(const storage::Database& database, ShardId shard,
                                                const std::string& world) {
   std::vector<storage::ActorKey> stored =
-      storage::actors_with_prefix(database, shard, ActorId{ActorKind::chat, world}.key());
+      database.actors_with_prefix(shard, ActorId{ActorKind::chat, world}.key());
   // Of a deleted world's channels, only their counters are left.
   std::erase_if(stored, [&](const storage::ActorKey& channel) {
     bool is_empty = true;
-    Rows(database, shard, channel).scan_sealed(Table::log, "", [&](auto /*row*/, auto /*value*/) {
-      return is_empty = false;
-    });
-    return is_empty;
+    const Status read =
+        Rows(database, shard, channel)
+            .scan_while(row_in(Table::log, ""), row_in(Table::log, numbered(UINT64_MAX)),
+                        [&](auto /*row*/, auto /*value*/) { return is_empty = false; });
+    return read && is_empty;
   });
   return stored;
 }
@@ -176,7 +176,10 @@ void Roster::stepped(const game::Game& game, const Value& state, const Patch& pa
 
 Status Roster::load(const Rows& world_rows) {
   const std::scoped_lock lock(mutex_);
-  if (!is_loaded_) {
+  // Damage may have been mended since.
+  if (!is_loaded_ || load_error_) {
+    load_error_.reset();
+    members_.clear();
     const Status read = world_rows.scan(
         Table::members, [this](auto name, auto value) { return load_row(name, value); });
     if (!read) load_error_ = std::make_unique<const Error>(read.error());

@@ -9,6 +9,8 @@ namespace tenure::actors {
 namespace {
 
 constexpr std::string_view tombstone_row = "deleted";
+constexpr std::array kinds_beside_world{ActorKind::presence, ActorKind::chat, ActorKind::feed,
+                                        ActorKind::leaderboard};
 constexpr Timestamp shortest_burial_wait = 5;
 constexpr Timestamp longest_burial_wait = 500;
 
@@ -83,26 +85,25 @@ class TombstoneKind final : public Kind {
 
 }  // namespace
 
+bool lives_beside_world(const ActorId& actor) {
+  // A global board's partition may look like a world's id.
+  const bool is_global = actor.kind == ActorKind::leaderboard && BoardName(actor).scope != "world";
+  return !is_global && std::ranges::count(kinds_beside_world, actor.kind) > 0;
+}
+
 std::vector<ActorId> actors_beside(const std::string& world, const Roster& roster,
                                    const OwnRows& rows) {
-  constexpr std::array kinds{ActorKind::presence, ActorKind::chat, ActorKind::feed,
-                             ActorKind::leaderboard};
   // Those in memory first: an actor leaves it only once the store shows its commits.
   const std::vector<storage::ActorKey> holders = roster.holders();
   std::set<storage::ActorKey> keys(holders.begin(), holders.end());
-  for (const ActorKind kind : kinds) {
+  for (const ActorKind kind : kinds_beside_world) {
     const std::vector<storage::ActorKey> stored = rows.neighbours(ActorId{kind, world}.key());
     keys.insert(stored.begin(), stored.end());
   }
   std::vector<ActorId> actors;
   for (const storage::ActorKey& key : keys) {
     ActorId actor = ActorId::from_key(key);
-    // A global board's partition may look like a world's id.
-    const bool is_global =
-        actor.kind == ActorKind::leaderboard && BoardName(actor).scope != "world";
-    if (!is_global && std::ranges::find(kinds, actor.kind) != kinds.end()) {
-      actors.push_back(std::move(actor));
-    }
+    if (lives_beside_world(actor)) actors.push_back(std::move(actor));
   }
   return actors;
 }
@@ -112,11 +113,18 @@ void bury_world(Effects& effects) {
   effects.rows.set(Table::extra, tombstone_row, "");
 }
 
-std::unique_ptr<Kind> unless_buried(std::unique_ptr<Kind> kind, const std::string& world,
-                                    std::shared_ptr<Roster> roster, OwnRows& rows) {
-  // A damaged tombstone is one too.
+std::optional<RowWrites> remains_of_deletion(const Call& call) {
+  if (call.actor.kind != ActorKind::world || call.op != "admin.delete" || !call.admin) return {};
+  Effects effects;
+  bury_world(effects);
+  return std::move(effects.rows);
+}
+
+Result<std::unique_ptr<Kind>> unless_buried(std::unique_ptr<Kind> kind, const std::string& world,
+                                            std::shared_ptr<Roster> roster, OwnRows& rows) {
   const Result<std::optional<std::string>> row = rows.get(Table::extra, tombstone_row);
-  if (row && !*row) return kind;
+  if (!row) return row.error();
+  if (!*row) return kind;
   return std::make_unique<TombstoneKind>(std::move(kind), world, std::move(roster), rows);
 }
 

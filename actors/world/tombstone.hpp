@@ -6,17 +6,21 @@
 
 namespace tenure::actors {
 
+// Whether it is a lane, a channel, a feed or a board of the world that its partition names.
+bool lives_beside_world(const ActorId& actor);
 // The world's lane, channels, feeds and own boards, in the order of their keys. Some may be empty.
 std::vector<ActorId> actors_beside(const std::string& world, const Roster& roster,
                                    const OwnRows& rows);
 
 // Erases the world's rows in this call's commit, and leaves the tombstone.
 void bury_world(Effects& effects);
+// A Disposal: the tombstone, for a call that deletes a world.
+std::optional<RowWrites> remains_of_deletion(const Call& call);
 
 // Gives `kind`, a world that has restored nothing yet, unless its rows hold a tombstone. Then it
 // gives a kind that erases the actors beside the world, and lets nobody create it until that is
 // done.
-std::unique_ptr<Kind> unless_buried(std::unique_ptr<Kind> kind, const std::string& world,
-                                    std::shared_ptr<Roster> roster, OwnRows& rows);
+Result<std::unique_ptr<Kind>> unless_buried(std::unique_ptr<Kind> kind, const std::string& world,
+                                            std::shared_ptr<Roster> roster, OwnRows& rows);
 
 }  // namespace tenure::actors

@@ -112,9 +112,14 @@ class WorldKind final : public Kind {
     if (letter.op == letters::lend) {
       if (const Value& data = letter.input["data"]; !data.is_null()) loan.data = data;
       outcome = model_.accept_loan(game.get(), std::move(loan), effects.now);
-    } else if (game_id == model_.game_id()) {
+    } else if (game_id == model_.game_id() &&
+               model_.tree()["loans"][loan.user]["number"] == loan.number) {
       // The user's profile in another game counts its loans from 1 too.
       outcome = model_.recall(game.get(), loan.user, loan.number, effects.now);
+    } else {
+      // It has gone back already, and this is ignored. Or damage has taken it, and this frees the
+      // profile.
+      outcome.returned.push_back(std::move(loan));
     }
     // The letter may be from another game, by whose rules nothing of this world may be shown.
     const Result<Value> recorded =
@@ -370,10 +375,10 @@ game::Limits game_limits(const config::Config& config) {
           config.limits.nesting};
 }
 
-std::unique_ptr<Kind> make_world(const config::Config& config, const game::Catalog& games,
-                                 const std::string& world, std::shared_ptr<Roster> roster,
-                                 OwnRows& rows, const Clocks& clocks, Lifecycle* lifecycle,
-                                 NodeName node) {
+Result<std::unique_ptr<Kind>> make_world(const config::Config& config, const game::Catalog& games,
+                                         const std::string& world, std::shared_ptr<Roster> roster,
+                                         OwnRows& rows, const Clocks& clocks, Lifecycle* lifecycle,
+                                         NodeName node) {
   auto kind =
       std::make_unique<WorldKind>(config, games, roster, rows, clocks, lifecycle, std::move(node));
   return unless_buried(std::move(kind), world, std::move(roster), rows);

@@ -14,9 +14,9 @@ class Lifecycle;
 game::Limits game_limits(const config::Config& config);
 
 // `config`, `games`, `rows`, `clocks` and any `lifecycle` must outlive it.
-std::unique_ptr<Kind> make_world(const config::Config& config, const game::Catalog& games,
-                                 const std::string& world, std::shared_ptr<Roster> roster,
-                                 OwnRows& rows, const Clocks& clocks = no_clocks,
-                                 Lifecycle* lifecycle = nullptr, NodeName node = {});
+Result<std::unique_ptr<Kind>> make_world(const config::Config& config, const game::Catalog& games,
+                                         const std::string& world, std::shared_ptr<Roster> roster,
+                                         OwnRows& rows, const Clocks& clocks = no_clocks,
+                                         Lifecycle* lifecycle = nullptr, NodeName node = {});
 
 }  // namespace tenure::actors

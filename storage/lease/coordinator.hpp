@@ -1,4 +1,4 @@
-// The keeper of the shards' records: etcd for a cluster, the local store for a single node.
+// The keeper of the shards' records: etcd for a cluster, the process itself for a single node.
 #pragma once
 
 #include <functional>

@@ -40,12 +40,7 @@ class Embedded final : public Coordinator {
       }
       outcome.leases.push_back(lease);
     }
-    try {
-      database_->put_leases(outcome.leases);
-      listener_(std::move(outcome));
-    } catch (const storage::DiskFailure& failure) {
-      listener_(Lost{failure.error()});
-    }
+    listener_(std::move(outcome));
   }
 
   storage::Database* database_;

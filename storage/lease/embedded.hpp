@@ -1,4 +1,5 @@
-// The coordinator of a single node: the records live in the node's own store.
+// The coordinator of a single node: the records live in memory, and each start makes them anew
+// from the store's fences.
 #pragma once
 
 #include <memory>

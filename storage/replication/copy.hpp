@@ -16,7 +16,7 @@ class Copy {
   void receive(const NodeName& owner, const SnapshotPiece& piece);
   void receive(const NodeName& owner, Probe probe);
 
-  // Sends the answers whose writes are done.
+  // Sends the answers whose writes are done, and reminds the owner of damage.
   void advance();
 
   // The owner counts on this copy for as long as its records mention it, from this revision on.
@@ -30,9 +30,12 @@ class Copy {
   struct Transfer {
     Attempt attempt = 0;
     std::uint64_t next_piece = 0;
+    std::uint64_t checksum = 0;
   };
 
   void adopt(std::vector<Entry> entries);
+  void acknowledge();
+  bool may_erase_for(const SnapshotPiece& piece, bool has_position) const;
   void answer(Ticket after, Message::Body body);
 
   ShardLog* log_;
@@ -41,6 +44,10 @@ class Copy {
   Index matched_ = 0;
   Round round_ = 0;
   Revision wanted_at_;
+  // The highest that the owner has used.
+  Attempt attempt_ = 0;
+  // When this copy last acknowledged anything, if it has.
+  std::optional<Millis> acknowledged_at_;
   // Matching up to here shows that this copy is current.
   std::optional<Index> proof_;
   std::optional<Transfer> transfer_;

@@ -1,5 +1,6 @@
-// What replication asks of a node's disk. Tasks run in the order issued, each one atomically, and
-// a crash loses only a run of the newest ones that no sync has covered.
+// What replication asks of a node's disk. A task is first *done*: it is synced in the node's log,
+// in the order issued, and a crash loses only a run of the newest tasks that were not done. Then it
+// takes effect in the state, or is read from it, in the same order.
 #pragma once
 
 #include "storage/replication/messages.hpp"
@@ -13,11 +14,7 @@ struct SetFence {
   Epoch epoch;
 };
 
-// Drops the entries from `from` on.
-struct Truncate {
-  Index from = 0;
-};
-
+// They replace the entries from the first one's index on, none of which has been applied.
 struct WriteEntries {
   std::vector<Entry> entries;
 };
@@ -25,6 +22,10 @@ struct WriteEntries {
 // Folds committed entries into the state, and records the last one as applied.
 struct Apply {
   std::vector<Entry> entries;
+  // Someone waits for it, so it is worth a sync of its own.
+  bool urgent = false;
+  // Of the entries.
+  std::size_t weight = 0;
 };
 
 // Drops the entries up to and including `base`.
@@ -72,29 +73,37 @@ struct CloseSnapshot {
   NodeName peer;
 };
 
+// Reads the whole state, to see whether it is damaged. Its outcome may overtake no earlier task,
+// but later ones may overtake it.
+struct Check {
+  Reader reader;
+};
+
 struct DiskTask {
-  using Work = std::variant<SetFence, Truncate, WriteEntries, Apply, Trim, Erase, WriteRows,
-                            Install, ReadLog, ReadSnapshot, CloseSnapshot>;
+  using Work = std::variant<SetFence, WriteEntries, Apply, Trim, Erase, WriteRows, Install, ReadLog,
+                            ReadSnapshot, CloseSnapshot, Check>;
 
   Ticket ticket = 0;
   ShardId shard;
   Work work;
-
-  // Whether the task counts as done only after a sync. What the others write can be redone from
-  // the log, so the next sync is soon enough.
-  bool needs_sync() const {
-    return std::holds_alternative<SetFence>(work) || std::holds_alternative<WriteEntries>(work) ||
-           std::holds_alternative<Install>(work);
-  }
 };
 
-// The outcome of ReadLog (`entries`) or ReadSnapshot (`rows` and `last`).
+// The outcome of ReadLog (`entries`), ReadSnapshot (`rows` and `last`) or Check. A ReadLog gives no
+// entry if the first has been trimmed since, or is damaged.
 struct DiskRead {
   ShardId shard;
   Reader reader;
   std::vector<Entry> entries;
   Payload rows;
   bool last = false;
+  // Of the state, for the last two: some of it could not be read. `rows` then say which.
+  bool damaged = false;
+};
+
+// An entry that is applied, and that the log still has.
+struct KeptEntry {
+  Position position;
+  std::size_t weight = 0;
 };
 
 // A shard as a starting node finds it.
@@ -102,10 +111,16 @@ struct StoredShard {
   Epoch fence;
   // The entry before the first one that is kept.
   Position base;
-  Index applied = 0;
-  std::vector<Entry> entries;
+  // The entries after the base: first those that the state has, and then the others.
+  std::vector<KeptEntry> applied;
+  std::vector<Entry> tail;
   // The state holds rows of an unfinished snapshot.
   bool partial = false;
+
+  Position last() const {
+    if (!tail.empty()) return tail.back().position;
+    return applied.empty() ? base : applied.back().position;
+  }
 };
 
 }  // namespace tenure::replication

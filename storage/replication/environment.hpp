@@ -10,6 +10,9 @@
 
 namespace tenure::replication {
 
+// A copy that is catching up holds a log back to this many times its usual size.
+inline constexpr std::size_t held_back_factor = 16;
+
 struct Settings {
   std::size_t copies = 3;
   std::size_t min_copies = 2;
@@ -19,8 +22,13 @@ struct Settings {
   std::size_t message_bytes = std::size_t{256} << 10;
   // Sent to one copy of one shard and not yet acknowledged.
   std::size_t window_bytes = std::size_t{1} << 20;
-  // Committed entries are applied in batches, at least this often.
-  Millis apply_interval{20};
+  // Committed entries are applied in runs, so that a busy actor costs one write for many steps. A
+  // run ends at any of these, which so bound what a takeover must wait for.
+  std::size_t run_entries = 512;
+  std::size_t run_bytes = std::size_t{256} << 10;
+  Millis run_time{1000};
+  // News that nothing waits for is sent this much later, in case another message can carry it.
+  Millis linger{20};
   Millis retry_after{200};
   Millis slow_copy_after{2000};
   // Between the tries of two candidates for a takeover.
@@ -41,6 +49,8 @@ struct Peer {
   // Whether its liveness key exists.
   bool alive = true;
   bool draining = false;
+  // Its disk is far slower than the others'.
+  bool slow = false;
 };
 
 struct Outgoing {
@@ -69,8 +79,12 @@ struct Environment {
   bool alive = true;
   // This node is about to stop.
   bool draining = false;
-  // The disk has finished every task up to this one.
+  // As in Peer.
+  bool slow = false;
+  // The disk has done every task up to this one.
   Ticket done = 0;
+  // Reads of the state see every Apply up to this one.
+  Ticket readable = 0;
 
   Actions actions;
   Ticket issued = 0;
@@ -115,9 +129,9 @@ struct Environment {
 
   // Whether that node could own a shard now, and is willing to.
   bool fit_to_own(const NodeName& name) const {
-    if (name == self.node) return !draining && !is_drained(name);
+    if (name == self.node) return !draining && !slow && !is_drained(name);
     const Peer& other = peer(name);
-    return other.linked && other.alive && !other.draining && !is_drained(name);
+    return other.linked && other.alive && !other.draining && !other.slow && !is_drained(name);
   }
 };
 

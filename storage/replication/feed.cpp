@@ -2,6 +2,9 @@
 
 #include <limits>
 
+#include "storage/replication/mutation.hpp"
+#include "wire/text.hpp"
+
 namespace tenure::replication {
 
 Feed::Feed(ShardLog& log, NodeName node, Index next, Revision wanted_at, Attempt attempt)
@@ -9,10 +12,13 @@ Feed::Feed(ShardLog& log, NodeName node, Index next, Revision wanted_at, Attempt
       member_{std::move(node), {}},
       wanted_at_(wanted_at),
       attempt_(attempt),
+      least_attempt_(attempt),
       next_(next) {}
 
 void Feed::receive(const Ack& ack) {
   if (ack.store != log_->env().peer(member_.node).store || ack.wanted_at < wanted_at_) return;
+  if (ack.attempt < least_attempt_) return;
+  damaged_ = ack.damaged;
   if (ack.store != member_.store || ack.boot != boot_) {
     member_.store = ack.store;
     boot_ = ack.boot;
@@ -32,10 +38,22 @@ void Feed::receive(const Ack& ack) {
 
 void Feed::receive(const Reject& reject) {
   if (reject.attempt != attempt_) return;
+  const bool needs_snapshot = reject.rejected <= log_->base().index;
+  if (needs_snapshot && (!leave_.snapshot || (log_->is_damaged() && !reject.empty))) return;
   start_over(reject.hint + 1);
-  if (reject.rejected > log_->base().index) return;
-  snapshot_ = Snapshot{log_->at(log_->applied())};
-  read_piece();
+  if (needs_snapshot) begin_snapshot(reject.empty, std::nullopt);
+}
+
+// The copy may have the last readable one of some row, unless this state is seen to be whole.
+void Feed::begin_snapshot(bool copy_is_empty, std::optional<Boot> replaces) {
+  const bool skips_check = mutated(Mutation::refill_unchecked);
+  snapshot_ = Snapshot{.position = log_->at(log_->applied()),
+                       .checking = !copy_is_empty && !skips_check,
+                       .checked = skips_check,
+                       .replaces = replaces};
+  if (!snapshot_->checking) return read_piece();
+  log_->env().issue(log_->shard(), Check{reader()});
+  reading_ = true;
 }
 
 void Feed::receive(const SnapshotAck& ack) {
@@ -51,13 +69,28 @@ void Feed::receive(const SnapshotAck& ack) {
 void Feed::receive(DiskRead read) {
   if (read.reader.attempt != attempt_) return;
   reading_ = false;
-  if (snapshot_) {
-    log_->send(member_.node, SnapshotPiece{attempt_, snapshot_->position, snapshot_->piece,
-                                           std::move(read.rows), read.last, wanted_at_});
-    sent_at_ = log_->env().now;
-  } else if (next_ > log_->base().index) {
-    send(std::move(read.entries));
+  if (!snapshot_) {
+    // A log that cannot be read is of no use to any copy.
+    if (read.entries.empty()) log_->vacate(next_);
+    if (!read.entries.empty() && next_ > log_->base().index) send(std::move(read.entries));
+  } else if (read.damaged && (snapshot_->checking || !leave_.snapshot)) {
+    start_over(next_);
+  } else if (std::exchange(snapshot_->checking, false)) {
+    snapshot_->checked = true;
+    snapshot_->position = log_->at(log_->applied());
+    read_piece();
+  } else {
+    send_piece(std::move(read));
   }
+}
+
+void Feed::send_piece(DiskRead read) {
+  snapshot_->checksum = chained_hash(snapshot_->checksum, *read.rows);
+  log_->send(member_.node,
+             SnapshotPiece{attempt_, snapshot_->position, snapshot_->piece, std::move(read.rows),
+                           read.last, wanted_at_, snapshot_->checked, snapshot_->replaces,
+                           snapshot_->checksum});
+  sent_at_ = log_->env().now;
 }
 
 void Feed::start_over(Index next) {
@@ -82,10 +115,11 @@ void Feed::read_piece() {
   reading_ = true;
 }
 
-void Feed::advance(Round round) {
+void Feed::advance(Round round, Leave leave) {
   const Environment& env = log_->env();
   const Peer& peer = env.peer(member_.node);
   round_wanted_ = round;
+  leave_ = leave;
   const bool owed = matched_ < log_->last().index || round_acked_ < round;
   if (!owed) {
     owed_since_.reset();
@@ -101,14 +135,22 @@ void Feed::advance(Round round) {
     current_ = false;
     start_over(next_);
   }
+  if (snapshot_ && !leave.snapshot) start_over(next_);
+  if (damaged_ && leave.refill && !snapshot_) {
+    start_over(next_);
+    least_attempt_ = attempt_ + 1;
+    matched_ = 0;
+    current_ = damaged_ = false;
+    begin_snapshot(false, boot_);
+  }
   const Millis quiet = env.now - sent_at_;
   if (snapshot_) {
     // Pieces are not sent again: on a link that stays up, only a stalled copy fails to answer.
     if (!reading_ && quiet >= 4 * env.settings.slow_copy_after) start_over(next_);
     return;
   }
-  if ((owed || !current_) && quiet >= env.settings.retry_after) ask_ = true;
-  if (commit_sent_ < log_->commit() && quiet >= env.settings.apply_interval) ask_ = true;
+  if ((owed || !current_ || damaged_) && quiet >= env.settings.retry_after) ask_ = true;
+  if (commit_sent_ < log_->commit() && quiet >= env.settings.linger) ask_ = true;
   stream();
 }
 

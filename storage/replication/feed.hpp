@@ -18,8 +18,16 @@ class Feed {
   void receive(const SnapshotAck& ack);
   void receive(DiskRead read);
 
+  // What the owner allows, by rule 13.
+  struct Leave {
+    // No whole copy is about to take the shard over.
+    bool snapshot = true;
+    // No commit waits for this copy, so a damaged one may be erased.
+    bool refill = false;
+  };
+
   // Sends what the copy lacks, and asks it to confirm `round`.
-  void advance(Round round);
+  void advance(Round round, Leave leave);
   // Frees the snapshot that is being read, if any.
   void close_snapshot();
 
@@ -32,6 +40,8 @@ class Feed {
   bool keeps_up() const;
   // It owes an answer and has made no progress for `slow_copy_after`.
   bool is_slow() const;
+  // It says that some of its state is unreadable.
+  bool is_damaged() const { return damaged_; }
   bool reads_log() const { return reading_ && !snapshot_; }
   // The log after this index is still to be sent.
   Index needed() const;
@@ -40,6 +50,11 @@ class Feed {
   struct Snapshot {
     Position position;
     std::uint64_t piece = 0;
+    std::uint64_t checksum = 0;
+    // The owner's own state is being checked. That comes first, unless the copy is empty.
+    bool checking = false;
+    bool checked = false;
+    std::optional<Boot> replaces;
   };
   struct Sent {
     Index last = 0;
@@ -49,16 +64,22 @@ class Feed {
   void start_over(Index next);
   void stream();
   void send(std::vector<Entry> entries);
+  void begin_snapshot(bool copy_is_empty, std::optional<Boot> replaces);
   void read_piece();
+  void send_piece(DiskRead read);
   Reader reader() const { return {member_.node, log_->fence(), attempt_}; }
 
   ShardLog* log_;
   Member member_;
   Boot boot_;
   bool current_ = false;
+  bool damaged_ = false;
+  Leave leave_;
   std::uint64_t link_number_ = 0;
   Revision wanted_at_;
   Attempt attempt_;
+  // What the copy acknowledged before it saw this attempt, a refill may have erased.
+  Attempt least_attempt_;
   Index next_;
   Index matched_ = 0;
   Index commit_sent_ = 0;

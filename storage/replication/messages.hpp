@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <variant>
 
 #include "storage/replication/lease_record.hpp"
@@ -29,12 +30,14 @@ struct Position {
 };
 
 struct Entry {
+  static constexpr std::size_t overhead = 32;
+
   Position position;
   // Null in the marker that opens an epoch.
   Payload payload;
 
   // Roughly what it takes on a disk or a link. Never 0, so that byte limits also limit counts.
-  std::size_t weight() const { return 32 + (payload ? payload->size() : 0); }
+  std::size_t weight() const { return overhead + (payload ? payload->size() : 0); }
   static auto fields(auto& self) { return std::tie(self.position, self.payload); }
 };
 
@@ -68,9 +71,14 @@ struct Ack {
   bool current = false;
   // The highest in any Append. What a copy acknowledged under a lower one, it may have erased.
   Revision wanted_at;
+  // The highest that the copy has seen. It erases nothing for an earlier one.
+  Attempt attempt = 0;
+  // Some of its state is unreadable (rule 13).
+  bool damaged = false;
 
   static auto fields(auto& self) {
-    return std::tie(self.store, self.boot, self.matched, self.round, self.current, self.wanted_at);
+    return std::tie(self.store, self.boot, self.matched, self.round, self.current, self.wanted_at,
+                    self.attempt, self.damaged);
   }
 };
 
@@ -79,8 +87,12 @@ struct Reject {
   Attempt attempt = 0;
   Index rejected = 0;
   Index hint = 0;
+  // The copy has nothing that a snapshot would erase.
+  bool empty = false;
 
-  static auto fields(auto& self) { return std::tie(self.attempt, self.rejected, self.hint); }
+  static auto fields(auto& self) {
+    return std::tie(self.attempt, self.rejected, self.hint, self.empty);
+  }
 };
 
 // A part of the state that results from applying the log up to `position`.
@@ -92,9 +104,16 @@ struct SnapshotPiece {
   bool last = false;
   // As in Append.
   Revision wanted_at;
+  // The sender has just read its whole state, and found no damage (rule 13).
+  bool checked = false;
+  // The boot of a damaged copy, which is to take the snapshot even though it has `position`.
+  std::optional<Boot> replaces;
+  // Of the rows of this piece and of all before it, by `chained_hash`.
+  std::uint64_t checksum = 0;
 
   static auto fields(auto& self) {
-    return std::tie(self.attempt, self.position, self.number, self.rows, self.last, self.wanted_at);
+    return std::tie(self.attempt, self.position, self.number, self.rows, self.last, self.wanted_at,
+                    self.checked, self.replaces, self.checksum);
   }
 };
 

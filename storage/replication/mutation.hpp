@@ -21,6 +21,8 @@ enum class Mutation {
   skip_inquiry,
   recover_longest_log,
   erase_on_old_record,
+  refill_unchecked,
+  refill_in_sync,
 };
 
 #ifdef TENURE_MUTATIONS

@@ -20,6 +20,17 @@ bool has_all_wanted(const Environment& env, const Record& record) {
   });
 }
 
+bool has_enough_copies(const Environment& env, const Record& record) {
+  const auto is_there = [&](const Member& member) { return !env.lost(member); };
+  return std::cmp_greater_equal(std::ranges::count_if(record.in_sync, is_there),
+                                env.settings.min_copies);
+}
+
+// How long a shard is left alone after a handover that the coordinator left hanging.
+Millis short_rest(const Environment& env) {
+  return 25 * env.settings.retry_after;
+}
+
 }  // namespace
 
 Owner::Owner(ShardLog& log, bool& current, const Lease& lease) : log_(&log), current_(&current) {
@@ -35,6 +46,7 @@ void Owner::open_epoch(const Lease& lease) {
   inquiry_.reset();
   *current_ = true;
   marker_ = append(nullptr);
+  log_->hurry();
   match_feeds(lease, marker_);
 }
 
@@ -108,15 +120,26 @@ void Owner::advance(const Lease& lease, const Record* proposed) {
   round_ = round_wanted_;
   choose_joiners(record);
   count_acknowledgements(record, proposed);
-  for (Feed& feed : feeds_) feed.advance(round_);
+  const bool stays = !steps_aside(record);
+  for (Feed& feed : feeds_) {
+    const Member& member = feed.member();
+    const bool is_needed = record.lists(member) || (proposed != nullptr && proposed->lists(member));
+    feed.advance(round_,
+                 {stays, !log_->is_damaged() && (!is_needed || mutated(Mutation::refill_in_sync))});
+  }
   if (handover_ || proposed == nullptr) plan_handover(record);
 }
 
 void Owner::choose_joiners(const Record& record) {
+  const Environment& env = log_->env();
   joiners_.clear();
   for (const Feed& feed : feeds_) {
-    if (!record.lists(feed.member()) && feed.keeps_up() && feed.matched() >= marker_ &&
-        record.wants(feed.member().node) && !log_->env().peer(feed.member().node).draining) {
+    if (record.lists(feed.member())) continue;
+    const Peer& peer = env.peer(feed.member().node);
+    // A damaged copy is refilled first, if this one can do that.
+    if (peer.draining || (feed.is_damaged() && !log_->is_damaged())) continue;
+    if (peer.slow && has_enough_copies(env, record)) continue;
+    if (feed.keeps_up() && feed.matched() >= marker_ && record.wants(feed.member().node)) {
       joiners_.push_back(feed.member());
     }
   }
@@ -167,19 +190,39 @@ void Owner::plan_handover(const Record& record) {
 bool Owner::can_take(const Record& record, const NodeName& node) const {
   const Feed* feed = feed_of(node);
   if (feed == nullptr || !log_->env().fit_to_own(node)) return false;
+  if (feed->is_damaged() && !log_->is_damaged() && !log_->env().draining) return false;
   return (record.lists(feed->member()) && feed->keeps_up()) || mutated(Mutation::hand_over_to_any);
+}
+
+bool Owner::has_rested(Millis rest) const {
+  return !handover_hung_at_ || log_->env().now - *handover_hung_at_ >= rest;
+}
+
+// A node that is drained or slow is still better than answering that a world is corrupt.
+const NodeName* Owner::whole_heir(const Record& record) const {
+  const Environment& env = log_->env();
+  if (!log_->is_damaged() || !has_rested(short_rest(env))) return nullptr;
+  const NodeName* heir = nullptr;
+  for (const Member& member : record.in_sync) {
+    const Feed* feed = feed_of(member.node);
+    const Peer& peer = env.peer(member.node);
+    if (feed == nullptr || feed->member() != member || feed->is_damaged() || !feed->keeps_up() ||
+        !peer.alive || peer.draining) {
+      continue;
+    }
+    if (heir == nullptr || !env.fit_to_own(*heir)) heir = &member.node;
+  }
+  return heir;
 }
 
 // An owner that must go passes the shard to the first fit copy. Any other passes it only to the
 // preferred owner: at once if an operator chose that node, and else when it has been up a while.
 const NodeName* Owner::choose_heir(const Record& record) const {
   const Environment& env = log_->env();
-  const auto rested = [&](Millis rest) {
-    return !handover_hung_at_ || env.now - *handover_hung_at_ >= rest;
-  };
-  const Millis short_rest = 25 * env.settings.retry_after;
+  if (const NodeName* whole = whole_heir(record)) return whole;
   const bool is_surplus = !record.wants(env.self.node) && has_all_wanted(env, record);
-  if (env.draining || (rested(short_rest) && (is_surplus || env.is_drained(env.self.node)))) {
+  if (env.draining ||
+      (has_rested(short_rest(env)) && (is_surplus || !env.fit_to_own(env.self.node)))) {
     for (const NodeName& node : record.wanted) {
       if (can_take(record, node)) return &node;
     }
@@ -192,8 +235,8 @@ const NodeName* Owner::choose_heir(const Record& record) const {
   const NodeName& preferred = record.wanted.front();
   const bool is_due =
       env.membership && env.membership->pins.contains(log_->shard())
-          ? rested(short_rest)
-          : rested(6 * env.settings.rebalance_after) &&
+          ? has_rested(short_rest(env))
+          : has_rested(6 * env.settings.rebalance_after) &&
                 env.now - env.peer(preferred).linked_at >= env.settings.rebalance_after;
   return is_due ? &preferred : nullptr;
 }
@@ -234,7 +277,7 @@ std::optional<Record> Owner::replanned(const Record& record) const {
 std::optional<Record> Owner::without_surplus(const Record& record) const {
   const Environment& env = log_->env();
   if (record.in_sync.size() <= std::max(record.wanted.size(), env.settings.min_copies) ||
-      !has_all_wanted(env, record)) {
+      !has_all_wanted(env, record) || log_->is_damaged()) {
     return std::nullopt;
   }
   for (const Member& member : record.in_sync) {
@@ -251,19 +294,36 @@ std::optional<Record> Owner::shrunk(const Record& record) const {
   const auto is_dropped = [&](const Member& member) {
     const Feed* feed = feed_of(member.node);
     // A node that is about to stop goes while it still answers, so that no commit waits for it.
-    const bool stops = env.peer(member.node).draining && !env.draining;
-    return member != env.self && (env.lost(member) || feed == nullptr || feed->is_slow() || stops);
+    const Peer& peer = env.peer(member.node);
+    const bool stops = peer.draining && !env.draining;
+    return member != env.self &&
+           (env.lost(member) || feed == nullptr || feed->is_slow() || peer.slow || stops);
+  };
+  const auto is_to_be_refilled = [&](const Member& member) {
+    const Feed* feed = feed_of(member.node);
+    return feed != nullptr && feed->is_damaged() && !log_->is_damaged();
   };
   const auto size = static_cast<std::ptrdiff_t>(record.in_sync.size());
   const std::ptrdiff_t reached = std::ranges::count_if(record.in_sync, [&](const Member& member) {
     return member == env.self || env.peer(member.node).linked;
   });
-  if (record.in_sync.size() <= env.settings.min_copies || 2 * reached < size) return std::nullopt;
+  if (2 * reached < size) return std::nullopt;
 
-  // Of a lost copy and a slow one, the lost one goes first.
-  auto dropped = std::ranges::find_if(record.in_sync, [&](const Member& m) { return env.lost(m); });
-  if (dropped == record.in_sync.end()) dropped = std::ranges::find_if(record.in_sync, is_dropped);
-  if (dropped == record.in_sync.end()) return std::nullopt;
+  // A lost copy goes first, then a slow one, and then a damaged one.
+  const Settings& settings = env.settings;
+  const auto none = record.in_sync.end();
+  auto dropped = none;
+  const bool has_spare = record.in_sync.size() > settings.min_copies;
+  if (has_spare) {
+    dropped = std::ranges::find_if(record.in_sync, [&](const Member& m) { return env.lost(m); });
+    if (dropped == none) dropped = std::ranges::find_if(record.in_sync, is_dropped);
+  }
+  // Where there never is a copy to spare, commits wait for the refill.
+  const bool is_full = reached == size && record.in_sync.size() >= settings.copies;
+  if (dropped == none && (has_spare || is_full)) {
+    dropped = std::ranges::find_if(record.in_sync, is_to_be_refilled);
+  }
+  if (dropped == none) return std::nullopt;
   Record smaller = record;
   std::erase(smaller.in_sync, *dropped);
   return smaller;

@@ -1,6 +1,6 @@
 // A replica's part while it holds the lease, for one epoch: it numbers entries, decides what is
 // committed (rules 1 and 7), has its epoch confirmed (rule 9), and says how the record should
-// change (rules 5, 6 and 10).
+// change (rules 5, 6, 10 and 13).
 #pragma once
 
 #include "storage/replication/feed.hpp"
@@ -26,6 +26,8 @@ class Owner {
   // The marker is committed and applied (rule 3).
   bool serving() const { return marker_ != 0 && log_->readable() >= marker_; }
   bool handing_over() const { return handover_.has_value(); }
+  // Its state is damaged, and a whole copy can take the shard (rule 13).
+  bool steps_aside(const Record& record) const { return whole_heir(record) != nullptr; }
   // It is handing over, or yielding to a copy that is ahead.
   bool gives_up() const { return handover_ || (inquiry_ && inquiry_->ahead()); }
   Index append(Payload payload);
@@ -51,6 +53,8 @@ class Owner {
   void count_acknowledgements(const Record& record, const Record* proposed);
   void plan_handover(const Record& record);
   const NodeName* choose_heir(const Record& record) const;
+  const NodeName* whole_heir(const Record& record) const;
+  bool has_rested(Millis rest) const;
   bool can_take(const Record& record, const NodeName& node) const;
   std::optional<Record> replanned(const Record& record) const;
   std::optional<Record> without_surplus(const Record& record) const;

@@ -8,8 +8,7 @@
 namespace tenure::replication {
 
 Remains remains_of(Member member, const StoredShard& stored) {
-  return {std::move(member), stored.fence,
-          stored.entries.empty() ? stored.base : stored.entries.back().position, stored.partial};
+  return {std::move(member), stored.fence, stored.last(), stored.partial};
 }
 
 std::optional<Recovery> plan_recovery(const std::vector<Remains>& stores,

@@ -55,6 +55,7 @@ void Replica::receive(const NodeName& from, Message message) {
 }
 
 void Replica::receive(DiskRead read) {
+  if (read.damaged) log_.set_damaged(true);
   if (owner_ && read.reader.epoch == log_.fence()) owner_->receive(std::move(read));
 }
 
@@ -80,7 +81,7 @@ void Replica::confirmed(Lease lease) {
 void Replica::unanswered(Revision compared) {
   if (mutated(Mutation::forget_unanswered)) proposal_.reset();
   if (proposal_ && compared == lease_.revision) {
-    proposal_->force_at = env_->now + env_->settings.apply_interval;
+    proposal_->force_at = env_->now + env_->settings.linger;
   }
 }
 
@@ -92,8 +93,24 @@ void Replica::advance() {
     copy_.advance();
   }
   propose();
-  log_.apply(apply_interval());
-  log_.trim(owner_ ? owner_->needed() : log_.last().index);
+  // A new owner must apply all that it has, and can begin while the coordinator answers.
+  if (env_->draining || claim_since_) log_.hurry();
+  // Applying moves entries out of memory. If that outran the reads for a copy that is catching up,
+  // the copy would never reach the entries in memory.
+  const bool pauses = serving() && owner_->reads_log();
+  log_.apply(pauses ? 4 * env_->settings.retry_after : Millis{0});
+  log_.trim(needed());
+}
+
+// A damaged copy gives no snapshot to one that may have what it lacks. Only its log brings that
+// back.
+Index Replica::needed() const {
+  if (log_.is_damaged() && env_->settings.copies > 1) return 0;
+  return owner_ ? owner_->needed() : log_.last().index;
+}
+
+void Replica::vacate(Index index, bool insists) {
+  log_.vacate(insists ? index : std::min(index, needed()));
 }
 
 // This node's record may be old, and a newer one may list this copy again. It then got into that
@@ -108,14 +125,6 @@ void Replica::erase_if_unwanted() {
   current_ = false;
   copy_ = Copy(log_, current_);
   log_.erase();
-}
-
-// Applying moves entries out of memory. If that outran the reads for a copy that is catching up,
-// the copy would never reach the entries in memory.
-Millis Replica::apply_interval() const {
-  if (owner_ && !owner_->serving()) return Millis{0};
-  return owner_ && owner_->reads_log() ? 4 * env_->settings.retry_after
-                                       : env_->settings.apply_interval;
 }
 
 void Replica::propose() {
@@ -142,6 +151,9 @@ std::optional<Record> Replica::takeover() {
   const NodeName& owner = lease_.record.owner;
   if (owner != env_->self.node && env_->peer(owner).alive && env_->now < no_claim_until_)
     return std::nullopt;
+  // A damaged copy lets the whole ones go first.
+  if (log_.is_damaged() && owner != env_->self.node)
+    grounds->delay += 4 * env_->settings.takeover_step;
   if (env_->now - *claim_since_ < grounds->delay) return std::nullopt;
   return std::move(grounds->record);
 }

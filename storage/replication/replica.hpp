@@ -28,6 +28,14 @@ class Replica {
   // The proposal that compared this revision got no answer.
   void unanswered(Revision compared);
 
+  // What reading the state has shown (rule 13).
+  void set_damaged(bool damaged) { log_.set_damaged(damaged); }
+  // Someone waits to read what is in the log now.
+  void hurry() { log_.hurry(); }
+  // The disk wants the room of the entries up to `index`. Unless it `insists`, those that a copy is
+  // catching up from are spared.
+  void vacate(Index index, bool insists);
+
   // Call it after any input, after the disk has done one of this shard's tasks, and on a tick.
   void advance();
 
@@ -39,6 +47,9 @@ class Replica {
   std::optional<Epoch> serving() const;
   // Serving, and not about to hand over.
   bool admitting() const { return serving() && !owner_->handing_over(); }
+
+  // It is damaged, and is about to hand over to a whole copy.
+  bool steps_aside() const { return owner_ && owner_->steps_aside(lease_.record); }
 
   // These four are for a replica that is serving.
   Barrier append(Payload payload);
@@ -58,7 +69,8 @@ class Replica {
   void raise_fence(Epoch epoch);
   void note_deposed();
   void erase_if_unwanted();
-  Millis apply_interval() const;
+  // The log after this index may be of use to another copy.
+  Index needed() const;
   void propose();
   std::optional<Record> takeover();
 

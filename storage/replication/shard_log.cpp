@@ -7,25 +7,22 @@
 namespace tenure::replication {
 namespace {
 
-constexpr std::size_t segments_per_log = 4;
-// A copy that is catching up holds the log back to this many times its usual size.
-constexpr std::size_t held_back_factor = 16;
+constexpr std::size_t stretches_per_log = 4;
 
 }  // namespace
 
 ShardLog::ShardLog(Environment& env, ShardId shard, StoredShard stored)
     : env_(&env), shard_(shard), fence_(stored.fence), partial_(stored.partial) {
   start_at(stored.base);
-  for (Entry& entry : stored.entries) {
-    note(entry);
-    if (entry.position.index <= stored.applied) {
-      weigh_applied(entry);
-      readable_ = commit_ = ++applied_;
-    } else {
-      tail_.push_back(std::move(entry));
-    }
+  for (const KeptEntry& entry : stored.applied) {
+    note(entry.position);
+    weigh_applied(entry);
+    readable_ = commit_ = ++applied_;
   }
-  invariant(applied_ == stored.applied, "the stored log reaches the applied state");
+  for (Entry& entry : stored.tail) {
+    note(entry.position);
+    tail_.push_back(std::move(entry));
+  }
 }
 
 void ShardLog::start_at(Position base) {
@@ -33,8 +30,11 @@ void ShardLog::start_at(Position base) {
   applied_ = commit_ = readable_ = base.index;
   tail_.clear();
   epoch_starts_.clear();
-  segments_.clear();
-  applied_bytes_ = 0;
+  stretches_.clear();
+  runs_.clear();
+  applied_bytes_ = due_bytes_ = 0;
+  awaited_ = 0;
+  damaged_ = false;
 }
 
 void ShardLog::send(const NodeName& to, Message::Body body) const {
@@ -60,71 +60,89 @@ bool ShardLog::has(Position position) const {
   return position.index <= last().index && at(position.index) == position;
 }
 
-void ShardLog::note(const Entry& entry) {
+void ShardLog::note(Position position) {
   const Position previous = last();
-  invariant(entry.position.index == previous.index + 1 && entry.position.epoch >= previous.epoch,
+  invariant(position.index == previous.index + 1 && position.epoch >= previous.epoch,
             "an entry follows the one before it");
-  if (entry.position.epoch != previous.epoch) epoch_starts_.push_back(entry.position);
+  if (position.epoch != previous.epoch) epoch_starts_.push_back(position);
 }
 
 void ShardLog::append(std::vector<Entry> entries) {
   if (std::exchange(partial_, false)) env_->issue(shard_, Erase{});
+  if (const Index from = entries.front().position.index; from <= last().index) {
+    invariant(from > commit_, "a committed entry is never dropped");
+    tail_.resize(from - applied_ - 1);
+    std::erase_if(epoch_starts_, [&](const Position& start) { return start.index >= from; });
+  }
   for (const Entry& entry : entries) {
-    note(entry);
+    note(entry.position);
     tail_.push_back(entry);
   }
   ticket_ = env_->issue(shard_, WriteEntries{std::move(entries)});
 }
 
-void ShardLog::truncate(Index from) {
-  invariant(from > commit_, "a committed entry is never dropped");
-  tail_.resize(from - applied_ - 1);
-  std::erase_if(epoch_starts_, [&](const Position& start) { return start.index >= from; });
-  env_->issue(shard_, Truncate{from});
-}
-
 void ShardLog::commit_to(Index index) {
   invariant(index <= last().index, "only an entry in the log is committed");
-  commit_ = std::max(commit_, index);
+  if (commit_ == applied_) due_since_ = env_->now;
+  while (commit_ < index) due_bytes_ += entry(++commit_).weight();
 }
 
-void ShardLog::weigh_applied(const Entry& entry) {
-  if (segments_.empty() || segments_.back().bytes > env_->settings.log_bytes / segments_per_log) {
-    segments_.emplace_back();
+void ShardLog::weigh_applied(KeptEntry entry) {
+  const std::size_t full = env_->settings.log_bytes / stretches_per_log;
+  if (stretches_.empty() || stretches_.back().bytes > full) stretches_.emplace_back();
+  stretches_.back().end = entry.position.index;
+  stretches_.back().bytes += entry.weight;
+  applied_bytes_ += entry.weight;
+}
+
+void ShardLog::apply(Millis pause) {
+  for (; !runs_.empty() && runs_.front().ticket <= env_->readable; runs_.pop_front()) {
+    readable_ = runs_.front().last;
   }
-  segments_.back().end = entry.position.index;
-  segments_.back().bytes += entry.weight();
-  applied_bytes_ += entry.weight();
-}
-
-void ShardLog::apply(Millis interval) {
-  if (env_->done < apply_ticket_) return;
-  readable_ = applied_;
-  if (applied_ == commit_) return;
-  if (env_->now - applied_at_ < interval) return;
-  Apply work;
+  if (applied_ == commit_ || env_->now - applied_at_ < pause) return;
+  const Settings& settings = env_->settings;
+  Apply work{.urgent = applied_ < awaited_, .weight = due_bytes_};
+  if (!work.urgent && commit_ - applied_ < settings.run_entries &&
+      due_bytes_ < settings.run_bytes && env_->now - due_since_ < settings.run_time) {
+    return;
+  }
+  work.entries.reserve(commit_ - applied_);
   for (; applied_ < commit_; ++applied_) {
-    weigh_applied(tail_.front());
+    weigh_applied({tail_.front().position, tail_.front().weight()});
     work.entries.push_back(std::move(tail_.front()));
     tail_.pop_front();
   }
-  apply_ticket_ = env_->issue(shard_, std::move(work));
+  runs_.push_back({env_->issue(shard_, std::move(work)), applied_});
   applied_at_ = env_->now;
+  due_bytes_ = 0;
 }
 
-// A Trim is issued after the Apply that covers it, so no crash keeps the one without the other.
 void ShardLog::trim(Index needed) {
   const std::size_t limit = env_->settings.log_bytes;
   Index end = base_.index;
-  while (!segments_.empty()) {
-    const Segment oldest = segments_.front();
+  std::size_t left = applied_bytes_;
+  for (const Stretch& oldest : stretches_) {
     const std::size_t keep = oldest.end > needed ? limit * held_back_factor : limit;
-    if (oldest.end > readable_ || applied_bytes_ - oldest.bytes < keep) break;
+    if (oldest.end > readable_ || left - oldest.bytes < keep) break;
     end = oldest.end;
-    applied_bytes_ -= oldest.bytes;
-    segments_.pop_front();
+    left -= oldest.bytes;
   }
-  if (end == base_.index) return;
+  drop_up_to(end);
+}
+
+void ShardLog::vacate(Index index) {
+  drop_up_to(std::min(index, readable_));
+  if (index <= applied_ || tail_.empty()) return;
+  hurry();
+  env_->issue(shard_, WriteEntries{{tail_.begin(), tail_.end()}});
+}
+
+// A Trim is issued after the Apply that covers it, so no crash keeps the one without the other.
+void ShardLog::drop_up_to(Index end) {
+  if (end <= base_.index) return;
+  for (; !stretches_.empty() && stretches_.front().end <= end; stretches_.pop_front()) {
+    applied_bytes_ -= stretches_.front().bytes;
+  }
   base_ = at(end);
   std::erase_if(epoch_starts_, [&](const Position& start) { return start.index <= end; });
   env_->issue(shard_, Trim{base_});

@@ -39,15 +39,24 @@ class ShardLog {
   // Once the disk has done this ticket, the fence and the log as they are now are synced.
   Ticket ticket() const { return ticket_; }
 
-  // `entries` follow the last one.
+  // `entries` replace those from the first one's index on, which are not committed.
   void append(std::vector<Entry> entries);
-  void truncate(Index from);
   void commit_to(Index index);
 
-  // Applies what is committed, if that was last done at least `interval` ago.
-  void apply(Millis interval);
+  // What is in the log now is applied as soon as it is committed.
+  void hurry() { awaited_ = last().index; }
+  // Applies what is committed, once that makes a full run, has waited long enough, or is awaited.
+  // Nothing is applied within `pause` of the run before.
+  void apply(Millis pause);
   // Drops old entries. Those after `needed` are spared, up to a bound.
   void trim(Index needed);
+  // Has the disk need nothing that it has written of the entries up to `index`: they are dropped
+  // or, if they cannot be applied yet, written again. It may take several calls.
+  void vacate(Index index);
+
+  // Rule 13: some of the state is known to be unreadable. The log is whole.
+  bool is_damaged() const { return damaged_; }
+  void set_damaged(bool damaged) { damaged_ = damaged && !partial_; }
 
   bool is_blank() const { return last().index == 0 && !partial_; }
   // Drops all but the fence.
@@ -59,14 +68,20 @@ class ShardLog {
 
  private:
   // A place at which the log may be trimmed, and the weight of the entries since the one before.
-  struct Segment {
+  struct Stretch {
     Index end = 0;
     std::size_t bytes = 0;
   };
+  // An Apply that reads do not see yet.
+  struct Run {
+    Ticket ticket = 0;
+    Index last = 0;
+  };
 
-  void note(const Entry& entry);
-  void weigh_applied(const Entry& entry);
+  void note(Position position);
+  void weigh_applied(KeptEntry entry);
   void start_at(Position base);
+  void drop_up_to(Index end);
 
   Environment* env_;
   ShardId shard_;
@@ -75,15 +90,20 @@ class ShardLog {
   Index readable_ = 0;
   Index applied_ = 0;
   Index commit_ = 0;
+  Index awaited_ = 0;
   std::deque<Entry> tail_;
   // The first entry of each epoch after the base.
   std::vector<Position> epoch_starts_;
-  std::deque<Segment> segments_;
+  std::deque<Stretch> stretches_;
   std::size_t applied_bytes_ = 0;
-  bool partial_ = false;
-  Ticket ticket_ = 0;
-  Ticket apply_ticket_ = 0;
+  // Of the entries that are committed and not applied: their weight, and the first one's commit.
+  std::size_t due_bytes_ = 0;
+  Millis due_since_{0};
+  std::deque<Run> runs_;
   Millis applied_at_{0};
+  bool partial_ = false;
+  bool damaged_ = false;
+  Ticket ticket_ = 0;
 };
 
 }  // namespace tenure::replication

@@ -71,8 +71,8 @@ std::optional<Claim> claim(const Environment& env, const Lease& lease, bool curr
   // A node that would need an inquiry lets the others go first.
   const Millis step = env.settings.takeover_step;
   if (!current) takeover.delay += 2 * step;
-  // A drained node is the last resort.
-  if (env.is_drained(env.self.node)) takeover.delay += (2 + std::ssize(record.wanted)) * step;
+  // A drained or slow node is the last resort.
+  if (!env.fit_to_own(env.self.node)) takeover.delay += (2 + std::ssize(record.wanted)) * step;
   for (const NodeName& node : record.wanted) {
     if (node == env.self.node) break;
     if (node != record.owner && env.fit_to_own(node) &&

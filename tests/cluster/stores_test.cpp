@@ -1,7 +1,6 @@
 // The comparison of copies, and the list of all worlds.
 #include "actors/addresses.hpp"
 #include "storage/disk_writer.hpp"
-#include "storage/frozen_shard.hpp"
 #include "tests/cluster/checks.hpp"
 #include "tests/cluster/shell.hpp"
 #include "wire/record.hpp"
@@ -18,7 +17,7 @@ void tamper_with(Cluster& cluster, const NodeName& name, const std::string& worl
   const std::string row = "l" + std::string(8, '\0');
   wait_until("the row is on the disk", [&] {
     cluster.start();
-    cluster.kill(name);
+    REQUIRE(cluster.terminate(name) == 0);
     const auto store =
         must(storage::Database::open({cluster.data(name) / "store", name, compared_shards}));
     std::optional<std::string> value = store->get(shard, actor, row);

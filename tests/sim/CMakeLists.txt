@@ -14,7 +14,8 @@ set_target_properties(mutants PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 foreach(mutant 1:commit_without_last_copy 1:ack_before_sync 2:ignore_fence 3:take_over_out_of_sync
                4:ack_log_length 5:shrink_before_confirmed 6:grow_without_waiting
                6:erase_on_old_record 7:forget_unanswered 8:ignore_store_id 9:read_without_round
-               10:hand_over_to_any 11:skip_inquiry 12:recover_longest_log)
+               10:hand_over_to_any 11:skip_inquiry 12:recover_longest_log
+               13:refill_unchecked 13:refill_in_sync)
   string(REPLACE ":" ";" parts ${mutant})
   list(GET parts 0 rule)
   list(GET parts 1 name)

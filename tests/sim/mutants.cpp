@@ -34,6 +34,8 @@ constexpr auto mutations = std::to_array<std::pair<std::string_view, Mutation>>(
     {"skip_inquiry", Mutation::skip_inquiry},
     {"recover_longest_log", Mutation::recover_longest_log},
     {"erase_on_old_record", Mutation::erase_on_old_record},
+    {"refill_unchecked", Mutation::refill_unchecked},
+    {"refill_in_sync", Mutation::refill_in_sync},
 });
 
 // With no core dump.

@@ -56,5 +56,7 @@ int main(int argc, char** argv) {
             << " reads acknowledged, " << tally.owners << " owners, " << tally.snapshots
             << " snapshots, " << tally.wipes << " lost disks, " << tally.rollbacks << " old disks, "
             << tally.amendments << " membership changes, " << tally.erasures << " erased copies, "
-            << tally.recoveries << " lost coordinators\n";
+            << tally.recoveries << " lost coordinators, " << tally.rotted_rows << " damaged rows, "
+            << tally.rotted_entries << " damaged entries, " << tally.refills << " refills, "
+            << tally.strandings << " shards left to an operator\n";
 }

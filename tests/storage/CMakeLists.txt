@@ -1,3 +1,3 @@
 add_subdirectory(replication)
 add_subdirectory(lease)
-tenure_test(storage_tests LINK tenure_storage RocksDB::rocksdb-shared)
+tenure_test(storage_tests LINK tenure_storage)

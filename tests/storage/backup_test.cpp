@@ -1,24 +1,9 @@
 // Frozen shards, and the backup file.
-#include <random>
-
 #include "storage/backup_file.hpp"
-#include "storage/disk_writer.hpp"
-#include "storage/layout.hpp"
-#include "tests/support/printing.hpp"
-#include "tests/support/sandbox.hpp"
-#include "wire/record.hpp"
+#include "tests/storage/test_store.hpp"
 
 namespace tenure::storage {
 namespace {
-
-std::vector<StateRow> frozen_rows(const FrozenShard& shard, std::string_view first = {}) {
-  std::vector<StateRow> rows;
-  shard.scan(first, [&](std::string_view key, std::string_view value) {
-    rows.push_back({std::string(key), std::string(value)});
-    return true;
-  });
-  return rows;
-}
 
 // Few names, so that writes, erasures and ranges often meet.
 Commit scrambling_commit(std::mt19937& random, std::map<ActorKey, std::optional<Seq>>& seqs) {
@@ -30,6 +15,7 @@ Commit scrambling_commit(std::mt19937& random, std::map<ActorKey, std::optional<
     const auto kind = static_cast<Write::Kind>(random() % 2 == 0 ? 0 : random() % 5);
     Write write{kind, name(), name()};
     if (kind == Write::Kind::erase_range && write.value < write.row) write.row.swap(write.value);
+    if (kind >= Write::Kind::set_alarm) write.row.resize(due_time_bytes);
     commit.writes.push_back(std::move(write));
   }
   return commit;
@@ -86,7 +72,8 @@ TEST_CASE("a frozen shard that folds the log shows what the store shows after ap
 TEST_CASE("a backup is refused after any change of a byte or of its length") {
   const testing::TempDir folder;
   const std::filesystem::path file = folder.path() / "b";
-  const std::vector<StateRow> rows{{state_key("one"), "1"}, {state_key("one") + "row", "value"}};
+  const std::vector<StateRow> rows{{state_key("one"), pack(Seq{1})},
+                                   {state_key("one") + "row", "value"}};
   const auto writer = must(BackupWriter::create(file));
   CHECK_THAT(error_of(BackupWriter::create(file)).message, Catch::Contains("another backup"));
   for (int attempt = 0; attempt < 2; ++attempt) {

@@ -33,6 +33,7 @@ TEST_CASE("a commit passes its barrier only once it is synced") {
   LocalShards node;
   const auto barrier = must(node.shards->commit(first_shard, step("w", node.epoch(), 0, "one")));
   CHECK_FALSE(node.shards->replica(first_shard).passed(barrier));
+  CHECK(node.database->actors_with_prefix(first_shard, "w") == std::vector<ActorKey>{"w"});
   must(node.settle());
   CHECK(node.shards->replica(first_shard).passed(barrier));
   CHECK(stored(node, "w") == "one");
@@ -81,7 +82,7 @@ TEST_CASE("a commit with a wrong seq is refused whether or not the last one has 
 
 TEST_CASE("the commits of all actors and shards share one sync") {
   FragileDisk disk;
-  LocalShards node(8, &disk);
+  LocalShards node(8, disk.sync_call());
   disk.syncs = 0;
   for (std::uint16_t i = 0; i < 200; ++i) {
     const ShardId shard{static_cast<std::uint16_t>(i % 8)};
@@ -94,13 +95,13 @@ TEST_CASE("the commits of all actors and shards share one sync") {
 
 TEST_CASE("a failed sync is never acknowledged and a power cut loses nothing that was") {
   FragileDisk disk;
-  LocalShards node(1, &disk);
+  LocalShards node(1, disk.sync_call());
   must(node.shards->commit(first_shard, step("w", node.epoch(), 0, "kept")));
   must(node.settle());
 
   disk.failing = true;
   const auto barrier = must(node.shards->commit(first_shard, step("w", node.epoch(), 1, "lost")));
-  CHECK_THAT(error_of(node.settle()).message, Catch::Contains("the disk has failed"));
+  CHECK_THAT(error_of(node.settle()).message, Catch::Contains("cannot sync"));
   CHECK_FALSE(node.shards->replica(first_shard).passed(barrier));
 
   node.close();
@@ -122,7 +123,7 @@ TEST_CASE("a shard's log is trimmed and its state stays whole") {
   node.open();
   const replication::StoredShard log = node.database->load(first_shard);
   CHECK(log.base.index > 25);
-  CHECK(log.entries.size() > 20);
+  CHECK(log.applied.size() > 20);
   CHECK(stored(node, "w") == large + "59");
 }
 

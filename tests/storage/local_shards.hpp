@@ -12,8 +12,11 @@ namespace tenure::testing {
 
 class LocalShards {
  public:
-  explicit LocalShards(std::size_t count = 1, rocksdb::Env* env = nullptr)
-      : options_{.directory = folder_.path() / "store", .node = "a", .shards = count, .env = env} {
+  explicit LocalShards(std::size_t count = 1, storage::SyncCall sync = ::fdatasync)
+      : options_{.directory = folder_.path() / "store",
+                 .node = "a",
+                 .shards = count,
+                 .sync = std::move(sync)} {
     for (ShardId shard; shard.value < count; shard = shard.next()) leases_.push_back({shard});
     open();
   }
@@ -37,15 +40,21 @@ class LocalShards {
     must(settle());
   }
 
-  // Runs until the disk has nothing left to do, or has failed.
+  // Runs until the state has all commits and the disk has nothing left to do, or has failed.
   Status settle() {
     while (true) {
+      for (const replication::Lease& lease : leases_) shards->touch(lease.shard).hurry();
       const auto proposals = shards->flush(now += Millis{20}, true).proposals;
       for (const replication::Proposal& proposal : proposals) {
         set_record(proposal.shard, proposal.record);
       }
       if (!proposals.empty()) continue;
-      if (shards->env().done == shards->env().issued) return {};
+      const auto is_shown = [&](const replication::Lease& lease) {
+        const replication::ShardLog& log = shards->replica(lease.shard).log();
+        return log.readable() == log.applied();
+      };
+      if (shards->env().done == shards->env().issued && std::ranges::all_of(leases_, is_shown))
+        return {};
       std::unique_lock lock(mutex_);
       arrived_.wait(lock, [this] { return !done_.empty(); });
       for (Result<storage::DiskDone>& done : std::exchange(done_, {})) {

@@ -10,7 +10,7 @@
 namespace tenure::actors {
 
 // The version of all that nodes send each other.
-inline constexpr std::uint64_t peer_protocol_version = 3;
+inline constexpr std::uint64_t peer_protocol_version = 4;
 
 struct LinksSetup {
   const config::Config& config;

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "storage/lease/managed/descriptor.hpp"
+#include "storage/descriptor.hpp"
 #include "wire/error.hpp"
 
 namespace tenure::lease {
@@ -26,13 +26,13 @@ class MemberLog {
   std::string since_mark() const;
 
  private:
-  MemberLog(std::filesystem::path file, Descriptor output)
+  MemberLog(std::filesystem::path file, storage::Descriptor output)
       : path_(std::move(file)), output_(std::move(output)) {}
 
   std::uintmax_t size() const;
 
   std::filesystem::path path_;
-  Descriptor output_;
+  storage::Descriptor output_;
   std::uintmax_t marked_ = 0;
 };
 

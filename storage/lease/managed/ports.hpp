@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "cluster-config/config.hpp"
-#include "storage/lease/managed/descriptor.hpp"
+#include "storage/descriptor.hpp"
 #include "wire/value.hpp"
 
 namespace tenure::lease {
@@ -14,18 +14,18 @@ namespace tenure::lease {
 config::Address bound_address(const config::Address& address);
 
 // Listens on `bound_address`. The error is the cause alone: `unavailable` for a port in use.
-Result<Descriptor> listen_on(const config::Address& address);
+Result<storage::Descriptor> listen_on(const config::Address& address);
 
 // Answers every connection with status 503 and a JSON body, in plain HTTP, from its own thread.
 class Placeholder {
  public:
-  Placeholder(Descriptor listener, const Value& body);
+  Placeholder(storage::Descriptor listener, const Value& body);
   ~Placeholder();
 
  private:
   void serve(const std::stop_token& stop) const;
 
-  Descriptor listener_;
+  storage::Descriptor listener_;
   std::string answer_;
   std::jthread thread_;
 };

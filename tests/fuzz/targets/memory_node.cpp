@@ -34,7 +34,7 @@ std::unique_ptr<actors::Kind> MemoryNode::make(const actors::ActorId& id) {
   const actors::Activation activation{id, {}, Epoch{1}, [] {}};
   switch (id.kind) {
     case ActorKind::world:
-      return actors::make_world(*config_, examples(), id.partition, roster, *this);
+      return *actors::make_world(*config_, examples(), id.partition, roster, *this);
     case ActorKind::presence:
       return actors::make_lane(beside, activation);
     case ActorKind::chat:

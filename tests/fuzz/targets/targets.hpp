@@ -26,6 +26,8 @@ Target json_target();
 Target request_target();
 Target peer_target();
 Target record_target();
+Target log_target();
+Target state_target();
 
 // The example games.
 const game::Catalog& examples();

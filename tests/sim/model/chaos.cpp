@@ -20,6 +20,8 @@ Shape random_shape(std::uint64_t seed) {
   settings.takeover_step = dice.up_to(150);
   settings.rebalance_after = Millis{300} + dice.up_to(3000);
   settings.start_grace = dice.up_to(500);
+  settings.run_entries = 1U << dice.below(6);
+  settings.run_time = dice.up_to(400);
   return shape;
 }
 
@@ -44,6 +46,7 @@ class Chaos {
     const FakeDisk old_copy = victim.disk;
     serve_clients(dice_.up_to(600));
     if (!cluster_.is_whole()) return;
+    if (dice_.chance(40) && !cluster_.coordinator.is_busy()) return rot_all_but_one();
     if (dice_.chance(20) && !cluster_.coordinator.is_busy()) return wipe_all_but_one();
     dice_.chance(40) ? cluster_.wipe(victim) : cluster_.roll_back(victim, old_copy);
     if (dice_.chance(60)) victim.start();
@@ -75,12 +78,28 @@ class Chaos {
     }
   }
 
+  // Often the same row, so that a mistake with the one whole copy leaves none.
+  void rot_all_but_one() {
+    const Index row = 1 + dice_.below(4);
+    const std::size_t first = dice_.below(cluster_.nodes.size());
+    const std::size_t count = 1 + dice_.below(cluster_.shape.settings.copies - 1);
+    for (std::size_t i = 0; i < count; ++i) {
+      Node& node = cluster_.nodes[(first + i) % cluster_.nodes.size()];
+      for (ShardId shard; shard.value < cluster_.shape.shards; shard = shard.next()) {
+        // A log that rots unseen is a disk that is lost later, when it may be one of only two.
+        if (i == 0 && dice_.chance(40)) cluster_.rot_entry(node, shard);
+        if (dice_.chance(80))
+          cluster_.rot_row(node, shard, dice_.chance(70) ? row : 1 + dice_.below(8));
+      }
+    }
+  }
+
   void change_weather() {
     const auto sometimes = [&](unsigned most) {
       return dice_.chance(50) ? static_cast<unsigned>(dice_.below(most + 1)) : 0U;
     };
-    cluster_.weather = {sometimes(10), sometimes(10), sometimes(20), sometimes(5),
-                        sometimes(50), sometimes(30), sometimes(50), sometimes(90)};
+    cluster_.weather = {sometimes(10), sometimes(10), sometimes(20), sometimes(5), sometimes(50),
+                        sometimes(30), sometimes(50), sometimes(90), sometimes(10)};
   }
 
   // Sets a flag of the node or the cluster for a while.
@@ -91,7 +110,7 @@ class Chaos {
   }
 
   void strike(Node& node) {
-    switch (dice_.below(16)) {
+    switch (dice_.below(18)) {
       case 0:
       case 1:
         node.crash();
@@ -125,6 +144,10 @@ class Chaos {
         return change_membership(node);
       case 14:
         return lose_coordinator();
+      case 15:
+        return for_a_while(node.says_slow, node.name() + " says that its disk is slow");
+      case 16:
+        return vacate(node);
       default:
         return node.start();
     }
@@ -133,6 +156,14 @@ class Chaos {
   void suspect(Node& node, const Node& other) {
     dice_.tell([&] { return node.name() + " wrongly suspects " + other.name(); });
     if (&node != &other) node.run([&] { node.env().peers[other.name()].linked = false; });
+  }
+
+  void vacate(Node& node) {
+    dice_.tell([&] { return node.name() + " wants the room of old entries"; });
+    node.run([&] {
+      Replica& replica = node.replica(any_shard());
+      replica.vacate(dice_.below(replica.log().last().index + 1), dice_.chance(50));
+    });
   }
 
   void drain(Node& node) {
@@ -210,7 +241,7 @@ void check_calm(Cluster& cluster) {
   expect(after.writes == before.writes + cluster.shape.shards &&
              after.reads == before.reads + cluster.shape.shards,
          "a healed cluster answers writes and reads");
-  cluster.checker.check_copies_agree();
+  cluster.check_copies_agree();
   cluster.timeline.run_for(Millis{500});
   expect(cluster.checker.tally.messages == after.messages, "an idle shard costs no traffic");
 }

@@ -15,6 +15,10 @@ Tally& Tally::operator+=(const Tally& other) {
   amendments += other.amendments;
   erasures += other.erasures;
   recoveries += other.recoveries;
+  rotted_rows += other.rotted_rows;
+  rotted_entries += other.rotted_entries;
+  refills += other.refills;
+  strandings += other.strandings;
   return *this;
 }
 
@@ -26,13 +30,14 @@ Index Checker::newest_acknowledged(ShardId shard) const {
 void Checker::inspect(const Node& node, const Replica& replica) {
   const ShardId shard = replica.lease().shard;
   ShardHistory& history = shards_[shard.value];
-  const ShardImage& image = node.disk.written(shard);
+  const ShardImage& image = node.disk.shown(shard);
 
   Index& inspected = history.inspected[node.env().boot];
-  inspected = std::min(inspected, image.log.applied);
-  for (; inspected < image.log.applied; ++inspected) {
-    if (inspected == history.applied.size()) history.applied.push_back(image.rows[inspected]);
-    require(history.applied[inspected] == image.rows[inspected], "all copies apply the same log");
+  inspected = std::min(inspected, image.applied());
+  for (; inspected < image.applied(); ++inspected) {
+    const std::string& row = image.rows[inspected];
+    if (inspected == history.applied.size()) history.applied.push_back(row);
+    require(history.applied[inspected] == row || row == lost_row, "all copies apply the same log");
   }
 
   const std::optional<Epoch> epoch = replica.serving();
@@ -43,7 +48,7 @@ void Checker::inspect(const Node& node, const Replica& replica) {
   ++tally.owners;
   if (*epoch < history.owners.rbegin()->first) return;
   for (const auto& [index, payload] : history.acknowledged) {
-    require(index <= image.log.applied && image.holds(index, payload),
+    require(index <= image.applied() && image.holds(index, payload),
             "a new owner's actors load every acknowledged write");
   }
 }
@@ -63,10 +68,24 @@ void Checker::record_changed(const Lease& lease) const {
   check_stored(lease, acknowledged.rbegin()->first, acknowledged.rbegin()->second);
 }
 
-void Checker::erasing(const Node& node, ShardId shard) {
-  ++tally.erasures;
+void Checker::erasing(const Node& node, ShardId shard, bool for_snapshot) {
   const Record& record = cluster_->coordinator.leases()[shard.value].record;
-  require(!record.lists(node.env().self) || node.rolled_back, "no in-sync copy is erased");
+  const ShardImage& image = node.disk.synced(shard);
+  if (!for_snapshot) ++tally.erasures;
+  if (for_snapshot && image.is_damaged()) ++tally.refills;
+  const bool is_empty = image.applied() == 0 && image.entries.empty();
+  require(!record.lists(node.env().self) || node.rolled_back || is_empty,
+          "no in-sync copy is erased");
+  for (Index index = 1; for_snapshot && index <= image.applied(); ++index) {
+    const auto has_row = [&](const Node& other) {
+      return &other != &node &&
+             (other.disk.synced(shard).applied() < index ||
+              other.disk.synced(shard).rows[index - 1] != lost_row) &&
+             other.disk.synced(shard).holds(index, image.rows[index - 1]);
+    };
+    require(image.rows[index - 1] == lost_row || std::ranges::any_of(cluster_->nodes, has_row),
+            "a snapshot never erases the last readable copy of a row");
+  }
 }
 
 void Checker::acknowledged(ShardId shard, Index index, const std::string& payload) {
@@ -92,17 +111,16 @@ void Checker::check_copies_agree() const {
               "no acknowledged write is lost");
     }
     for (const Member& member : lease.record.in_sync) {
-      const ShardImage& image = cluster_->node(member.node).disk.written(lease.shard);
+      const ShardImage& image = cluster_->node(member.node).disk.shown(lease.shard);
       require(image.rows == history.applied, "the copies of a quiet shard are equal");
       std::size_t bytes = 0;
-      for (const Entry& entry : image.log.entries) bytes += entry.weight();
+      for (const Entry& entry : image.entries) bytes += entry.weight();
       expect(bytes <= 2 * cluster_->shape.settings.log_bytes, "a quiet shard's log is trimmed");
     }
     for (const Node& node : cluster_->nodes) {
-      const ShardImage& image = node.disk.written(lease.shard);
-      expect(
-          lease.record.mentions(node.name()) || (image.rows.empty() && image.log.entries.empty()),
-          "a node that has lost a copy erases it");
+      const ShardImage& image = node.disk.shown(lease.shard);
+      expect(lease.record.mentions(node.name()) || (image.rows.empty() && image.entries.empty()),
+             "a node that has lost a copy erases it");
     }
   }
 }

@@ -17,6 +17,10 @@ struct Tally {
   std::uint64_t amendments = 0;
   std::uint64_t erasures = 0;
   std::uint64_t recoveries = 0;
+  std::uint64_t rotted_rows = 0;
+  std::uint64_t rotted_entries = 0;
+  std::uint64_t refills = 0;
+  std::uint64_t strandings = 0;
 
   bool operator==(const Tally&) const = default;
   Tally& operator+=(const Tally& other);
@@ -27,12 +31,15 @@ class Checker {
   Checker(const Cluster& cluster, std::size_t shards) : cluster_(&cluster), shards_(shards) {}
 
   std::string new_payload() { return "w" + std::to_string(++payloads_); }
+  const std::vector<std::string>& applied(ShardId shard) const {
+    return shards_[shard.value].applied;
+  }
   Index newest_acknowledged(ShardId shard) const;
 
   void inspect(const Node& node, const Replica& replica);
   void record_changed(const Lease& lease) const;
-  // Before the node issues an Erase that no snapshot follows.
-  void erasing(const Node& node, ShardId shard);
+  // Before the node issues an Erase.
+  void erasing(const Node& node, ShardId shard, bool for_snapshot);
   void acknowledged(ShardId shard, Index index, const std::string& payload);
   void read_answered(Index seen, Index must_see);
   // For a cluster that has healed and gone quiet.

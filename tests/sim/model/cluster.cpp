@@ -66,14 +66,16 @@ void Cluster::amend(const Amendment& amendment, const std::string& what) {
 }
 
 void Cluster::recover() {
-  for (Node& each : nodes) each.crash();
+  // A store that does not open is left out.
+  for (Node& each : nodes) each.disk.has_damaged_log() ? wipe(each) : each.crash();
   timeline.tell([] { return "the coordinator's data is lost, and recovered from the disks"; });
   std::vector<Record> records;
   for (const Lease& lost : coordinator.leases()) {
     std::vector<Remains> stores;
     stores.reserve(nodes.size());
     for (const Node& each : nodes) {
-      stores.push_back(remains_of({each.name(), each.disk.id()}, each.disk.synced(lost.shard).log));
+      stores.push_back(
+          remains_of({each.name(), each.disk.id()}, each.disk.synced(lost.shard).stored()));
     }
     const std::optional<Recovery> plan = plan_recovery(
         stores, coordinator.membership()->plan[lost.shard.value], shape.settings.min_copies);
@@ -128,9 +130,24 @@ void Cluster::roll_back(Node& node, const FakeDisk& old_copy) {
   node.crash();
   timeline.tell([&] { return node.name() + " gets an old copy of its disk"; });
   node.disk = old_copy;
-  node.disk.lose_power(timeline);
+  node.disk.restart();
   node.rolled_back = true;
   ++checker.tally.rollbacks;
+}
+
+void Cluster::rot_row(Node& node, ShardId shard, Index index) {
+  timeline.tell([&] {
+    return node.name() + " has row " + std::to_string(index) + " of shard " +
+           std::to_string(shard.value) + " rot";
+  });
+  node.disk.rot_row(shard, index);
+  ++checker.tally.rotted_rows;
+}
+
+void Cluster::rot_entry(Node& node, ShardId shard) {
+  if (!node.disk.rot_entry(shard, timeline)) return;
+  timeline.tell([&] { return node.name() + " has an entry of its log rot"; });
+  ++checker.tally.rotted_entries;
 }
 
 void Cluster::heal() {
@@ -139,7 +156,7 @@ void Cluster::heal() {
   coordinator.down = false;
   mend_network();
   for (Node& each : nodes) {
-    each.disk_stalled = each.cut_from_coordinator = false;
+    each.disk_stalled = each.says_slow = each.cut_from_coordinator = false;
     each.thaw();
     each.start();
     each.env().draining = false;
@@ -154,7 +171,8 @@ bool Cluster::is_whole() const {
     const Record& record = lease.record;
     const auto is_sound = [&](const NodeName& name) {
       const Node& holder = node(name);
-      return record.lists(holder.env().self) && holder.replica(lease.shard).is_current();
+      return record.lists(holder.env().self) && holder.replica(lease.shard).is_current() &&
+             !holder.disk.synced(lease.shard).is_damaged() && !holder.disk.has_damaged_log();
     };
     return record.wanted == coordinator.membership()->plan[lease.shard.value] &&
            record.in_sync.size() == record.wanted.size() &&
@@ -163,9 +181,36 @@ bool Cluster::is_whole() const {
   });
 }
 
+// Rule 13 keeps such a whole copy, and cannot use it. So the operator deletes or restores what is
+// damaged.
+void Cluster::replace_stranded_rows() {
+  for (const Lease& lease : coordinator.leases()) {
+    Node& owner = node(lease.record.owner);
+    const auto is_of_no_use = [&](const Node& other) {
+      const ShardImage& image = other.disk.synced(lease.shard);
+      const Position base = owner.disk.synced(lease.shard).base;
+      return image.is_damaged() || !lease.record.mentions(other.name()) ||
+             (!lease.record.lists({other.name(), other.disk.id()}) &&
+              (image.stored().last() < base || image.stored().last().index < base.index));
+    };
+    if (!owner.disk.synced(lease.shard).is_damaged() || !std::ranges::all_of(nodes, is_of_no_use))
+      continue;
+    timeline.tell([&] { return "an operator replaces the damaged rows of " + owner.name(); });
+    owner.disk.mend_rows(lease.shard, checker.applied(lease.shard));
+    owner.run([&] { owner.replica(lease.shard).set_damaged(false); });
+    ++checker.tally.strandings;
+  }
+}
+
+void Cluster::check_copies_agree() {
+  timeline.run_for(shape.settings.run_time + Millis{100});
+  checker.check_copies_agree();
+}
+
 void Cluster::await_whole() {
   const Millis deadline = timeline.now() + Millis{60000};
   while (!is_whole()) {
+    if (deadline - timeline.now() < Millis{30000}) replace_stranded_rows();
     expect(timeline.now() < deadline, "the cluster becomes whole once faults stop");
     timeline.run_for(Millis{50});
   }

@@ -39,6 +39,9 @@ class Cluster {
   // Each of these cuts the node's power first.
   void wipe(Node& node);
   void roll_back(Node& node, const FakeDisk& old_copy);
+  // These two go unnoticed until the node reads what they have damaged.
+  void rot_row(Node& node, ShardId shard, Index index);
+  void rot_entry(Node& node, ShardId shard);
 
   // What a node says of itself when it joins.
   NodeEntry entry_of(const Node& node) const;
@@ -48,11 +51,13 @@ class Cluster {
 
   // Ends every fault, and starts the nodes that are down.
   void heal();
-  // Every node is up, and every shard is served and has the planned copies and no other, each known
-  // to be current.
+  // Every node is up, and every shard is served and has the planned copies and no other, each
+  // undamaged and known to be current.
   bool is_whole() const;
   // Runs until the cluster is whole. A Stall if that takes a simulated minute.
   void await_whole();
+  // For a whole cluster with no clients: lets the copies apply what they have, and compares them.
+  void check_copies_agree();
 
   const Shape shape;
   Timeline timeline;
@@ -63,6 +68,8 @@ class Cluster {
 
  private:
   void notify(Node& node, std::function<void()> news);
+  // Where every in-sync copy is damaged, and no whole one can catch up from the owner's log.
+  void replace_stranded_rows();
 
   std::set<std::pair<const Node*, const Node*>> cuts_;
 };

@@ -10,87 +10,139 @@ std::string row_of(const Entry& entry) {
 }
 
 struct ImageWriter {
-  StoredShard& log;
-  std::vector<std::string>& rows;
+  ShardImage& image;
 
-  void operator()(const SetFence& work) const { log.fence = work.epoch; }
-  void operator()(const Truncate& work) const {
-    require(work.from > log.applied, "an applied entry is never truncated");
-    log.entries.resize(work.from - log.base.index - 1);
-  }
+  void operator()(const SetFence& work) const { image.fence = work.epoch; }
   void operator()(const WriteEntries& work) const {
-    require(!log.partial, "no entry is written over half a snapshot");
+    require(!image.partial, "no entry is written over half a snapshot");
     for (const Entry& entry : work.entries) {
-      require(entry.position.index == log.base.index + log.entries.size() + 1, "a log has no gap");
-      log.entries.push_back(entry);
+      require(entry.position.index > image.applied(), "an applied entry is never replaced");
+      const std::size_t before = entry.position.index - image.base.index - 1;
+      require(before <= image.entries.size(), "a log has no gap");
+      image.entries.resize(before);
+      image.entries.push_back(entry);
     }
   }
   void operator()(const Apply& work) const {
     for (const Entry& entry : work.entries) {
-      require(entry.position.index == ++log.applied, "entries are applied once and in order");
-      rows.push_back(row_of(entry));
+      const Index index = entry.position.index;
+      require(index == image.applied() + 1, "entries are applied once and in order");
+      require(image.entries.at(index - image.base.index - 1).position == entry.position,
+              "what is applied is in the log");
+      image.rows.push_back(row_of(entry));
     }
   }
   void operator()(const Trim& work) const {
-    require(work.base.index <= log.applied, "the log is never trimmed past the applied state");
-    std::erase_if(log.entries, [&](const Entry& e) { return e.position.index <= work.base.index; });
-    log.base = work.base;
+    require(work.base.index <= image.applied(), "the log is never trimmed past the applied state");
+    std::erase_if(image.entries,
+                  [&](const Entry& e) { return e.position.index <= work.base.index; });
+    std::erase_if(image.unreadable, [&](Index index) { return index <= work.base.index; });
+    image.base = work.base;
   }
   void operator()(const Erase& work) const {
-    log = {.fence = log.fence, .partial = work.partial};
-    rows.clear();
+    image = {.fence = image.fence, .partial = work.partial};
   }
   void operator()(const WriteRows& work) const {
     for (std::string& row : *unpack<std::vector<std::string>>(*work.rows)) {
-      rows.push_back(std::move(row));
+      image.rows.push_back(std::move(row));
     }
   }
   void operator()(const Install& work) const {
-    require(rows.size() == work.base.index, "an installed snapshot is whole");
-    log = {.fence = log.fence, .base = work.base, .applied = work.base.index};
+    require(image.rows.size() == work.base.index, "an installed snapshot is whole");
+    image.base = work.base;
+    image.partial = false;
   }
   void operator()(const auto& /*read*/) const {}
 };
 
-void write(std::vector<ShardImage>& images, const DiskTask& task) {
-  ShardImage& image = images.at(task.shard.value);
-  std::visit(ImageWriter{image.log, image.rows}, task.work);
-}
-
 }  // namespace
 
-bool ShardImage::holds(Index index, const std::string& payload) const {
-  if (index <= log.applied) return rows.at(index - 1) == payload;
-  const Index offset = index - log.base.index - 1;
-  return offset < log.entries.size() && row_of(log.entries[offset]) == payload;
+StoredShard ShardImage::stored() const {
+  StoredShard shard{.fence = fence, .base = base, .partial = partial};
+  for (const Entry& entry : entries) {
+    if (entry.position.index <= applied()) {
+      shard.applied.push_back({entry.position, entry.weight()});
+    } else {
+      shard.tail.push_back(entry);
+    }
+  }
+  return shard;
 }
 
-std::optional<DiskRead> FakeDisk::run(const DiskTask& task) {
+bool ShardImage::holds(Index index, const std::string& payload) const {
+  if (index <= applied()) return rows[index - 1] == payload || rows[index - 1] == lost_row;
+  const Index offset = index - base.index - 1;
+  return offset < entries.size() && row_of(entries[offset]) == payload;
+}
+
+void FakeDisk::log(const DiskTask& task) {
+  std::visit(ImageWriter{synced_.at(task.shard.value)}, task.work);
+}
+
+std::optional<DiskRead> FakeDisk::show(const DiskTask& task) {
   if (const auto* request = std::get_if<ReadLog>(&task.work)) return read(task.shard, *request);
   if (const auto* request = std::get_if<ReadSnapshot>(&task.work))
     return read(task.shard, *request);
+  if (const auto* request = std::get_if<Check>(&task.work)) {
+    return DiskRead{
+        .shard = task.shard, .reader = request->reader, .damaged = shown(task.shard).is_damaged()};
+  }
   if (const auto* request = std::get_if<CloseSnapshot>(&task.work)) {
     cursors_.erase({task.shard, request->peer});
   }
-  write(written_, task);
-  unsynced_.push_back(task);
+  std::visit(ImageWriter{shown_.at(task.shard.value)}, task.work);
   return std::nullopt;
 }
 
+void FakeDisk::restart() {
+  shown_ = synced_;
+  cursors_.clear();
+}
+
+void FakeDisk::rot_row(ShardId shard, Index index) {
+  for (ShardImage* image : {&synced_.at(shard.value), &shown_.at(shard.value)}) {
+    if (index <= image->rows.size()) image->rows[index - 1] = lost_row;
+  }
+}
+
+void FakeDisk::mend_rows(ShardId shard, const std::vector<std::string>& rows) {
+  for (ShardImage* image : {&synced_.at(shard.value), &shown_.at(shard.value)}) {
+    for (std::size_t i = 0; i < image->rows.size(); ++i) {
+      if (image->rows[i] == lost_row) image->rows[i] = rows.at(i);
+    }
+  }
+}
+
+bool FakeDisk::rot_entry(ShardId shard, Timeline& timeline) {
+  ShardImage& image = synced_.at(shard.value);
+  if (image.applied() <= image.base.index) return false;
+  image.unreadable.insert(image.base.index + 1 +
+                          timeline.below(image.applied() - image.base.index));
+  return true;
+}
+
+bool FakeDisk::has_damaged_log() const {
+  return std::ranges::any_of(synced_,
+                             [](const ShardImage& image) { return !image.unreadable.empty(); });
+}
+
+// The log is ahead of the state, so it may have been trimmed since the request.
 DiskRead FakeDisk::read(ShardId shard, const ReadLog& request) const {
-  const StoredShard& log = written(shard).log;
-  require(request.first > log.base.index, "a trimmed entry is never read");
+  const ShardImage& log = synced(shard);
   DiskRead result{shard, request.reader};
+  const Index last = std::min(request.last, log.base.index + log.entries.size());
   std::size_t bytes = 0;
-  for (Index index = request.first; index <= request.last && bytes < request.max_bytes; ++index) {
-    bytes += result.entries.emplace_back(log.entries.at(index - log.base.index - 1)).weight();
+  for (Index index = request.first;
+       index > log.base.index && index <= last && bytes < request.max_bytes; ++index) {
+    if (log.unreadable.contains(index)) return {shard, request.reader};
+    bytes += result.entries.emplace_back(log.entries[index - log.base.index - 1]).weight();
   }
   return result;
 }
 
 DiskRead FakeDisk::read(ShardId shard, const ReadSnapshot& request) {
   const std::pair key(shard, request.reader.peer);
-  if (request.open) cursors_[key] = {written(shard).rows};
+  if (request.open) cursors_[key] = {shown(shard).rows};
   require(cursors_.contains(key), "only an open snapshot is read");
   Cursor& cursor = cursors_[key];
   std::vector<std::string> rows;
@@ -101,19 +153,8 @@ DiskRead FakeDisk::read(ShardId shard, const ReadSnapshot& request) {
           request.reader,
           {},
           std::make_shared<const std::string>(pack(rows)),
-          cursor.next == cursor.rows.size()};
-}
-
-void FakeDisk::sync() {
-  for (const DiskTask& task : unsynced_) write(synced_, task);
-  unsynced_.clear();
-}
-
-void FakeDisk::lose_power(Timeline& timeline) {
-  unsynced_.resize(timeline.below(unsynced_.size() + 1));
-  sync();
-  written_ = synced_;
-  cursors_.clear();
+          cursor.next == cursor.rows.size(),
+          std::ranges::count(rows, lost_row) > 0};
 }
 
 }  // namespace tenure::sim

@@ -11,6 +11,8 @@ Node::Node(Cluster& cluster, NodeName name)
 
 void Node::start() {
   if (is_up()) return;
+  // Its start finds the damage, and sets the store aside.
+  if (disk.has_damaged_log()) cluster_->wipe(*this);
   cluster_->timeline.tell([&] { return name_ + " starts"; });
   process_ = std::make_shared<Process>();
   process_->started_at = cluster_->timeline.now();
@@ -21,7 +23,7 @@ void Node::start() {
     if (&node != this) env().peers[node.name()] = {};
   }
   for (const Lease& lease : cluster_->coordinator.leases()) {
-    process_->replicas.emplace_back(env(), disk.synced(lease.shard).log, lease);
+    process_->replicas.emplace_back(env(), disk.synced(lease.shard).stored(), lease);
     process_->gates.emplace_back();
   }
   later(Millis{0}, [this] { tick(); });
@@ -32,8 +34,8 @@ void Node::crash() {
   cluster_->timeline.tell([&] { return name_ + " loses power"; });
   // Some of what was queued may have reached the disk.
   process_->disk_queue.resize(cluster_->timeline.below(process_->disk_queue.size() + 1));
-  for (const DiskTask& task : process_->disk_queue) disk.run(task);
-  disk.lose_power(cluster_->timeline);
+  for (const DiskTask& task : process_->disk_queue) disk.log(task);
+  disk.restart();
   process_.reset();
   frozen_ = false;
   postponed_.clear();
@@ -61,13 +63,36 @@ void Node::later(Millis delay, std::function<void()> input) {
 
 void Node::tick() {
   watch_peers();
+  scrub_now_and_then();
   later(Millis{20}, [this] { tick(); });
+}
+
+void Node::scrub(ShardId shard) {
+  // What is being erased is not reported again.
+  const auto erases = [&](const DiskTask& task) {
+    return task.shard == shard && std::holds_alternative<Erase>(task.work);
+  };
+  if (!disk.shown(shard).is_damaged() || std::ranges::any_of(process_->disk_queue, erases) ||
+      std::ranges::any_of(process_->state_queue, erases)) {
+    return;
+  }
+  replica(shard).set_damaged(true);
+}
+
+void Node::scrub_now_and_then() {
+  Timeline& timeline = cluster_->timeline;
+  if (!timeline.chance(cluster_->weather.scrub)) return;
+  const ShardId shard{static_cast<std::uint16_t>(timeline.below(cluster_->shape.shards))};
+  scrub(shard);
+  const std::set<Index>& unreadable = disk.synced(shard).unreadable;
+  if (!unreadable.empty()) replica(shard).vacate(*unreadable.rbegin(), true);
 }
 
 // A link needs both directions. A dead peer is noticed at once, and a silent one after a while.
 void Node::watch_peers() {
   const Millis now = env().now;
   env().alive = !cut_from_coordinator;
+  env().slow = says_slow;
   // Both are in the order of their names.
   auto known = env().peers.begin();
   for (const Node& other : cluster_->nodes) {
@@ -84,6 +109,7 @@ void Node::watch_peers() {
       boot = other.env().boot;
     }
     if (heard) peer.draining = other.env().draining;
+    if (heard) peer.slow = other.env().slow;
     if (!cut_from_coordinator) peer.alive = !other.cut_from_coordinator;
   }
 }
@@ -98,7 +124,7 @@ void Node::act() {
   for (Outgoing& outgoing : actions.messages) cluster_->send(*this, std::move(outgoing));
   for (DiskTask& task : actions.disk) {
     const auto* erase = std::get_if<Erase>(&task.work);
-    if (erase != nullptr && !erase->partial) cluster_->checker.erasing(*this, task.shard);
+    if (erase != nullptr) cluster_->checker.erasing(*this, task.shard, erase->partial);
     process_->disk_queue.push_back(std::move(task));
   }
   for (const Proposal& proposal : actions.proposals) propose(proposal);
@@ -106,6 +132,7 @@ void Node::act() {
   actions.disk.clear();
   actions.proposals.clear();
   work_disk();
+  work_state();
 }
 
 void Node::open_gate(Replica& replica) {
@@ -125,18 +152,31 @@ void Node::work_disk() {
   later(disk_latency + timeline.up_to(stalls ? 800 : 4),
         [this, count = process_->disk_queue.size()] {
           std::vector<DiskTask>& queue = process_->disk_queue;
-          std::vector<DiskRead> reads;
-          bool sync = false;
           for (std::size_t i = 0; i < count; ++i) {
-            if (auto result = disk.run(queue[i])) reads.push_back(std::move(*result));
-            sync = sync || queue[i].needs_sync();
+            disk.log(queue[i]);
+            env().done = queue[i].ticket;
+            process_->state_queue.push_back(std::move(queue[i]));
           }
-          if (sync) disk.sync();
-          env().done = queue[count - 1].ticket;
           queue.erase(queue.begin(), queue.begin() + static_cast<std::ptrdiff_t>(count));
           process_->disk_busy = false;
-          for (DiskRead& result : reads) replica(result.shard).receive(std::move(result));
         });
+}
+
+void Node::work_state() {
+  if (process_->state_busy || process_->state_queue.empty()) return;
+  process_->state_busy = true;
+  Timeline& timeline = cluster_->timeline;
+  later(timeline.up_to(timeline.chance(cluster_->weather.stall_disk) ? 400 : 2), [this] {
+    process_->state_busy = false;
+    for (const DiskTask& task : std::exchange(process_->state_queue, {})) {
+      env().readable = task.ticket;
+      std::optional<DiskRead> result = disk.show(task);
+      if (!result) continue;
+      const auto deliver = [this, read = *std::move(result)] { replica(read.shard).receive(read); };
+      std::holds_alternative<Check>(task.work) ? later(cluster_->timeline.up_to(100), deliver)
+                                               : deliver();
+    }
+  });
 }
 
 void Node::propose(const Proposal& proposal) {

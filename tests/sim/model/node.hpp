@@ -33,6 +33,8 @@ class Node {
   // A client's write or read, if this node admits one. The checker hears of it at the gate.
   bool write(ShardId shard);
   bool read(ShardId shard);
+  // A request or the scrub reads the shard's whole state.
+  void scrub(ShardId shard);
 
   FakeDisk disk;
   // The disk is an old copy, and the node has not been seen to catch up since.
@@ -40,6 +42,8 @@ class Node {
   // Added to each batch.
   Millis disk_latency{0};
   bool disk_stalled = false;
+  // It says that its disk is slow, whether or not it is.
+  bool says_slow = false;
   bool cut_from_coordinator = false;
 
  private:
@@ -55,6 +59,9 @@ class Node {
     std::vector<std::deque<Output>> gates;
     std::vector<DiskTask> disk_queue;
     bool disk_busy = false;
+    // What the log has done, and the state has not.
+    std::vector<DiskTask> state_queue;
+    bool state_busy = false;
     // The boot of each peer when the link to it was made, and when it was last heard.
     std::map<const Node*, std::pair<Boot, Millis>> links;
   };
@@ -66,6 +73,8 @@ class Node {
   void act();
   void open_gate(Replica& replica);
   void work_disk();
+  void work_state();
+  void scrub_now_and_then();
   void propose(const Proposal& proposal);
 
   Cluster* cluster_;

@@ -75,6 +75,8 @@ struct Weather {
   unsigned lose_proposal = 0;
   unsigned lose_proposal_reply = 0;
   unsigned delay_watch = 0;
+  // In each tick, that a node reads a whole shard.
+  unsigned scrub = 5;
 };
 
 }  // namespace tenure::sim

@@ -50,7 +50,7 @@ TEST_CASE("a missing program or a busy port is an error before anything runs") {
              Contains("no-such-etcd") && Contains("apt-get install etcd-server"));
   CHECK(must(ManagedEtcd::start(without, config::Node{"d"})) == nullptr);
 
-  const Descriptor taken = must(listen_on(*node.etcd_peer));
+  const storage::Descriptor taken = must(listen_on(*node.etcd_peer));
   CHECK_THAT(error_of(ManagedEtcd::start(etcd.config, node)).message,
              Contains("etcd_peer " + node.etcd_peer->to_string()) && Contains("in use"));
   CHECK_FALSE(fs::exists(node.data));
@@ -59,7 +59,7 @@ TEST_CASE("a missing program or a busy port is an error before anything runs") {
 TEST_CASE("a member inherits nothing from its node and is restarted") {
   Etcd etcd;
   use_script(etcd, "exec sleep 100");
-  const Descriptor inheritable(open("/dev/null", O_RDONLY));
+  const storage::Descriptor inheritable(open("/dev/null", O_RDONLY));
   setenv("ETCD_NAME", "other", 1);
   etcd.start(0);
   unsetenv("ETCD_NAME");

@@ -150,7 +150,7 @@ TEST_CASE_METHOD(MoveStory, "a moved shard gains its new copy before it loses an
   wait(200);
   CHECK(record().owner == "d");
   CHECK(checker.tally.erasures == 1);
-  checker.check_copies_agree();
+  check_copies_agree();
 }
 
 TEST_CASE_METHOD(MoveStory, "a copy is dropped before its node stops so that no write waits") {

@@ -72,7 +72,7 @@ TEST_CASE_METHOD(Story, "the next copy takes over from an owner that has lost it
   a.start();
   await_whole();
   wait(100);
-  checker.check_copies_agree();
+  check_copies_agree();
 }
 
 TEST_CASE_METHOD(Story, "an owner that is cut off acknowledges neither writes nor reads") {
@@ -181,7 +181,7 @@ TEST_CASE("a copy catches up from the log or from a snapshot if the log has been
   story.await_whole();
   story.wait(100);
   CHECK(story.checker.tally.snapshots == (trimmed ? 1 : 0));
-  story.checker.check_copies_agree();
+  story.check_copies_agree();
 }
 
 TEST_CASE("owners are spread evenly and so are the heirs of each") {

@@ -1,0 +1,17 @@
+// How an actor that is too damaged to load is deleted all the same.
+#pragma once
+
+#include "actors/runtime/kind.hpp"
+
+namespace tenure::actors {
+
+// For a call that deletes its actor: the rows from which a new instance finishes the job. Nothing
+// for any other.
+using Disposal = std::function<std::optional<RowWrites>(const Call&)>;
+
+// The commit that drops all that the actor has, if the call is one that `disposal` names, or brings
+// a letter that erases it.
+std::optional<storage::Commit> disposal_commit(const Call& call, const Activation& activation,
+                                               const Disposal& disposal, Timestamp now);
+
+}  // namespace tenure::actors
