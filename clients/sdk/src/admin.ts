@@ -12,6 +12,18 @@ export interface ShardStatus {
   serving: boolean;
 }
 
+export interface DiskStatus {
+  state: "sound" | "slow" | "damaged" | "refilling";
+  /** How long a commit has lately waited for a sync. */
+  sync_ms: number;
+  damaged_shards: number;
+  /** The first 20 of what is damaged now, in words. */
+  corrupt: string[];
+  /** Since the node started, as is `last_damage`. */
+  repairs: number;
+  last_damage: { what: string; at: number } | null;
+}
+
 export interface ClusterStatus {
   cluster: string;
   /** The node that answered. */
@@ -19,7 +31,15 @@ export interface ClusterStatus {
   ready: boolean;
   copies: number;
   active_actors: number;
-  nodes: { name: string; gateway: string; up: boolean; owns: number; holds: number }[];
+  nodes: {
+    name: string;
+    gateway: string;
+    up: boolean;
+    owns: number;
+    holds: number;
+    /** Null for a node that is out of reach. */
+    disk: DiskStatus | null;
+  }[];
   shards: ShardStatus[];
 }
 

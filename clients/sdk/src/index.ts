@@ -1,4 +1,10 @@
-export type { Admin, AdminCommandOptions, ClusterStatus, ShardStatus } from "./admin.js";
+export type {
+  Admin,
+  AdminCommandOptions,
+  ClusterStatus,
+  DiskStatus,
+  ShardStatus,
+} from "./admin.js";
 export type { Channel, Feed, FeedEntry, Message, PageOptions, Receipt } from "./chat.js";
 export { chunkKeyAt, chunkKeysAround, type Chunks, type Position } from "./chunks.js";
 export { Client, type Page, type Session } from "./client.js";

@@ -77,10 +77,18 @@ export class Cluster {
     }
   }
 
-  async kill(name: string): Promise<void> {
-    const node = this.#running.get(name);
-    this.#running.delete(name);
-    if (node?.kill("SIGKILL")) await once(node, "exit");
+  kill(name: string): Promise<void> {
+    return this.#end(name, "SIGKILL");
+  }
+
+  /** A clean stop, which leaves all of the node's state in its table files. */
+  shutDown(name: string): Promise<void> {
+    return this.#end(name, "SIGTERM");
+  }
+
+  /** The folder of a node's store. */
+  store(name: string): string {
+    return join(this.#folder, "data", name, "store");
   }
 
   /** Its sockets stay open, and it says nothing. */
@@ -154,6 +162,12 @@ export class Cluster {
       }
     }
     writeFileSync(this.#config, lines.join("\n") + "\n");
+  }
+
+  async #end(name: string, signal: NodeJS.Signals): Promise<void> {
+    const node = this.#running.get(name);
+    this.#running.delete(name);
+    if (node?.kill(signal)) await once(node, "exit");
   }
 
   #launch(name: string): void {

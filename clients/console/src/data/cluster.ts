@@ -1,4 +1,5 @@
 // The cluster's status, kept fresh on every page, and what has happened to it meanwhile.
+import type { DiskStatus } from "@tenure/client";
 import { count } from "../ui/format.js";
 import type { Tone } from "../ui/parts.js";
 import { Poll } from "./poll.js";
@@ -14,12 +15,38 @@ export interface Happening {
 
 const MOST_HAPPENINGS = 50;
 
+export const DISK_TONES: Record<DiskStatus["state"], Tone> = {
+  sound: "good",
+  slow: "warn",
+  damaged: "bad",
+  refilling: "warn",
+};
+
+function diskNews(name: string, { state, damaged_shards }: DiskStatus): string {
+  const news = {
+    sound: "has a sound disk again",
+    slow: "has a slow disk",
+    damaged: `has damage in ${count(damaged_shards, "shard")}`,
+    refilling: "is being refilled",
+  };
+  return `Node ${name} ${news[state]}`;
+}
+
+/** Then some worlds may answer `corrupt`, though every shard is serving. */
+export function hasDamage(status: Status): boolean {
+  return status.nodes.some(({ disk }) => disk?.state === "damaged");
+}
+
 export function healthOf(status: Status): { tone: Tone; title: string; causes: string[] } {
   const down = status.nodes.filter(({ up }) => !up).map(({ name }) => `Node ${name} is down.`);
   const dark = status.shards.filter(({ serving }) => !serving).length;
   const thin = status.shards.filter(({ in_sync }) => in_sync.length < status.copies).length;
+  const disks = status.nodes.flatMap(({ name, disk }) =>
+    disk && disk.state !== "sound" ? [`${diskNews(name, disk)}.`] : [],
+  );
   const causes = [
     ...down,
+    ...disks,
     ...(dark > 0 ? [`${count(dark, "shard is", "shards are")} not serving.`] : []),
     ...(thin > 0 ? [`${count(thin, "shard is", "shards are")} short of copies.`] : []),
   ];
@@ -28,8 +55,25 @@ export function healthOf(status: Status): { tone: Tone; title: string; causes: s
   return { tone: "good", title: "Healthy", causes };
 }
 
-function* differences(before: Status, after: Status): Generator<[Tone, string]> {
-  for (const { name, up, drained } of after.nodes) {
+function* diskDifferences(
+  name: string,
+  was: DiskStatus | undefined,
+  disk: DiskStatus,
+): Generator<[Tone, string]> {
+  if (disk.last_damage && disk.last_damage.at !== was?.last_damage?.at) {
+    yield ["bad", `Node ${name} found damage: ${disk.last_damage.what}`];
+  }
+  const repairs = disk.repairs - (was?.repairs ?? 0);
+  if (repairs > 0) yield ["good", `Node ${name} made ${count(repairs, "repair")}`];
+  if (disk.state !== (was?.state ?? "sound")) yield [DISK_TONES[disk.state], diskNews(name, disk)];
+}
+
+function* differences(
+  before: Status,
+  after: Status,
+  disks: Map<string, DiskStatus>,
+): Generator<[Tone, string]> {
+  for (const { name, up, drained, disk } of after.nodes) {
     const was = before.nodes.find((node) => node.name === name);
     if (!was) yield ["info", `Node ${name} joined`];
     if (was && was.up !== up)
@@ -37,6 +81,7 @@ function* differences(before: Status, after: Status): Generator<[Tone, string]> 
     if (was && was.drained !== drained) {
       yield ["info", `Node ${name} is ${drained ? "being" : "no longer"} drained`];
     }
+    if (disk) yield* diskDifferences(name, disks.get(name), disk);
   }
   for (const { name } of before.nodes) {
     if (!after.nodes.some((node) => node.name === name)) yield ["info", `Node ${name} left`];
@@ -59,12 +104,15 @@ export class ClusterWatch {
   happenings: Happening[] = [];
 
   constructor(session: Session) {
+    // As last heard of, so that a node that was cut off does not tell its old news again.
+    const disks = new Map<string, DiskStatus>();
     const read = async (before: Status | undefined) => {
       const after = (await session.client.admin.status()) as Status;
-      for (const [tone, text] of before ? differences(before, after) : []) {
+      for (const [tone, text] of before ? differences(before, after, disks) : []) {
         const id = (this.happenings[0]?.id ?? 0) + 1;
         this.happenings.unshift({ id, time: Date.now(), tone, text });
       }
+      for (const { name, disk } of after.nodes) if (disk) disks.set(name, disk);
       this.happenings.splice(MOST_HAPPENINGS);
       return after;
     };

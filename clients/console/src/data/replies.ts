@@ -1,5 +1,5 @@
 // The results of the admin operations, as far as the console reads them.
-import type { ClusterStatus, Match, ShardStatus } from "@tenure/client";
+import type { ClusterStatus, DiskStatus, Match, ShardStatus } from "@tenure/client";
 import type { Branch } from "./json.js";
 
 export interface NodeStatus {
@@ -12,6 +12,7 @@ export interface NodeStatus {
   gone: boolean;
   owns: number;
   holds: number;
+  disk: DiskStatus | null;
 }
 
 export interface Shard extends ShardStatus {

@@ -1,5 +1,5 @@
 // The nodes, the shards and their leases, as the gateway's node sees them now.
-import { healthOf } from "../data/cluster.js";
+import { hasDamage, healthOf } from "../data/cluster.js";
 import { quantile, rate, total } from "../data/metrics.js";
 import { atLeast, Poll } from "../data/poll.js";
 import type { NodeStatus, Shard, Status, WorldsPage } from "../data/replies.js";
@@ -8,6 +8,7 @@ import { Fragment, h, type Child } from "../ui/dom.js";
 import { bytes, classes, clock, count, hue, seconds, short, whole } from "../ui/format.js";
 import { Badge, Button, Card, Facts, Heading, Loading, Notice, Problem } from "../ui/parts.js";
 import { askToDrain } from "./actions.js";
+import { Disk } from "./disk.js";
 import { ShardMap } from "./shard-map.js";
 import { ShardButtons, ShardFacts } from "./shard.js";
 
@@ -58,6 +59,7 @@ function NodeCard(props: { context: Context; status: Status; node: NodeStatus })
           "Disk free": bytes(reading?.diskFree),
         }}
       />
+      {node.disk && <Disk node={node.name} disk={node.disk} />}
     </section>
   );
 }
@@ -143,7 +145,8 @@ export class ClusterPage implements Page {
       <>
         {causes.length > 0 && (
           <Notice tone={tone}>
-            <strong>{title}.</strong> {causes.join(" ")} {status.ready && "Every world is served."}
+            <strong>{title}.</strong> {causes.join(" ")}{" "}
+            {status.ready && !hasDamage(status) && "Every world is served."}
           </Notice>
         )}
         <Facts
