@@ -51,7 +51,7 @@ export function Disk({ node, disk }: { node: string; disk: DiskStatus }) {
         </time>,
       ],
     }),
-    ...((last !== null || repairs > 0) && { Repairs: `${whole(repairs)} since it started` }),
+    ...((last !== null || repairs > 0) && { Repairs: `${whole(repairs)} since the node started` }),
   };
   return (
     <section class="disk" aria-label={`Disk of node ${node}`}>
