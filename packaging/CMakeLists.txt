@@ -18,7 +18,7 @@ install(DIRECTORY ${root}/examples DESTINATION share/tenure
         PATTERN CMakeLists.txt EXCLUDE PATTERN node_modules EXCLUDE PATTERN .tenure EXCLUDE)
 file(GLOB configs CONFIGURE_DEPENDS ${root}/cluster-config/*.toml)
 install(FILES ${configs} DESTINATION share/tenure/cluster-config)
-install(FILES ${root}/README.md DESTINATION share/doc/tenure)
+install(FILES ${root}/README.md ${root}/CHANGELOG.md DESTINATION share/doc/tenure)
 install(DIRECTORY ${root}/docs DESTINATION share/doc/tenure)
 
 # What the program finds from its own path: NAME beside build/tenure, and share/tenure/NAME once
