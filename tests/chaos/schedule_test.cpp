@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "tests/support/printing.hpp"
 
@@ -30,6 +31,42 @@ TEST_CASE("a schedule has each kind equally often and wipes only a whole cluster
     CHECK(largest == (deals == 1 ? 1U : 3U));
     for (const FaultKind kind : kinds) REQUIRE(counts[kind] == deals);
   }
+}
+
+TEST_CASE("damage comes first in its round, to a whole cluster, and with no other loss") {
+  const std::set harmless{FaultKind::etcd_freeze, FaultKind::etcd_kill, FaultKind::clock_jump};
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    for (const Round& round : make_schedule(seed, 500, fault_kinds(true))) {
+      if (std::ranges::none_of(round.faults, is_damage, &Fault::kind)) continue;
+      REQUIRE(!round.is_hasty);
+      REQUIRE(round.faults.front().node != round.faults.front().other);
+      for (std::size_t i = 1; i < round.faults.size(); ++i) {
+        REQUIRE(harmless.contains(round.faults[i].kind));
+      }
+    }
+  }
+}
+
+TEST_CASE("damage reaches each kind of file at each moment, on one node and on two") {
+  std::set<std::tuple<DamagePlan::Target, DamagePlan::Moment, bool>> seen;
+  std::size_t insisting = 0;
+  for (const Round& round : make_schedule(1, 1000, {FaultKind::flip_bit})) {
+    const DamagePlan& plan = round.faults.front().damage;
+    seen.emplace(plan.target, plan.moment, plan.hits_both);
+    if (plan.insists) ++insisting;
+  }
+  CHECK(seen.size() == std::size_t{6} * 3 * 2);
+  CHECK(insisting == 1);
+}
+
+TEST_CASE("kinds are chosen by name, and one that is named twice comes twice as often") {
+  for (const char* wrong : {"", "kill,", "kill,flood"}) CHECK(!parse_kinds(wrong).has_value());
+  std::map<FaultKind, std::size_t> counts;
+  for (const Round& round : make_schedule(1, 30, parse_kinds("cut_file,kill,cut_file").value())) {
+    for (const Fault& fault : round.faults) ++counts[fault.kind];
+  }
+  CHECK(counts[FaultKind::cut_file] == 20);
+  CHECK(counts[FaultKind::kill] == 10);
 }
 
 }  // namespace tenure::chaos

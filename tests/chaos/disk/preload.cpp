@@ -1,15 +1,17 @@
-// Stands between RocksDB's file-system layer and the kernel in an unchanged `tenure`, by
-// LD_PRELOAD. It notes how much of each file has been synced, and stalls or fails calls when told
-// to. For any thread.
+// Stands between the store and the kernel in an unchanged `tenure`, by LD_PRELOAD. It notes what
+// each of the store's files has that is not synced, and stalls or fails calls when told to. For any
+// thread, but for one at a time on each file, which is how the store uses them.
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdint>
 #include <cstdlib>
+#include <optional>
 #include <string>
 
 #include "tests/chaos/disk/protocol.hpp"
@@ -40,12 +42,49 @@ bool disk_is(DiskCondition condition) {
   return shared_condition != nullptr && *shared_condition == condition;
 }
 
-std::string file_name_of(int file) {
+// A file or folder of the store.
+struct StoreFile {
+  std::string path;
+  struct stat status{};
+};
+
+std::optional<StoreFile> store_file(int file) {
+  StoreFile found;
+  const char* store = std::getenv(store_variable);
+  if (store == nullptr || syscall(SYS_fstat, file, &found.status) != 0) return {};
+  if (!S_ISREG(found.status.st_mode) && !S_ISDIR(found.status.st_mode)) return {};
   std::array<char, 4096> path{};
   const std::string link = "/proc/self/fd/" + std::to_string(file);
   if (readlink(link.c_str(), path.data(), path.size() - 1) < 0) return {};
-  const std::string_view whole = path.data();
-  return std::string(whole.substr(whole.rfind('/') + 1));
+  found.path = path.data();
+  if (!found.path.starts_with(store)) return {};
+  return found;
+}
+
+void change_note(const StoreFile& file, const auto& change) {
+  const int note = open_shared(std::to_string(file.status.st_ino), O_RDWR | O_CREAT);
+  Unsynced unsynced;
+  if (pread(note, &unsynced, sizeof unsynced, 0) < 0) std::abort();
+  change(unsynced);
+  if (syscall(SYS_pwrite64, note, &unsynced, sizeof unsynced, 0) != sizeof unsynced) std::abort();
+  close(note);
+}
+
+// Comes before the change, since the node may be killed between the two.
+void note_change(const StoreFile& file, std::int64_t written_from) {
+  change_note(file, [&](Unsynced& unsynced) {
+    // A new file may have the inode of one that was deleted.
+    if (unsynced.synced_size < 0 || file.status.st_size == 0) {
+      unsynced = {.synced_size = file.status.st_size};
+      const int mark = file.path.ends_with(mark_file) ? open(file.path.c_str(), O_RDONLY) : -1;
+      if (mark >= 0) {
+        auto& bytes = unsynced.synced_bytes;
+        if (read(mark, bytes.data(), bytes.size()) < 0) std::abort();
+        close(mark);
+      }
+    }
+    unsynced.written_from = std::min(unsynced.written_from, written_from);
+  });
 }
 
 int fail_with(int error) {
@@ -53,28 +92,41 @@ int fail_with(int error) {
   return -1;
 }
 
-int sync_and_note(long call, int file) {
-  const std::string name = file_name_of(file);
-  struct stat before{};
-  if (!is_store_file(name) || fstat(file, &before) != 0) {
-    return static_cast<int>(syscall(call, file));
-  }
-  // A write-ahead log has zeros ahead of its writer, which later writes replace.
-  const off_t written = name.ends_with(".log") ? lseek(file, 0, SEEK_CUR) : 0;
+void wait_while_stalled() {
+  if (!disk_is(DiskCondition::stalled)) return;
+  const int stalls = open_shared(stalls_file, O_WRONLY | O_CREAT | O_APPEND);
+  if (syscall(SYS_write, stalls, "w", 1) != 1) std::abort();
+  close(stalls);
   while (disk_is(DiskCondition::stalled)) usleep(2000);
-  if (disk_is(DiskCondition::failing)) return fail_with(EIO);
-  if (syscall(call, file) != 0) return -1;
+}
 
-  const std::int64_t size = written > 0 ? written : before.st_size;
-  const int note = open_shared(name, O_WRONLY | O_CREAT);
-  if (pwrite(note, &size, sizeof size, 0) != sizeof size) std::abort();
-  close(note);
+int sync_and_note(long call, int descriptor) {
+  const std::optional<StoreFile> file = store_file(descriptor);
+  if (!file) return static_cast<int>(syscall(call, descriptor));
+  wait_while_stalled();
+  if (disk_is(DiskCondition::failing)) return fail_with(EIO);
+  if (syscall(call, descriptor) != 0) return -1;
+  change_note(*file, [](Unsynced& unsynced) { unsynced = {}; });
   return 0;
 }
 
-ssize_t write_unless_full(int file, const void* bytes, size_t count) {
-  if (disk_is(DiskCondition::full) && is_store_file(file_name_of(file))) return fail_with(ENOSPC);
-  return syscall(SYS_write, file, bytes, count);
+// With no offset it writes at the file's own position.
+ssize_t note_and_write(int descriptor, const void* bytes, size_t count,
+                       std::optional<off_t> offset) {
+  if (const std::optional<StoreFile> file = store_file(descriptor)) {
+    if (disk_is(DiskCondition::full)) return fail_with(ENOSPC);
+    const bool appends = (fcntl(descriptor, F_GETFL) & O_APPEND) != 0;
+    note_change(*file,
+                appends ? file->status.st_size : offset.value_or(lseek(descriptor, 0, SEEK_CUR)));
+  }
+  return offset ? syscall(SYS_pwrite64, descriptor, bytes, count, *offset)
+                : syscall(SYS_write, descriptor, bytes, count);
+}
+
+int note_and_truncate(int descriptor, off_t size) {
+  const std::optional<StoreFile> file = store_file(descriptor);
+  if (file && size != file->status.st_size) note_change(*file, Unsynced().written_from);
+  return static_cast<int>(syscall(SYS_ftruncate, descriptor, size));
 }
 
 }  // namespace
@@ -89,5 +141,13 @@ extern "C" int fdatasync(int fildes) {
 }
 
 extern "C" ssize_t write(int fd, const void* buf, size_t n) {
-  return tenure::chaos::write_unless_full(fd, buf, n);
+  return tenure::chaos::note_and_write(fd, buf, n, std::nullopt);
+}
+
+extern "C" ssize_t pwrite(int fd, const void* buf, size_t n, off_t offset) {
+  return tenure::chaos::note_and_write(fd, buf, n, offset);
+}
+
+extern "C" int ftruncate(int fd, off_t length) noexcept {
+  return tenure::chaos::note_and_truncate(fd, length);
 }

@@ -8,6 +8,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "tests/chaos/run/damager.hpp"
 #include "tests/chaos/run/workload.hpp"
 
 namespace tenure::chaos {
@@ -21,6 +22,7 @@ struct RunOptions {
   std::uint64_t seed = std::random_device()();
   // Each kind of fault once, in place of `faults`.
   bool once = false;
+  std::vector<FaultKind> kinds = fault_kinds(true);
 };
 
 std::optional<RunOptions> parse_run_options(const std::vector<std::string_view>& words) {
@@ -28,6 +30,12 @@ std::optional<RunOptions> parse_run_options(const std::vector<std::string_view>&
   for (std::size_t i = 0; i < words.size(); ++i) {
     if (words[i] == "--once") {
       options.once = true;
+      continue;
+    }
+    if (words[i] == "--kinds" && i + 1 < words.size()) {
+      const auto kinds = parse_kinds(words[++i]);
+      if (!kinds) return {};
+      options.kinds = *kinds;
       continue;
     }
     if ((words[i] != "--faults" && words[i] != "--seed") || i + 1 == words.size()) return {};
@@ -52,7 +60,7 @@ class Run {
  public:
   Run(const RunOptions& options, bool with_network)
       : seed_(options.seed),
-        kinds_(fault_kinds(with_network)),
+        kinds_(options.kinds),
         faults_(options.once ? kinds_.size() : options.faults),
         testbed_(stage_, with_network) {}
 
@@ -91,6 +99,12 @@ class Run {
     testbed_.await_whole();
   }
 
+  void inject(const Fault& fault) {
+    ++injected_[fault.kind];
+    if (is_damage(fault.kind)) return damager_.inflict(fault);
+    testbed_.inject(fault);
+  }
+
   void play() {
     const std::time_t began = std::time(nullptr);
     diary_ += std::string("the nodes' clocks now show ") + std::ctime(&began);
@@ -105,11 +119,11 @@ class Run {
         say(std::to_string(++count) + "/" + std::to_string(faults_) + (is_first ? "  " : "  + ") +
             fault.describe() +
             (is_first ? "  (" + std::to_string(stage_.acknowledged()) + " writes so far)" : ""));
-        testbed_.inject(fault);
-        ++injected_[fault.kind];
+        inject(fault);
         testbed_.pause(&fault == &round.faults.back() ? round.hold : round.stagger);
       }
       testbed_.heal();
+      damager_.see_mended();
     }
     await_recovery();
     say("the cluster is whole; reading the worlds");
@@ -118,25 +132,36 @@ class Run {
     testbed_.await_whole();
     testbed_.verify();
     effects_ = testbed_.effects();
+    std::ranges::move(damager_.effects(), std::back_inserter(effects_));
+  }
+
+  void demand_proof(const Tally& progress) {
+    const auto lacks = [this](const std::string& name) {
+      failures_.push_back("the run proves too little: it had no " + name);
+    };
+    const auto was_injected = [this](FaultKind kind) { return injected_.contains(kind); };
+    for (const auto& [name, count, causes] : effects_) {
+      if (count == 0 && std::ranges::any_of(causes, was_injected)) lacks(name);
+    }
+    // A shorter run may lack some of these by chance.
+    if (faults_ < fault_kinds(false).size()) return;
+    for (const auto& [name, count] : progress) {
+      if (count == 0) lacks(name);
+    }
   }
 
   void judge(const History& history) {
     const std::vector<Violation> violations = check(history);
     for (const Violation& violation : violations) failures_.push_back(violation.text);
     const Tally progress = progress_of(history);
-    // A shorter run may lack some of these by chance.
-    if (failures_.empty() && faults_ >= kinds_.size()) {
-      for (const Tally& tally : {progress, effects_}) {
-        for (const auto& [name, count] : tally) {
-          if (count == 0) failures_.push_back("the run proves too little: it had no " + name);
-        }
-      }
-    }
+    if (failures_.empty()) demand_proof(progress);
 
     Tally faults;
     for (const auto& [kind, count] : injected_) faults.emplace_back(name_of(kind), count);
     print_tally("Faults", faults);
-    if (!effects_.empty()) print_tally("Their effects", effects_);
+    Tally effects;
+    for (const Effect& effect : effects_) effects.emplace_back(effect.name, effect.count);
+    if (!effects.empty()) print_tally("Their effects", effects);
     print_tally("Clients", progress);
     const auto is_unknown = [](const Operation& op) {
       return op.outcome == Outcome::unknown && !op.token.empty();
@@ -171,23 +196,27 @@ class Run {
   Stage stage_;
   Testbed testbed_;
   Workload workload_{testbed_, stage_};
+  Damager damager_{testbed_, [this](const std::string& line) { say("    " + line); }};
   std::map<FaultKind, std::int64_t> injected_;
-  Tally effects_;
+  std::vector<Effect> effects_;
   std::string diary_;
   std::vector<std::string> failures_;
 };
 
 int run_chaos(const std::vector<std::string_view>& words) {
-  const std::optional<RunOptions> options = parse_run_options(words);
+  std::optional<RunOptions> options = parse_run_options(words);
   if (!options) {
-    std::cerr << "usage: chaos [--faults N | --once] [--seed S], with N from 1 to " << most_faults
-              << '\n';
+    std::cerr << "usage: chaos [--faults N | --once] [--seed S] [--kinds KIND,...]\n"
+              << "N is from 1 to " << most_faults << ", and the kinds are:";
+    for (const char* name : fault_names) std::cerr << ' ' << name;
+    std::cerr << '\n';
     return 2;
   }
   catch_stop_signals();
   const Status network = enter_own_network();
-  const int code = Run(*options, static_cast<bool>(network)).perform();
-  if (!network) {
+  const bool leaves_out = !network && std::erase_if(options->kinds, needs_network) > 0;
+  const int code = options->kinds.empty() ? 1 : Run(*options, static_cast<bool>(network)).perform();
+  if (leaves_out) {
     std::cout << "Left out: isolate, cut_link and one_way, which use a network namespace and "
               << "nftables (" << network.error().message << ").\n";
   }

@@ -24,6 +24,8 @@ testing::Settings chaos_settings() {
           {"limits.key_bytes", R"("4GiB")"},
           // A copy catches up from the log after a short fault, and needs a snapshot after a long.
           {"storage.log_bytes", R"("32KiB")"},
+          // The next fault waits until a pass has looked for the damage of the last.
+          {"storage.scrub_interval", R"("500ms")"},
           {"scripts.time_limit", R"("10s")"}};
 }
 
@@ -39,9 +41,11 @@ Testbed::Testbed(Stage& stage, bool with_network)
     const std::filesystem::path shared = cluster_.folder().path() / "disks" / node;
     disks_.try_emplace(node, cluster_.data(node), shared);
     testing::Words words = network_ ? network_->launcher(node) : testing::Words();
-    words.insert(words.begin(), {"LD_PRELOAD=" + testing::faketime_library + ":" +
-                                     testing::build_path("tests/chaos_disk.so").string(),
-                                 std::string(disk_variable) + "=" + shared.string()});
+    words.insert(words.begin(),
+                 {"LD_PRELOAD=" + testing::faketime_library + ":" +
+                      testing::build_path("tests/chaos_disk.so").string(),
+                  std::string(disk_variable) + "=" + shared.string(),
+                  std::string(store_variable) + "=" + disks_.at(node).store().string()});
     cluster_.shift_clock(node, {});
     cluster_.launch_through(node, std::move(words));
     stage.gateways.push_back(cluster_.url(node));
@@ -96,6 +100,11 @@ void Testbed::inject(const Fault& fault) {
       return break_disk(fault, DiskCondition::failing);
     case FaultKind::full_disk:
       return break_disk(fault, DiskCondition::full);
+    case FaultKind::flip_bit:
+    case FaultKind::zero_page:
+    case FaultKind::cut_file:
+    case FaultKind::delete_file:
+      throw std::logic_error(name_of(fault.kind) + " is for the Damager");
     case FaultKind::disk_stall:
       return disks_.at(node).set(DiskCondition::stalled);
     case FaultKind::kill:
@@ -106,8 +115,7 @@ void Testbed::inject(const Fault& fault) {
     case FaultKind::freeze:
       return cluster_.freeze(node);
     case FaultKind::sigterm:
-      exiting_.insert(node);
-      return cluster_.program(node)->signal(SIGTERM);
+      return begin_stop(node);
     case FaultKind::power_loss:
       return cut_power({node}, fault.dice);
     case FaultKind::blackout:
@@ -147,6 +155,22 @@ int Testbed::await_exit(const NodeName& node) {
   return ended.code;
 }
 
+void Testbed::begin_stop(const NodeName& node) {
+  exiting_.insert(node);
+  cluster_.program(node)->signal(SIGTERM);
+}
+
+void Testbed::await_stop(const NodeName& node) {
+  if (await_exit(node) != 0) {
+    throw std::runtime_error("node " + node + " did not exit with 0 on SIGTERM");
+  }
+}
+
+void Testbed::stop(const NodeName& node) {
+  begin_stop(node);
+  await_stop(node);
+}
+
 // What a failed sync should have written is lost too, as it is on Linux.
 void Testbed::break_disk(const Fault& fault, DiskCondition condition) {
   const Disk& disk = disks_.at(fault.node);
@@ -157,7 +181,7 @@ void Testbed::break_disk(const Fault& fault, DiskCondition condition) {
   if (await_exit(fault.node) == 0) {
     throw std::runtime_error("node " + fault.node + " exited with 0 though its disk had failed");
   }
-  unsynced_bytes_lost_ += disk.lose_unsynced(fault.dice);
+  disk.lose_unsynced(fault.dice, losses_);
 }
 
 // Syncs hang for a moment first. So there are unsynced writes to lose, and a node that acknowledged
@@ -166,10 +190,7 @@ void Testbed::cut_power(const std::vector<NodeName>& nodes, std::uint64_t dice) 
   for (const NodeName& node : nodes) disks_.at(node).set(DiskCondition::stalled);
   pause(Millis(150));
   nodes.size() == 1 ? cluster_.kill(nodes.front()) : cluster_.kill_all();
-  for (const NodeName& node : nodes) {
-    unsynced_bytes_lost_ += disks_.at(node).lose_unsynced(dice);
-    dice /= 2;
-  }
+  for (const NodeName& node : nodes) disks_.at(node).lose_unsynced(dice++, losses_);
 }
 
 void Testbed::partition(const Fault& fault) {
@@ -193,7 +214,10 @@ void Testbed::signal_etcd(int number) {
 
 void Testbed::heal() {
   const std::vector<Fault> faults = std::exchange(active_, {});
-  for (const auto& [node, disk] : disks_) disk.set(DiskCondition::sound);
+  for (const auto& [node, disk] : disks_) {
+    disk.set(DiskCondition::sound);
+    stalls_ += disk.take_stalls();
+  }
   for (const Fault& fault : faults) {
     if (needs_network(fault.kind)) network_.value().heal();
     if (fault.kind == FaultKind::freeze) cluster_.thaw(fault.node);
@@ -205,9 +229,7 @@ void Testbed::heal() {
   }
   for (const Fault& fault : faults) {
     if (fault.kind != FaultKind::sigterm) continue;
-    if (await_exit(fault.node) != 0) {
-      throw std::runtime_error("node " + fault.node + " did not exit with 0 on SIGTERM");
-    }
+    await_stop(fault.node);
     cluster_.launch(fault.node);
   }
   for (const Fault& fault : faults) {
@@ -230,15 +252,21 @@ void Testbed::verify() {
   }
 }
 
-Tally Testbed::effects() {
+std::vector<Effect> Testbed::effects() {
   const Value status = ask("admin.status");
   std::int64_t owners = 0;
   for (const Value& shard : status["shards"].as<Array>()) {
     owners += shard["epoch"].as<std::int64_t>() - 1;
   }
-  Tally tally{{"changes of owner", owners}, {"unsynced bytes lost", unsynced_bytes_lost_}};
-  if (network_) tally.emplace_back("packets dropped", network_->dropped_packets());
-  return tally;
+  using enum FaultKind;
+  return {{"changes of owner", owners, {drain, sigterm, kill, wipe}},
+          {"syncs stalled", stalls_, {disk_stall, power_loss, blackout}},
+          {"unsynced log bytes lost", losses_.log_bytes, {blackout}},
+          {"other bytes lost", losses_.other_bytes},
+          {"older SYNCED files", losses_.marks, {blackout}},
+          {"packets dropped",
+           network_ ? network_->dropped_packets() : 0,
+           {isolate, cut_link, one_way}}};
 }
 
 void Testbed::keep_evidence(const std::filesystem::path& folder) {

@@ -15,11 +15,19 @@ namespace tenure::chaos {
 
 inline constexpr std::size_t shard_count = 6;
 
+struct Effect {
+  std::string name;
+  std::int64_t count = 0;
+  // A run that had one of these kinds proves too little if the count is zero.
+  std::vector<FaultKind> causes{};
+};
+
 class Testbed {
  public:
   // Gives the stage its gateways. Starts no node.
   Testbed(Stage& stage, bool with_network);
 
+  // Of any kind but those that damage files.
   void inject(const Fault& fault);
   // Ends all faults, and launches each node that is not running.
   void heal();
@@ -28,10 +36,13 @@ class Testbed {
   // Runs `tenure verify`.
   void verify();
   // What the faults have brought about.
-  Tally effects();
+  std::vector<Effect> effects();
   // Stops the nodes, and moves their logs, data and config into `folder`.
   void keep_evidence(const std::filesystem::path& folder);
 
+  testing::Cluster& cluster() { return cluster_; }
+  // By SIGTERM. Returns when the node has exited with 0.
+  void stop(const NodeName& node);
   void await(const std::string& what, const std::function<bool()>& holds);
   void pause(Millis time);
   // Sends a request that is safe to repeat until it is answered. With no user, as the admin.
@@ -44,6 +55,8 @@ class Testbed {
   void cut_power(const std::vector<NodeName>& nodes, std::uint64_t dice);
   void partition(const Fault& fault);
   void signal_etcd(int number);
+  void begin_stop(const NodeName& node);
+  void await_stop(const NodeName& node);
   // Gives its exit code.
   int await_exit(const NodeName& node);
 
@@ -55,7 +68,8 @@ class Testbed {
   std::vector<Fault> active_;
   // The nodes that have a reason to exit.
   std::set<NodeName> exiting_;
-  std::int64_t unsynced_bytes_lost_ = 0;
+  Losses losses_;
+  std::int64_t stalls_ = 0;
 };
 
 }  // namespace tenure::chaos
