@@ -92,18 +92,25 @@ int fail_with(int error) {
   return -1;
 }
 
-void wait_while_stalled() {
-  if (!disk_is(DiskCondition::stalled)) return;
+bool is_stalled(const StoreFile& file) {
+  return disk_is(DiskCondition::stalled) ||
+         (disk_is(DiskCondition::tables_stalled) && file.path.ends_with(".sst")) ||
+         (disk_is(DiskCondition::manifest_stalled) &&
+          file.path.find("/MANIFEST-") != std::string::npos);
+}
+
+void wait_while_stalled(const StoreFile& file) {
+  if (!is_stalled(file)) return;
   const int stalls = open_shared(stalls_file, O_WRONLY | O_CREAT | O_APPEND);
   if (syscall(SYS_write, stalls, "w", 1) != 1) std::abort();
   close(stalls);
-  while (disk_is(DiskCondition::stalled)) usleep(2000);
+  while (is_stalled(file)) usleep(2000);
 }
 
 int sync_and_note(long call, int descriptor) {
   const std::optional<StoreFile> file = store_file(descriptor);
   if (!file) return static_cast<int>(syscall(call, descriptor));
-  wait_while_stalled();
+  wait_while_stalled(*file);
   if (disk_is(DiskCondition::failing)) return fail_with(EIO);
   if (syscall(call, descriptor) != 0) return -1;
   change_note(*file, [](Unsynced& unsynced) { unsynced = {}; });

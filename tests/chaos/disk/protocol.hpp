@@ -24,6 +24,9 @@ enum class DiskCondition : char {
   sound = 's',
   // Syncs wait.
   stalled = 'w',
+  // Only those of table files wait, or only those of the MANIFEST.
+  tables_stalled = 't',
+  manifest_stalled = 'm',
   // Syncs fail with EIO.
   failing = 'e',
   // Writes fail with ENOSPC.

@@ -68,8 +68,17 @@ void Damager::inflict(const Fault& fault) {
   check_stores_set_aside();
   fault_ = fault;
   random_.seed(fault.dice);
+  const bool is_flushed = fault.damage.moment == DamagePlan::Moment::stopped;
+  if (fault.damage.target == DamagePlan::Target::table && !is_flushed) fill_tables();
   if (fault.damage.moment == DamagePlan::Moment::running) return harm_running();
   harm_stopped();
+}
+
+// A young store has all its state in memory, until a clean stop flushes it.
+void Damager::fill_tables() {
+  take_down(true);
+  testbed_->heal();
+  watch_.await_sound();
 }
 
 void Damager::take_down(bool cleanly) {

@@ -25,6 +25,7 @@ class Damager {
  private:
   std::vector<NodeName> victims() const;
   NodeName bystander() const;
+  void fill_tables();
   void take_down(bool cleanly);
   void harm_stopped();
   void harm_running();

@@ -117,6 +117,7 @@ void Testbed::inject(const Fault& fault) {
     case FaultKind::sigterm:
       return begin_stop(node);
     case FaultKind::power_loss:
+      if (fault.dice % 2 == 0) stall_in_flush(fault);
       return cut_power({node}, fault.dice);
     case FaultKind::blackout:
       return cut_power(cluster_.names(), fault.dice);
@@ -184,13 +185,31 @@ void Testbed::break_disk(const Fault& fault, DiskCondition condition) {
   disk.lose_unsynced(fault.dice, losses_);
 }
 
+// Flushes are rare and short, so a power cut would hardly ever meet one. A stop causes one, unless
+// another fault holds the stop up.
+void Testbed::stall_in_flush(const Fault& fault) {
+  const Disk& disk = disks_.at(fault.node);
+  disk.set(fault.dice % 4 == 0 ? DiskCondition::tables_stalled : DiskCondition::manifest_stalled);
+  cluster_.program(fault.node)->descendants();
+  begin_stop(fault.node);
+  const auto until = std::chrono::steady_clock::now() + Millis(2000);
+  await("node " + fault.node + " flushes", [&] {
+    const std::int64_t stalls = disk.take_stalls();
+    stalls_ += stalls;
+    return stalls > 0 || std::chrono::steady_clock::now() >= until;
+  });
+}
+
 // Syncs hang for a moment first. So there are unsynced writes to lose, and a node that acknowledged
 // them early has had the time to.
 void Testbed::cut_power(const std::vector<NodeName>& nodes, std::uint64_t dice) {
   for (const NodeName& node : nodes) disks_.at(node).set(DiskCondition::stalled);
   pause(Millis(150));
   nodes.size() == 1 ? cluster_.kill(nodes.front()) : cluster_.kill_all();
-  for (const NodeName& node : nodes) disks_.at(node).lose_unsynced(dice++, losses_);
+  for (const NodeName& node : nodes) {
+    exiting_.erase(node);
+    disks_.at(node).lose_unsynced(dice++, losses_);
+  }
 }
 
 void Testbed::partition(const Fault& fault) {

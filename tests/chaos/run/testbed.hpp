@@ -52,6 +52,7 @@ class Testbed {
   void check();
   void drain(const NodeName& node);
   void break_disk(const Fault& fault, DiskCondition condition);
+  void stall_in_flush(const Fault& fault);
   void cut_power(const std::vector<NodeName>& nodes, std::uint64_t dice);
   void partition(const Fault& fault);
   void signal_etcd(int number);
