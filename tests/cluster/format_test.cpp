@@ -1,26 +1,9 @@
 // A data directory of each released format, which every later build must open whole.
-#include <sstream>
-
 #include "tests/cluster/checks.hpp"
+#include "tests/cluster/recorded.hpp"
 #include "tests/cluster/shell.hpp"
 
 namespace tenure::testing {
-namespace {
-
-// A later build may add fields to a reply.
-bool still_says(const Value& reply, const Value& said) {
-  if (reply.kind() != said.kind()) return false;
-  if (const auto* fields = said.get_if<Map>()) {
-    return std::ranges::all_of(*fields, [&](const auto& field) {
-      return reply.find(field.first) != nullptr && still_says(reply[field.first], field.second);
-    });
-  }
-  const auto* items = said.get_if<Array>();
-  return items != nullptr ? std::ranges::equal(reply.as<Array>(), *items, still_says)
-                          : reply == said;
-}
-
-}  // namespace
 
 // The node that wrote it was killed, so part of it is only in RocksDB's log. answers.jsonl has what
 // that build answered on opening it again.
@@ -40,15 +23,7 @@ TEST_CASE("a data directory of each format opens with all that it held") {
         must(client::post(url, identity, op.as<std::string>(), request.as<Map>()))));
   };
 
-  std::istringstream lines(read_file(fixture / "answers.jsonl"));
-  int asked = 0;
-  for (std::string line; std::getline(lines, line); ++asked) {
-    const Value recorded = json(line);
-    const Value reply = ask(recorded["user"], recorded["op"], recorded["fields"]);
-    CAPTURE(recorded, reply);
-    CHECK(still_says(reply, recorded["result"]));
-  }
-  CHECK(asked == 14);
+  CHECK(check_recorded_answers(url, fixture / "answers.jsonl") == 14);
   // Listing worlds wakes none of them.
   wait_until("the timer that was waiting has fired", [&] {
     return ask("ada", "admin.worlds", Map{{"search", "t"}})["worlds"][std::size_t{0}]["seq"] != 1;
