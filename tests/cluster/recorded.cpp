@@ -23,15 +23,16 @@ bool still_says(const Value& reply, const Value& said) {
 
 }  // namespace
 
-int check_recorded_answers(const client::Url& url, const std::filesystem::path& file) {
+int check_recorded_answers(const client::Url& url, const std::filesystem::path& file,
+                           const std::string& token) {
   std::istringstream lines(read_file(file));
   int asked = 0;
   for (std::string line; std::getline(lines, line); ++asked) {
     const Value recorded = json(line);
     CAPTURE(recorded);
     const Value reply = must(client::result_of(must(
-        client::post(url, {recorded["user"].as<std::string>()}, recorded["op"].as<std::string>(),
-                     recorded["fields"].as<Map>(), patience))));
+        client::post(url, {recorded["user"].as<std::string>(), token},
+                     recorded["op"].as<std::string>(), recorded["fields"].as<Map>(), patience))));
     CAPTURE(reply);
     CHECK(still_says(reply, recorded["result"]));
   }

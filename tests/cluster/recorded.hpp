@@ -8,6 +8,7 @@
 namespace tenure::testing {
 
 // Each line of the file is {user, op, fields, result}. Asks each again, and gives their number.
-int check_recorded_answers(const client::Url& url, const std::filesystem::path& file);
+int check_recorded_answers(const client::Url& url, const std::filesystem::path& file,
+                           const std::string& token = "");
 
 }  // namespace tenure::testing
