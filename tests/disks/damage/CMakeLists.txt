@@ -1,0 +1,5 @@
+tenure_sources(sources)
+add_executable(damage ${sources})
+target_link_libraries(damage PRIVATE tenure_disk_kit)
+target_compile_options(damage PRIVATE -O0)
+set_target_properties(damage PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

@@ -1,0 +1,2 @@
+tenure_library(tenure_disk_kit PUBLIC tenure_harness tenure_storage)
+target_compile_options(tenure_disk_kit PRIVATE -O0)
