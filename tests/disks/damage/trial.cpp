@@ -47,6 +47,17 @@ bool is_listed_loss(const Question& question, const std::string& losses) {
          mentions(losses, "any world may lose") || mentions(losses, "may be missing");
 }
 
+// A world that a salvage has set back must be as it once was, or gone.
+bool is_earlier_truth(const Question& question, const Result<Value>& reply) {
+  if (question.op != "admin.inspect") return true;
+  if (!reply) return reply.error().code == Code::world_not_found;
+  // The world that was deleted.
+  if (question.right.is_null()) return true;
+  const auto& notes = (*reply)["state"]["notes"].as<Array>();
+  return std::ranges::mismatch(notes, question.right["state"]["notes"].as<Array>()).in1 ==
+         notes.end();
+}
+
 // Gives whether every answer was the right one.
 bool check_answers(const Specimen& specimen, const std::vector<Question>& questions,
                    const std::string& losses = "") {
@@ -58,7 +69,8 @@ bool check_answers(const Specimen& specimen, const std::vector<Question>& questi
     const Result<Value>& reply = replies[i];
     const Answer answer = judge(question, reply);
     all_right = all_right && answer == Answer::right;
-    if (answer != Answer::wrong || is_listed_loss(question, losses)) continue;
+    if (answer != Answer::wrong) continue;
+    if (is_listed_loss(question, losses) && is_earlier_truth(question, reply)) continue;
     std::string complaint = question.op + " " + to_json(question.fields) + " gave ";
     complaint += reply ? to_json(*reply).substr(0, shown)
                        : std::string(info(reply.error().code).name) + ": " + reply.error().message;

@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-#include <atomic>
 #include <csignal>
 #include <cstdlib>
 
@@ -10,8 +9,10 @@ namespace {
 
 int count_and_call(long call, auto... arguments) {
   static const char* const given = std::getenv("KILL_AT_CALL");
-  static std::atomic<long> calls = 0;
-  if (given != nullptr && ++calls == std::atol(given)) kill(getpid(), SIGKILL);
+  // <atomic> would bring in the C library's own declarations of the functions below.
+  static long calls = 0;
+  const long number = __atomic_add_fetch(&calls, 1, __ATOMIC_RELAXED);
+  if (given != nullptr && number == std::atol(given)) kill(getpid(), SIGKILL);
   return static_cast<int>(syscall(call, arguments...));
 }
 
