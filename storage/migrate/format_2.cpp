@@ -1,8 +1,10 @@
 #include "storage/migrate/format_2.hpp"
 
 #include <rocksdb/db.h>
+#include <rocksdb/wal_filter.h>
 
 #include "storage/disk_writer.hpp"
+#include "storage/migrate/format_2_wal.hpp"
 #include "storage/state/info_log.hpp"
 #include "storage/state/rocks_status.hpp"
 #include "wire/record.hpp"
@@ -10,6 +12,21 @@
 namespace tenure::storage {
 
 using namespace replication;
+
+namespace {
+
+class NoReplay final : public rocksdb::WalFilter {
+ public:
+  const char* Name() const override { return "tenure.NoReplay"; }
+  WalProcessingOption LogRecordFound(unsigned long long /*number*/, const std::string& /*file*/,
+                                     const rocksdb::WriteBatch& /*batch*/,
+                                     rocksdb::WriteBatch* /*changed*/,
+                                     bool* /*is_changed*/) override {
+    return WalProcessingOption::kStopReplay;
+  }
+};
+
+}  // namespace
 
 bool is_format_2_data(const std::string& name) {
   const bool is_numbered = name.find_first_not_of("0123456789") == name.find('.');
@@ -28,9 +45,10 @@ class Format2Store::Reader {
  public:
   enum Family : std::uint8_t { meta, log, state };
 
-  explicit Reader(Path folder) : folder_(std::move(folder)) {
+  explicit Reader(Path folder, rocksdb::WalFilter* filter = nullptr) : folder_(std::move(folder)) {
     rocksdb::DBOptions options;
     options.max_open_files = 512;
+    options.wal_filter = filter;
     options.info_log = no_info_log();
     // A crash leaves a torn record before the zeros that were written ahead.
     options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
@@ -42,7 +60,30 @@ class Format2Store::Reader {
     for (rocksdb::ColumnFamilyHandle* handle : handles) families_.emplace_back(handle);
   }
 
-  void check_blocks() const { check(db_->VerifyChecksum()); }
+  void check_files() const {
+    NoReplay no_replay;
+    const std::uint64_t flushed = Reader(folder_, &no_replay).db_->GetLatestSequenceNumber();
+    const std::uint64_t recovered = db_->GetLatestSequenceNumber();
+    std::optional<std::uint64_t> first;
+    bool has_wal = false;
+    bool has_table = false;
+    for (const Path& file : std::filesystem::directory_iterator(folder_)) {
+      if (!is_format_2_data(file.filename())) continue;
+      has_table = has_table || file.extension() == ".sst";
+      if (file.extension() != ".log") continue;
+      has_wal = true;
+      for (const std::uint64_t batch : batches_in_wal(read_whole(file))) {
+        // Only the batch after the last whole one can be torn.
+        if (batch > recovered + 1) throw damage(file.string() + " goes on after a bad record");
+        first = std::min(batch, first.value_or(batch));
+      }
+    }
+    if (!has_wal && flushed > 0) throw damage("its .log file is missing");
+    if (first > flushed + 1 || (has_table && flushed == 0 && !first)) {
+      throw damage("its MANIFEST is cut short, or a .log file is missing");
+    }
+    check(db_->VerifyChecksum());
+  }
 
   template <class T>
   std::optional<T> get(Family family, const std::string& key) const {
@@ -134,7 +175,7 @@ std::optional<Identity> Format2Store::identity() const {
 }
 
 void Format2Store::check() const {
-  reader_->check_blocks();
+  reader_->check_files();
 }
 
 void Format2Store::copy_into(Database& empty) const {

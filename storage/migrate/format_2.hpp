@@ -22,7 +22,7 @@ class Format2Store {
 
   // None if the first start was killed before it stored anything.
   std::optional<Identity> identity() const;
-  // Reads every block, since a scan can skip a damaged one and report nothing.
+  // Reads every file, since RocksDB can skip what is damaged and report nothing.
   void check() const;
   // Each shard's fence, its state, and the entries that it had not applied.
   void copy_into(Database& empty) const;
