@@ -17,38 +17,49 @@ namespace {
 constexpr Millis first_hold{100};
 
 struct BackupPage {
-  std::string rows;
-  std::set<storage::ActorKey> damaged;
+  std::vector<storage::StateRow> rows;
   Value next;
+
+  std::size_t whole_rows() const {
+    const auto is_damaged = [](const storage::StateRow& row) {
+      return actors::damaged_by(row).has_value();
+    };
+    return static_cast<std::size_t>(std::ranges::find_if(rows, is_damaged) - rows.begin());
+  }
+  // The next page starts with the first row from there on that is past `from`.
+  void end_at(std::size_t count, const Value& from) {
+    while (count < rows.size() && rows[count].key <= bytes_of(from)) ++count;
+    if (count == rows.size()) return;
+    next = to_base64(rows[count].key);
+    rows.resize(count);
+  }
 };
 
 Result<BackupPage> read_page(Pinned& pinned, const Map& copy, const Value& from) {
   const Result<Value> page = pinned.page("read", copy, from);
   if (!page) return page.error();
-  std::string packed = bytes_of((*page)["rows"]);
-  const auto rows = unpack<std::vector<storage::StateRow>>(packed);
+  const std::string packed = bytes_of((*page)["rows"]);
+  auto rows = unpack<std::vector<storage::StateRow>>(packed);
   if (!rows || (*page)["checksum"] != Value(to_hex(hash_of(packed)))) {
     return Error{Code::unavailable, "a page of the backup was changed on its way"};
   }
-  return BackupPage{rows->empty() ? "" : std::move(packed), actors::damaged_in(*rows),
-                    (*page)["next"]};
+  return BackupPage{*std::move(rows), (*page)["next"]};
 }
 
-// The cut has pinned the whole store of each owner, and so its copies of other shards too.
-Result<BackupPage> read_whole_page(Pinned& pinned, Map copy, const Value& from) {
+// The cut has pinned the whole store of each owner, and so its copies of other shards too. A page
+// ends where its copy's damage begins, and the next one comes from a copy that is whole there.
+Result<BackupPage> read_best_page(Pinned& pinned, Map copy, const Value& from) {
   Result<BackupPage> page = read_page(pinned, copy, from);
-  if (!page || page->damaged.empty()) return page;
+  if (!page || page->whole_rows() == page->rows.size() || pinned.nodes().size() == 1) return page;
   const Value owner = copy["node"];
   for (const std::string& node : pinned.nodes()) {
     copy["node"] = node;
     if (copy["node"] == owner) continue;
     Result<BackupPage> other = read_page(pinned, copy, from);
-    if (other && other->damaged.empty()) return other;
+    if (other && other->whole_rows() > page->whole_rows()) page = std::move(other);
   }
-  if (!page->damaged.contains(storage::ActorKey(storage::alarm_index))) return page;
-  return Error{Code::unavailable,
-               "an index of shard " + to_json(copy["shard"]) +
-                   " is damaged; if the node does not mend it, run `tenure salvage`"};
+  page->end_at(std::max<std::size_t>(page->whole_rows(), 1), from);
+  return page;
 }
 
 // A slow cluster gets a longer hold at each attempt. It lasts only until all nodes have answered.
@@ -66,10 +77,15 @@ Status take_backup(const Target& target, int attempt, storage::BackupWriter& wri
   ProgressLines progress;
   Value from;
   for (std::size_t done = 0; status && done < shards; done += from.is_null() ? 1 : 0) {
-    Result<BackupPage> page = read_whole_page(pinned, pinned.copies()[done].as<Map>(), from);
+    Result<BackupPage> page = read_best_page(pinned, pinned.copies()[done].as<Map>(), from);
     if (!page) return page.error();
-    if (!page->rows.empty()) status = writer.add_rows(page->rows);
-    damaged.merge(page->damaged);
+    damaged.merge(actors::damaged_in(page->rows));
+    if (damaged.contains(storage::ActorKey(storage::alarm_index))) {
+      return Error{Code::unavailable,
+                   "an index of shard " + to_json(pinned.copies()[done]["shard"]) +
+                       " is damaged; if the node does not mend it, run `tenure salvage`"};
+    }
+    if (!page->rows.empty()) status = writer.add_rows(pack(page->rows));
     from = page->next;
     progress.show("Copying: " + std::to_string(done) + " of " + std::to_string(shards) +
                   " shards, " + megabytes(writer.bytes()));

@@ -7,17 +7,19 @@
 
 namespace tenure::actors {
 
+std::optional<std::string_view> damaged_by(const storage::StateRow& row) {
+  if (row.lost == storage::StateRow::Lost::actors) return storage::alarm_index;
+  const auto [actor, name] = storage::split_state_key(row.key).value_or(storage::StateKey{});
+  const bool is_sealed = actor != storage::alarm_index && !name.empty();
+  if (row.lost == storage::StateRow::Lost::rows || (is_sealed && !unseal(name, row.value)))
+    return actor;
+  return std::nullopt;
+}
+
 std::set<storage::ActorKey> damaged_in(const std::vector<storage::StateRow>& rows) {
   std::set<storage::ActorKey> damaged;
   for (const storage::StateRow& row : rows) {
-    const auto [actor, name] = storage::split_state_key(row.key).value_or(storage::StateKey{});
-    const bool is_sealed = actor != storage::alarm_index && !name.empty();
-    if (row.lost == storage::StateRow::Lost::actors) {
-      damaged.emplace(storage::alarm_index);
-    } else if (row.lost == storage::StateRow::Lost::rows ||
-               (is_sealed && !unseal(name, row.value))) {
-      damaged.emplace(actor);
-    }
+    if (const std::optional<std::string_view> actor = damaged_by(row)) damaged.emplace(*actor);
   }
   return damaged;
 }

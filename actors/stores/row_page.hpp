@@ -7,8 +7,9 @@
 
 namespace tenure::actors {
 
-// The actors with rows that are lost, or that fail their own checksums. The alarm index stands for
-// the shard's indexes.
+// The row's actor, if the row is lost or fails its own checksum. The alarm index stands for the
+// shard's indexes.
+std::optional<std::string_view> damaged_by(const storage::StateRow& row);
 std::set<storage::ActorKey> damaged_in(const std::vector<storage::StateRow>& rows);
 
 // Each gives {count, checksum, damaged, damaged_actor?, next?} for the rows from the key `from` on.
