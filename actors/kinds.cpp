@@ -11,6 +11,7 @@
 #include "actors/queue/queue.hpp"
 #include "actors/search/search.hpp"
 #include "actors/sessions/index.hpp"
+#include "actors/world/tombstone.hpp"
 #include "actors/world/world.hpp"
 
 namespace tenure::actors {
@@ -46,6 +47,11 @@ Result<std::unique_ptr<Kind>> Kinds::make(const Activation& activation, OwnRows&
       break;
   }
   return Error{Code::unknown_op, "the node that holds this shard has no such kind of actor"};
+}
+
+std::optional<Effects> Kinds::remains_of(const Call& call) const {
+  if (call.actor.kind != ActorKind::world || call.op != "admin.delete" || !call.admin) return {};
+  return remains_of_world(call.actor.partition, options_->games.ids());
 }
 
 BesideWorld Kinds::beside_world(std::shared_ptr<Roster> roster) const {

@@ -22,6 +22,8 @@ class Kinds {
         rosters_(database) {}
 
   Result<std::unique_ptr<Kind>> make(const Activation& activation, OwnRows& rows);
+  // A Disposal.
+  std::optional<Effects> remains_of(const Call& call) const;
 
  private:
   BesideWorld beside_world(std::shared_ptr<Roster> roster) const;

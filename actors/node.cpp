@@ -16,7 +16,6 @@
 #include "actors/runtime/mailbox.hpp"
 #include "actors/runtime/node_actor.hpp"
 #include "actors/stores/store_desk.hpp"
-#include "actors/world/tombstone.hpp"
 #include "metrics/metrics.hpp"
 #include "storage/lease/embedded.hpp"
 #include "storage/lease/etcd.hpp"
@@ -74,6 +73,10 @@ Result<std::unique_ptr<storage::Database>> open_own_store(const config::Config& 
     return Error{Code::bad_request, "a salvage of " + self.data.string() +
                                         " has not finished; run `tenure salvage --keep` again"};
   }
+  if (storage::StoreFolder::contents_of(store) == storage::StoreFolder::Holds::older_format) {
+    spdlog::info("migrating {} to format {}, which older builds cannot open", store.string(),
+                 storage::format_version);
+  }
   return storage::Database::open({store, self.name, config.cluster.shards, !is_cluster(config),
                                   config.storage.cache_bytes, config.storage.log_bytes,
                                   config.cluster.copies > 1});
@@ -129,7 +132,7 @@ class RunningNode final : public Node {
                   wall_now,
                   steady_now,
                   {},
-                  remains_of_deletion},
+                  [this](const Call& call) { return kinds_.remains_of(call); }},
         coordinator_(is_cluster(config())
                          ? lease::connect_etcd(config(), options_.name, held_.founding)
                          : lease::embedded_coordinator(*held_.database)) {

@@ -3,6 +3,8 @@
 #include "actors/profile/profile.hpp"
 #include "actors/runtime/base_row.hpp"
 #include "actors/runtime/clocks.hpp"
+#include "actors/runtime/disposal.hpp"
+#include "actors/world/tombstone.hpp"
 #include "game/profile.hpp"
 #include "storage/disk_writer.hpp"
 #include "wire/record.hpp"
@@ -63,6 +65,21 @@ storage::Commit replacement(const storage::ActorKey& actor,
   return commit;
 }
 
+// An emptied world is deleted, so that its lobby forgets it and the actors beside it go too.
+storage::Commit emptying(const storage::Database& store, const storage::ActorKey& key) {
+  const auto actor = actors::ActorId::from_key(key);
+  if (actor.kind != actors::ActorKind::world) return replacement(key, {});
+  std::vector<std::string> games;
+  const std::string lobbies(1, static_cast<char>(actors::ActorKind::lobby));
+  for (ShardId shard; shard.value < store.identity().shards; shard = shard.next()) {
+    for (const storage::ActorKey& lobby : store.actors_with_prefix(shard, lobbies)) {
+      games.push_back(actors::ActorId::from_key(lobby).partition);
+    }
+  }
+  return actors::reset_commit(key, actors::remains_of_world(actor.partition, games),
+                              actors::wall_now());
+}
+
 // A world that does not know of a loan never returns it, and the player could not play again.
 std::optional<storage::Commit> undone_loan(const storage::Database& store,
                                            const storage::ActorKey& profile,
@@ -121,7 +138,8 @@ void replace_actors(storage::Database& store, const Replacements& actors,
                     const Replacements& lent) {
   std::map<ShardId, std::vector<storage::Commit>> commits;
   for (const auto& [actor, rows] : actors) {
-    commits[shard_in(store, actor)].push_back(replacement(actor, rows));
+    commits[shard_in(store, actor)].push_back(rows.empty() ? emptying(store, actor)
+                                                           : replacement(actor, rows));
   }
   for (const auto& [profile, rows] : lent) {
     if (actors.contains(profile)) continue;
@@ -142,6 +160,8 @@ void replace_actors(storage::Database& store, const Replacements& actors,
     tasks.push_back({0, shard, replication::SetFence{position.epoch}});
     tasks.push_back({0, shard, replication::WriteEntries{entries}});
     tasks.push_back({0, shard, replication::Apply{entries}});
+    // A whole world may be too large an entry to send, if this node grows into a cluster.
+    tasks.push_back({0, shard, replication::Trim{position}});
   }
   storage::DiskWriter(store).run(tasks);
 }

@@ -130,6 +130,7 @@ void Flows::take_seat(const FlowPtr& flow, const std::string& world) {
     const Code code = answer.error().code;
     const bool try_another = code == Code::world_full || code == Code::world_private ||
                              code == Code::world_not_found || code == Code::key_reused ||
+                             code == Code::corrupt ||
                              (code == Code::refused && !flow->is_new_world);
     if (!try_another || flow->is_only_world || flow->refused.size() >= most_refusals) {
       return give_up_seat(flow, world, false, answer.error());

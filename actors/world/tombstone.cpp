@@ -113,11 +113,14 @@ void bury_world(Effects& effects) {
   effects.rows.set(Table::extra, tombstone_row, "");
 }
 
-std::optional<RowWrites> remains_of_deletion(const Call& call) {
-  if (call.actor.kind != ActorKind::world || call.op != "admin.delete" || !call.admin) return {};
+Effects remains_of_world(const std::string& world, const std::vector<std::string>& games) {
   Effects effects;
   bury_world(effects);
-  return std::move(effects.rows);
+  const Map listing{{"meta", Map{{"world", world}, {"status", "closed"}}}};
+  for (const std::string& game : games) {
+    effects.letters.push_back({lobby_actor(game), std::string(letters::listing), listing});
+  }
+  return effects;
 }
 
 Result<std::unique_ptr<Kind>> unless_buried(std::unique_ptr<Kind> kind, const std::string& world,

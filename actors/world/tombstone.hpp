@@ -14,8 +14,9 @@ std::vector<ActorId> actors_beside(const std::string& world, const Roster& roste
 
 // Erases the world's rows in this call's commit, and leaves the tombstone.
 void bury_world(Effects& effects);
-// A Disposal: the tombstone, for a call that deletes a world.
-std::optional<RowWrites> remains_of_deletion(const Call& call);
+// What is left of a world that is deleted unread: the tombstone, and word to the lobby of each game
+// that it may be of.
+Effects remains_of_world(const std::string& world, const std::vector<std::string>& games);
 
 // Gives `kind`, a world that has restored nothing yet, unless its rows hold a tombstone. Then it
 // gives a kind that erases the actors beside the world, and lets nobody create it until that is
