@@ -20,7 +20,8 @@ struct RecoverOptions {
 Result<std::string> judge_missing(const RecoverOptions& options, std::size_t min_copies) {
   const std::set<std::string> missing(options.without.begin(), options.without.end());
   if (missing.empty())
-    return "Every node of the file has its store, so nothing that was acknowledged is lost.";
+    return "Every node of the file has its store, so nothing that was acknowledged is lost, beyond "
+           "what any salvage has lost.";
   std::string names;
   for (const std::string& name : missing) names += (names.empty() ? "" : ", ") + name;
   const std::string rejoin = " If the data directory of " + names +

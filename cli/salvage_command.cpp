@@ -105,7 +105,7 @@ Status salvage_store(std::shared_ptr<storage::StoreFolder> folder, const Salvage
     if (options.drop_damaged) drop_actors(store, report.damaged);
   });
   std::cout << "Salvaged. The old store is " << aside.string() << ".\n";
-  if (!report.damaged.empty()) {
+  if (!report.damaged.empty() && is_single) {
     std::cout << (options.drop_damaged ? "What was damaged is emptied.\n"
                                        : "What is damaged stays so, until it is deleted or taken "
                                          "from a backup with `tenure restore --damaged`.\n");
@@ -141,7 +141,10 @@ Status run_salvage(const SalvageOptions& options) {
                                         "restore a backup if that is refused"};
   }
   const auto folder = storage::StoreFolder::lock(store);
-  return folder ? salvage_store(*folder, options) : folder.error();
+  if (folder) return salvage_store(*folder, options);
+  if (folder.error().code != Code::unavailable) return folder.error();
+  return Error{Code::unavailable,
+               store.string() + " is in use by another process; stop the node first"};
 }
 
 }  // namespace

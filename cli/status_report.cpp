@@ -58,6 +58,15 @@ std::string damage_lines(const Value& status) {
                            status_cell(disk["repairs"]));
     }
   }
+  const auto is_refilling = [](const Value& node) {
+    return node["disk"]["state"] == Value("refilling");
+  };
+  if (status["ready"] != Value(true) &&
+      std::ranges::any_of(status_items(status["nodes"]), is_refilling)) {
+    lines +=
+        "A shard with no whole copy on a running node is not refilled. Start any node that is "
+        "down, or see \"disks.md\" in the manual.\n";
+  }
   return lines.empty() ? "" : "\n" + lines;
 }
 

@@ -41,10 +41,10 @@ Result<std::unique_ptr<Database>> open_locked(const std::shared_ptr<StoreFolder>
   if (const Status same = found ? check_identity(*found, options) : Status(); !same) {
     return same.error();
   }
+  if (older) older->check();
   if (!found) {
     Database::make(folder, options, new_identity(options), [](Database& /*empty*/) {});
   } else if (older) {
-    older->check();
     Database::make(folder, options, *found, [&](Database& store) { older->copy_into(store); });
   }
   older.reset();
@@ -60,7 +60,7 @@ Result<std::unique_ptr<Database>> replace_damaged(const DatabaseOptions& options
   Database::make(*folder, options, new_identity(options, found.cluster_id), [](Database&) {});
   auto empty = std::make_unique<Database>(*folder, options);
   empty->findings().tell({.what = damage.what() + ("; the store is now " + aside.string()) +
-                                  ", and the other nodes refill this one"});
+                                  ", and this node waits to be refilled by one that is whole"});
   return empty;
 }
 
@@ -128,9 +128,16 @@ Database::Database(std::shared_ptr<StoreFolder> folder, DatabaseOptions options)
 
 State::Home Database::state_home() {
   return {folder_->path(), node_.generation, options_.cache_bytes, [this](std::uint64_t next) {
+            const std::scoped_lock lock(node_mutex_);
             node_.generation = next;
             folder_->write_node(node_);
           }};
+}
+
+void Database::renew_small_files() {
+  const std::scoped_lock lock(node_mutex_);
+  folder_->write_node(node_);
+  log_->renew_mark();
 }
 
 void Database::close() {

@@ -67,6 +67,8 @@ class Database {
   State& state() const { return *state_; }
   Findings& findings() const { return findings_; }
   NewActors& new_actors() { return new_actors_; }
+  // Writes them again if they are damaged or missing. For the thread that writes the log.
+  void renew_small_files();
   // Nothing more is written, not even at the close.
   void note_failure() { failed_ = true; }
 
@@ -77,6 +79,8 @@ class Database {
 
   std::shared_ptr<StoreFolder> folder_;
   DatabaseOptions options_;
+  // Guards the generation.
+  std::mutex node_mutex_;
   NodeFile node_;
   mutable Findings findings_;
   NewActors new_actors_;

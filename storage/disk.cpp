@@ -43,8 +43,12 @@ Disk::Disk(Database& database, ScrubPace pace, Listener listener)
     log_thread_->wake();
   };
   const auto mend = [this](ShardId shard) { state_thread_->push({Mend{shard}}); };
+  const auto renew = [this] {
+    const std::scoped_lock lock(mutex_);
+    chores_.renew_small_files = true;
+  };
   scrubber_.emplace(database, pace,
-                    Scrubber::Outlets{checked, drop_file, mend,
+                    Scrubber::Outlets{checked, drop_file, mend, renew,
                                       [this](const DiskFailure& cause) { fail(cause.error()); }});
 }
 
@@ -109,6 +113,7 @@ void Disk::write_log(std::vector<DiskTask> tasks) {
 
 void Disk::do_chores(const Chores& chores) {
   if (chores.look) pacer_.adjust(CpuTimes::now());
+  if (chores.renew_small_files) database_->renew_small_files();
   if (chores.damaged_file) retention_.condemn(*chores.damaged_file);
   if (!chores.look && !chores.damaged_file) return;
   Retention::Wishes wishes = retention_.look([this] { return database_->state().flushed(); });
@@ -154,6 +159,9 @@ void Disk::write_state(std::vector<StateJob> jobs) {
   }
   has_room_.notify_one();
   if (done.readable != 0) listener_(std::move(done));
+  // A salvage takes only entries from the log, so it would go back to what the snapshot replaced.
+  has_new_snapshot_ = has_new_snapshot_ || !installed.empty();
+  if (jobs.empty() && std::exchange(has_new_snapshot_, false)) state.flush(false);
   if (state.rebuild()) state_thread_->wake();
 }
 

@@ -52,6 +52,7 @@ class Disk {
   struct Chores {
     bool look = false;
     bool probe = false;
+    bool renew_small_files = false;
     std::optional<std::uint64_t> damaged_file;
   };
 
@@ -66,6 +67,8 @@ class Disk {
   Listener listener_;
   Retention retention_;
   SyncPacer pacer_;
+  // The state has a snapshot that it has not flushed.
+  bool has_new_snapshot_ = false;
   StateWorker worker_;
   // Guards the next three.
   std::mutex mutex_;

@@ -24,7 +24,7 @@ void Findings::note(const ShardView& view, std::string_view actor, std::string_v
   if (view.root->erased_at < erased_at_[view.shard]) return;
   Actors& actors = damaged_[view.shard];
   if (actors.size() >= most_actors_noted || !actors.emplace(actor).second) return;
-  news_.shards[view.shard] = true;
+  news_.shards.insert(view.shard);
   damaged_shards_gauge.set(damaged_.size());
   add({true, view.shard, ActorKey(actor), std::string(what)});
 }
@@ -48,7 +48,7 @@ void Findings::erased(ShardId shard, std::uint64_t change) {
 void Findings::forget(ShardId shard) {
   damaged_.erase(shard);
   damaged_shards_gauge.set(damaged_.size());
-  news_.shards[shard] = false;
+  news_.shards.insert(shard);
   has_news_ = true;
 }
 
@@ -66,6 +66,11 @@ void Findings::add(Event event) {
 std::map<ShardId, Findings::Actors> Findings::all() const {
   const std::scoped_lock lock(mutex_);
   return damaged_;
+}
+
+bool Findings::is_damaged(ShardId shard) const {
+  const std::scoped_lock lock(mutex_);
+  return damaged_.contains(shard);
 }
 
 Findings::News Findings::take_news() {

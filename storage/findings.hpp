@@ -24,8 +24,8 @@ class Findings {
     std::string what;
   };
   struct News {
-    // The shards that have become damaged or whole, with whether they are damaged.
-    std::map<ShardId, bool> shards;
+    // Those that have become damaged or whole.
+    std::set<ShardId> shards;
     std::vector<Event> events;
   };
 
@@ -38,6 +38,7 @@ class Findings {
   void tell(Event event);
 
   std::map<ShardId, Actors> all() const;
+  bool is_damaged(ShardId shard) const;
   // Cheap.
   bool has_news() const { return has_news_.load(std::memory_order_acquire); }
   News take_news();

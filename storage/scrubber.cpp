@@ -68,8 +68,12 @@ void Scrubber::run() try {
       read_shard(shard);
       serve_requests();
     }
-    // The start has just read it.
-    if (!is_first) read_log();
+    // The start has just read these.
+    if (!is_first && !stopping_) {
+      read_log();
+      database_->state().check_files();
+      outlets_.renew_small_files();
+    }
     if (!stopping_) scrub_passes.add();
   }
 } catch (const DiskFailure& failure) {
@@ -117,6 +121,7 @@ void Scrubber::read_log() {
 
 // What was damaged may have been deleted, overwritten or trimmed since.
 void Scrubber::review_findings() {
+  const Clock::time_point began = Clock::now();
   for (auto& [shard, actors] : database_->findings().all()) {
     const ShardView view = database_->state().version()->uncached_view(shard);
     Findings::Actors whole;
@@ -131,7 +136,7 @@ void Scrubber::review_findings() {
       next_mend_[shard] = Clock::now() + mend_gap;
       outlets_.index_is_damaged(shard);
     }
-    review_at_ = Clock::now() + findings_review_gap;
+    review_at_ = Clock::now() + findings_review_gap + 10 * (Clock::now() - began);
   }
 }
 

@@ -24,6 +24,7 @@ class Scrubber {
     // With the address of the file.
     std::function<void(std::uint64_t)> log_is_damaged;
     std::function<void(ShardId)> index_is_damaged;
+    std::function<void()> renew_small_files;
     std::function<void(const DiskFailure&)> failed;
   };
 

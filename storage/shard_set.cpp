@@ -112,8 +112,14 @@ void ShardSet::disk_done(DiskDone done) {
 void ShardSet::heed_findings() {
   if (!database_->findings().has_news()) return;
   Findings::News news = database_->findings().take_news();
-  for (const auto& [id, is_damaged] : news.shards) touch(id).set_damaged(is_damaged);
+  for (const ShardId id : news.shards) judge_damage(id);
   std::ranges::move(news.events, std::back_inserter(events_));
+}
+
+void ShardSet::judge_damage(ShardId id) {
+  if (shards_[id.value].replaced_at > env_.readable) return;
+  const bool is_damaged = database_->findings().is_damaged(id);
+  if (is_damaged != replica(id).log().is_damaged()) touch(id).set_damaged(is_damaged);
 }
 
 Millis ShardSet::disk_stall() const {
@@ -137,6 +143,7 @@ ShardSet::Flushed ShardSet::flush(Millis now, bool tick) {
     housekeeping_due_ = now + housekeeping_gap;
     // A slow disk is sent little, and must show that it has recovered.
     disk_.keep_house(env_.slow);
+    for (ShardId id; id.value < shards_.size(); id = id.next()) judge_damage(id);
   }
   return {std::exchange(env_.actions.messages, {}), std::exchange(env_.actions.proposals, {}),
           std::exchange(touched_, {})};
@@ -147,6 +154,9 @@ void ShardSet::submit_disk_tasks(bool tick) {
   if (tasks.empty() || (!tick && std::ranges::all_of(tasks, can_wait))) return;
   for (const DiskTask& task : tasks) {
     if (involves_state(task)) state_issued_ = task.ticket;
+    if (std::holds_alternative<Erase>(task.work) || std::holds_alternative<Install>(task.work)) {
+      shards_[task.shard.value].replaced_at = task.ticket;
+    }
   }
   disk_.submit(std::exchange(tasks, {}));
 }

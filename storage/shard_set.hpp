@@ -64,9 +64,12 @@ class ShardSet {
     // The seq of each actor that has committed in `seqs_epoch`, applied or not.
     std::unordered_map<ActorKey, std::optional<Seq>> seqs;
     Epoch seqs_epoch;
+    // Its last Erase or Install. Until the state has that, the findings are about another state.
+    replication::Ticket replaced_at = 0;
   };
 
   void forget_all(ShardId id);
+  void judge_damage(ShardId id);
   void submit_disk_tasks(bool tick);
 
   Database* database_;

@@ -71,6 +71,12 @@ void Appender::move_mark(std::uint64_t first, std::uint64_t flushed) {
   save_mark();
 }
 
+void Appender::renew_mark() try {
+  if (read_whole(LogMark::file_in(folder_)) != mark_.bytes()) save_mark();
+} catch (const Damage&) {
+  save_mark();
+}
+
 void Appender::close(std::uint64_t flushed, bool settled) {
   file_->truncate(end_);
   mark_.settled = settled;

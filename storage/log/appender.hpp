@@ -21,6 +21,8 @@ class Appender {
   void append(std::string& record);
   // Durably, so that the files before `first` may then be deleted.
   void move_mark(std::uint64_t first, std::uint64_t flushed);
+  // Writes it again if its file is damaged or missing.
+  void renew_mark();
   void close(std::uint64_t flushed, bool settled);
 
  private:

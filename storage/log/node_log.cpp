@@ -1,5 +1,6 @@
 #include "storage/log/node_log.hpp"
 
+#include "storage/prefetch.hpp"
 #include "wire/record.hpp"
 
 namespace tenure::storage {
@@ -11,6 +12,19 @@ namespace {
 // Summaries show a salvage what a hole in the log cannot have held. This keeps them under 1% of it.
 constexpr std::size_t bytes_between_summaries_per_shard = std::size_t{16} << 10;
 constexpr std::size_t most_kept_record_bytes = std::size_t{1} << 20;
+
+// Another core has written them, and each is three pointers away. So each step is taken a few tasks
+// early.
+void prefetch_entries(const std::vector<DiskTask>& tasks, std::size_t now) {
+  const auto first_entry = [&](std::size_t ahead) -> const Entry* {
+    const auto* work =
+        now + ahead < tasks.size() ? std::get_if<WriteEntries>(&tasks[now + ahead].work) : nullptr;
+    return work != nullptr && !work->entries.empty() ? work->entries.data() : nullptr;
+  };
+  __builtin_prefetch(first_entry(6));
+  if (const Entry* entry = first_entry(4)) __builtin_prefetch(entry->payload.get());
+  if (const Entry* entry = first_entry(2)) prefetch_bytes(entry->payload);
+}
 
 }  // namespace
 
@@ -105,7 +119,10 @@ std::vector<std::uint64_t> NodeLog::write(const std::vector<DiskTask>& tasks, bo
   if (end() - summarized_at_ >= shards_.size() * bytes_between_summaries_per_shard) add_summaries();
   std::vector<std::uint64_t> changes;
   changes.reserve(tasks.size());
-  for (const DiskTask& task : tasks) changes.push_back(add(task));
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    prefetch_entries(tasks, i);
+    changes.push_back(add(tasks[i]));
+  }
   if (probe || !items_.empty()) commit_record();
   return changes;
 }

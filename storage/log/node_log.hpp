@@ -68,6 +68,7 @@ class NodeLog {
   void start_file();
   // Deletes the files before that address. The state has `flushed` changes on the disk.
   void drop_before(std::uint64_t address, std::uint64_t flushed);
+  void renew_mark() { appender_.renew_mark(); }
   // Records a clean stop.
   void close(std::uint64_t flushed);
 

@@ -194,6 +194,12 @@ std::optional<std::string> Rocks::get_flushed(std::string_view key) const {
   return get_page(*db_, options, key);
 }
 
+void Rocks::holding_files(const std::function<void()>& work) const {
+  check_write(db_->DisableFileDeletions());
+  work();
+  check_write(db_->EnableFileDeletions(false));
+}
+
 void Rocks::stop_compacting() const {
   check_write(db_->SetOptions({{"disable_auto_compactions", "true"}}));
 }

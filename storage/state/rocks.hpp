@@ -54,8 +54,11 @@ class Rocks {
   void flush(bool wait) const;
   // Ignores what is not yet flushed.
   std::optional<std::string> get_flushed(std::string_view key) const;
-  // A compaction has met damage, and so will every later one that includes that file.
+  // A compaction has met damage, as will every later one that includes that file. Or `condemn`.
   bool is_stuck() const { return *stuck_; }
+  void condemn() const { *stuck_ = true; }
+  // No file is deleted while `work` runs.
+  void holding_files(const std::function<void()>& work) const;
   // It is being replaced. No compaction runs from here on.
   void stop_compacting() const;
   // Its folder goes with it.

@@ -1,6 +1,7 @@
 #include "storage/state/shard_editor.hpp"
 
 #include "storage/files.hpp"
+#include "storage/prefetch.hpp"
 #include "wire/record.hpp"
 #include "wire/text.hpp"
 
@@ -64,15 +65,9 @@ void ShardEditor::refuse(std::string_view actor, const char* fault) const {
 // The entries have waited long enough to have left the CPU's caches.
 void ShardEditor::apply(std::span<const replication::Entry> entries) {
   constexpr std::size_t ahead = 4;
-  constexpr std::size_t cache_line = 64;
   for (std::size_t i = 0; i < entries.size(); ++i) {
     if (i + 2 * ahead < entries.size()) __builtin_prefetch(entries[i + 2 * ahead].payload.get());
-    if (i + ahead < entries.size() && entries[i + ahead].payload) {
-      const std::string& bytes = *entries[i + ahead].payload;
-      for (std::size_t at = 0; at < std::min(bytes.size(), 8 * cache_line); at += cache_line) {
-        __builtin_prefetch(&bytes[at]);
-      }
-    }
+    if (i + ahead < entries.size()) prefetch_bytes(entries[i + ahead].payload);
     apply(entries[i]);
   }
 }

@@ -12,6 +12,12 @@ namespace {
 constexpr std::string_view progress_key = "b";
 constexpr std::size_t most_taken_bytes = std::size_t{4} << 20;
 
+std::uint64_t changes_in(const Roots& roots) {
+  std::uint64_t sum = 0;
+  for (const auto& root : roots) sum += root->changes;
+  return sum;
+}
+
 }  // namespace
 
 void State::create(const Home& home, std::size_t shards) {
@@ -48,11 +54,30 @@ std::shared_ptr<const Version> State::version() const {
   return version_;
 }
 
+std::shared_ptr<const Rocks> State::rocks() const {
+  const std::scoped_lock lock(mutex_);
+  return rocks_;
+}
+
+void State::check_files() const {
+  constexpr std::size_t small_cache = std::size_t{1} << 20;
+  const std::uint64_t known = flushed();
+  const std::shared_ptr<const Rocks> open = rocks();
+  if (open->is_stuck()) return;
+  open->holding_files([&] {
+    try {
+      const RocksSnapshot pages(
+          std::make_shared<const Rocks>(open->folder(), Rocks::Mode::read, small_cache));
+      if (changes_in(read_roots(pages, version()->roots().size(), open->folder())) < known)
+        open->condemn();
+    } catch (const Damage&) {
+      open->condemn();
+    }
+  });
+}
+
 std::uint64_t State::flushed() const try {
-  std::unique_lock lock(mutex_);
-  const std::shared_ptr<const Rocks> rocks = rocks_;
-  lock.unlock();
-  const std::string stored = rocks->get_flushed(progress_key).value_or("");
+  const std::string stored = rocks()->get_flushed(progress_key).value_or("");
   return read_number(unsealed(stored).value_or(""));
 } catch (const Damage&) {
   // The next flush writes it again.
@@ -113,15 +138,9 @@ void State::set_root(ShardId shard, ShardRoot root) {
   roots_[shard.value] = std::make_shared<const ShardRoot>(std::move(root));
 }
 
-std::uint64_t State::changes() const {
-  std::uint64_t sum = 0;
-  for (const auto& root : roots_) sum += root->changes;
-  return sum;
-}
-
 void State::write_batch() {
   std::string progress;
-  append_number(progress, changes());
+  append_number(progress, changes_in(roots_));
   seal(progress);
   batch_.put(progress_key, progress);
   rocks_->write(batch_);
@@ -136,7 +155,7 @@ std::uint64_t State::flush(bool wait) {
   publish();
   write_batch();
   rocks_->flush(wait);
-  return changes();
+  return changes_in(roots_);
 }
 
 void State::mend(ShardId shard) {
@@ -155,8 +174,7 @@ bool State::rebuild() {
   Home next = home_;
   ++next.generation;
   if (!rebuild_) {
-    findings_->tell(
-        {.what = "a table file of " + home_.folder().string() + " cannot be compacted"});
+    findings_->tell({.what = "a file of " + home_.folder().string() + " is damaged or missing"});
     rocks_->stop_compacting();
     rebuild_.emplace(
         std::make_shared<Rocks>(next.folder(), Rocks::Mode::create, home_.cache_bytes));

@@ -27,10 +27,13 @@ class State {
   static std::vector<std::uint64_t> inspect(const Home& home, std::size_t shards);
   State(Home home, std::size_t shards, Findings& findings);
 
-  // These two are for any thread.
+  // These three are for any thread.
   std::shared_ptr<const Version> version() const;
   // How many changes, of all shards, would outlast a crash.
   std::uint64_t flushed() const;
+  // RocksDB keeps its files open, and reads some only once. This tries what a start would, and
+  // calls for a rebuild if that fails.
+  void check_files() const;
 
   // `change` is the number that the log gave the task. It shows after the next `publish`.
   void take(replication::DiskTask task, std::uint64_t change);
@@ -43,11 +46,11 @@ class State {
   bool rebuild();
 
  private:
+  std::shared_ptr<const Rocks> rocks() const;
   ShardEditor& editor(ShardId shard);
   void erase(ShardId shard, bool partial, std::uint64_t change);
   void set_root(ShardId shard, ShardRoot root);
   void write_batch();
-  std::uint64_t changes() const;
 
   Home home_;
   Findings* findings_;

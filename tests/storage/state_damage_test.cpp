@@ -146,4 +146,21 @@ TEST_CASE_METHOD(Worlds, "the state moves to a new RocksDB when a compaction mee
   CHECK(database->get({1}, name(7), "s") == noise(5000, 107));
 }
 
+TEST_CASE_METHOD(
+    Worlds, "a file that only a start would read is checked and replaced while the store is open") {
+  open();
+  database->state().check_files();
+  CHECK_FALSE(database->state().rebuild());
+  const std::string name = GENERATE("CURRENT", "MANIFEST", ".sst", "NODE", "SYNCED");
+  for (const auto& [file, bytes] : files_in(options.directory)) {
+    if (file.filename().string().find(name) != std::string::npos) std::filesystem::remove(file);
+  }
+  database->state().check_files();
+  database->renew_small_files();
+  while (database->state().rebuild()) continue;
+  kill();
+  open();
+  check_others_than(count);
+}
+
 }  // namespace tenure::storage
