@@ -72,17 +72,34 @@ class Format2Store::Reader {
       has_table = has_table || file.extension() == ".sst";
       if (file.extension() != ".log") continue;
       has_wal = true;
-      for (const std::uint64_t batch : batches_in_wal(read_whole(file))) {
+      for (const std::uint64_t batch : outline_of_wal(read_whole(file)).batches) {
         // Only the batch after the last whole one can be torn.
         if (batch > recovered + 1) throw damage(file.string() + " goes on after a bad record");
         first = std::min(batch, first.value_or(batch));
       }
     }
     if (!has_wal && flushed > 0) throw damage("its .log file is missing");
-    if (first > flushed + 1 || (has_table && flushed == 0 && !first)) {
+    if (first > flushed + 1 || (has_table && flushed == 0 && !first) || has_lost_a_table()) {
       throw damage("its MANIFEST is cut short, or a .log file is missing");
     }
     check(db_->VerifyChecksum());
+  }
+
+  // A crash can tear the record of a new table too, but the log that the table was made from is
+  // then still there, under a lower number.
+  bool has_lost_a_table() const {
+    const std::string current = read_whole(folder_ / "CURRENT");
+    if (outline_of_wal(read_whole(folder_ / current.substr(0, current.find('\n')))).ends_whole) {
+      return false;
+    }
+    std::set<std::string> unlisted;
+    for (const Path& file : std::filesystem::directory_iterator(folder_)) {
+      if (is_format_2_data(file.filename())) unlisted.insert(file.filename());
+    }
+    std::vector<rocksdb::LiveFileMetaData> tables;
+    db_->GetLiveFilesMetaData(&tables);
+    for (const rocksdb::LiveFileMetaData& table : tables) unlisted.erase(table.relative_filename);
+    return unlisted.begin()->ends_with(".sst");
   }
 
   template <class T>

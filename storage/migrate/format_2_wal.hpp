@@ -1,5 +1,5 @@
-// RocksDB drops what follows a bad record of its write-ahead log, and says nothing. This reads just
-// enough of those files to tell.
+// The framing of RocksDB's write-ahead log and MANIFEST. RocksDB stops at a bad record of either
+// and says nothing, so a migration looks for itself at what comes after.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,14 @@
 
 namespace tenure::storage {
 
-// The sequence number of each batch whose start can be found. No checksum is checked.
-std::vector<std::uint64_t> batches_in_wal(std::string_view file);
+struct WalOutline {
+  // The first 8 bytes of each record that can be found. In a log they are its sequence number.
+  std::vector<std::uint64_t> batches;
+  // The file ends where a record does.
+  bool ends_whole = false;
+};
+
+// It checks no checksum.
+WalOutline outline_of_wal(std::string_view file);
 
 }  // namespace tenure::storage

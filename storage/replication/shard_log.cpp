@@ -102,8 +102,10 @@ void ShardLog::apply(Millis pause) {
   if (applied_ == commit_ || env_->now - applied_at_ < pause) return;
   const Settings& settings = env_->settings;
   Apply work{.urgent = applied_ < awaited_, .weight = due_bytes_};
-  if (!work.urgent && commit_ - applied_ < settings.run_entries &&
-      due_bytes_ < settings.run_bytes && env_->now - due_since_ < settings.run_time) {
+  // Only what is applied can be trimmed.
+  const std::size_t run_bytes = std::min(settings.run_bytes, settings.log_bytes);
+  if (!work.urgent && commit_ - applied_ < settings.run_entries && due_bytes_ < run_bytes &&
+      env_->now - due_since_ < settings.run_time) {
     return;
   }
   work.entries.reserve(commit_ - applied_);

@@ -148,7 +148,7 @@ TEST_CASE("a damaged store of format 2 is refused and left as it is") {
       GENERATE(Harm{flip_bit, "000013.sst", 5000}, Harm{zero_page, "000014.sst", 0},
                Harm{cut, "000014.sst", 3000}, Harm{remove, "000012.sst"}, Harm{remove, "CURRENT"},
                Harm{flip_bit, "MANIFEST-000016", 200}, Harm{cut, "MANIFEST-000016", 200},
-               Harm{cut, "MANIFEST-000016", 400}));
+               Harm{cut, "MANIFEST-000016", 400}, Harm{cut, "MANIFEST-000016", 540}));
 }
 
 TEST_CASE("a format 2 store whose log is damaged before its end is refused and left as it is") {

@@ -16,7 +16,7 @@ using namespace storage;
 constexpr replication::StoreId fuzzed_store{7};
 
 bool read_log(std::string_view input) try {
-  std::ignore = batches_in_wal(input);
+  std::ignore = outline_of_wal(input);
   std::ignore = record_from(input, 0, fuzzed_store);
   std::string file = std::string(LogRecord::head_bytes, '\0').append(input);
   finish_record(file, fuzzed_store, 1);
