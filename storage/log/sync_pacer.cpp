@@ -13,8 +13,9 @@ constexpr microseconds longest_sync_gap{10000};
 constexpr microseconds sync_gap_step{2000};
 // So a few clients never wait, whatever else keeps the machine busy.
 constexpr microseconds sync_gap_per_task{200};
-constexpr std::uint64_t busy_below_idle_percent = 10;
-constexpr std::uint64_t spare_above_idle_percent = 20;
+// A machine that is flat out still idles for a tenth of its time, while threads are being woken.
+constexpr std::uint64_t busy_below_idle_percent = 20;
+constexpr std::uint64_t spare_above_idle_percent = 30;
 
 }  // namespace
 

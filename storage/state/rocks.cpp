@@ -82,7 +82,7 @@ rocksdb::Options rocks_options(std::size_t cache_bytes) {
   options.level_compaction_dynamic_level_bytes = true;
   options.compression = rocksdb::kLZ4Compression;
   // Most pages are history, which is soon trimmed. The later they are merged, the fewer are left.
-  options.level0_file_num_compaction_trigger = 8;
+  options.level0_file_num_compaction_trigger = 12;
   options.max_open_files = 512;
   // After a failed write, nothing is known of what the disk holds.
   options.max_bgerror_resume_count = 0;

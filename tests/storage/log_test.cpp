@@ -182,12 +182,12 @@ TEST_CASE("syncs are spaced out only on a busy machine and never for a few clien
     for (int i = 0; i < 20; ++i)
       pacer.adjust(times = {times.idle + idle_percent, times.total + 100});
   };
-  pass(30);
+  pass(40);
   CHECK(pacer.gap_after(1000) == microseconds(0));
   pass(2);
   CHECK(pacer.gap_after(1000) == microseconds(10000));
   CHECK(pacer.gap_after(1) <= microseconds(200));
-  pass(30);
+  pass(40);
   CHECK(pacer.gap_after(1000) == microseconds(0));
 }
 
