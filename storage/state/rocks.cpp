@@ -79,6 +79,9 @@ rocksdb::Options rocks_options(std::size_t cache_bytes) {
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   options.write_buffer_size = memtable_bytes;
   options.max_write_buffer_number = 3;
+  // A page of an actor that is seldom used is in no memtable, and this spares the search.
+  options.memtable_whole_key_filtering = true;
+  options.memtable_prefix_bloom_size_ratio = 0.02;
   options.level_compaction_dynamic_level_bytes = true;
   options.compression = rocksdb::kLZ4Compression;
   // Most pages are history, which is soon trimmed. The later they are merged, the fewer are left.
