@@ -35,6 +35,11 @@ inline ActorId search_actor(ShardId shard, std::size_t shards) {
   return {ActorKind::search, partition_in(shard, shards)};
 }
 
+// There is one for the cluster. It knows which worlds have failures.
+inline ActorId failures_actor() {
+  return {ActorKind::failures, "failures"};
+}
+
 // The parts of a leaderboard's name.
 struct BoardName {
   std::string game;
@@ -63,8 +68,12 @@ inline constexpr std::string_view lend = "lend";
 inline constexpr std::string_view recall = "recall";
 // World to profile: {loan, data?}.
 inline constexpr std::string_view give_back = "give_back";
-// World to world: {name, data}.
+// World to world: {name, data, game}.
 inline constexpr std::string_view message = "message";
+// The answer to a message that was not taken: {name, data, code, message, reason}.
+inline constexpr std::string_view undelivered = "undelivered";
+// World to the index of failures: {any}.
+inline constexpr std::string_view has_failures = "has_failures";
 // World to leaderboard: {user, amount}.
 inline constexpr std::string_view increment = "increment";
 // World to profile, beside the increment of a board of scope "profile": {stat, amount}.
@@ -80,15 +89,25 @@ namespace calls {
 // (quick match) or "name" (only a new id). `refused` lists the worlds that have refused this join
 // so far: their seats are given up, and they are not picked again. Gives {world, create, only},
 // having reserved a seat unless `how` is "name". `only` marks a singleton. With `create`, the world
-// may not exist yet, and if another user's pick named it, `options` has the fields to create it
-// with.
+// may not exist yet, and `founder` is whose pick named it. If that is another user, `options` has
+// the fields to create it with.
 inline constexpr std::string_view pick = "lobby.pick";
 // To a lobby: {world, unmade}. Gives up the caller's seat. `unmade` says that creating it failed.
 inline constexpr std::string_view release = "lobby.release";
-// To a profile: {world}. Lends it to that world, after recalling it from any other. Gives {} at
-// once. The gateway sends it whenever world.join says `not_yet`, which a world does only once the
-// user has passed its other checks.
+// To the world that a pick has named: as world.create, with the `founder` whose fields they are.
+inline constexpr std::string_view create_picked = "world.create_picked";
+// To a profile: {world, recall}. Lends it to that world, and gives {} at once. If another world has
+// it, that is {lent_to}, unless `recall` is true. The gateway sends it whenever world.join says
+// `not_yet`, which a world does only once the user has passed its other checks.
 inline constexpr std::string_view borrow = "profile.borrow";
+// To the world that has a profile. As `read_loan`, but as if the user had left.
+inline constexpr std::string_view preview_leave = "world.preview_leave";
+// To a world: {game, data?}. Fails as a join with that profile would.
+inline constexpr std::string_view preview_join = "world.preview_join";
+// To the index of failures: {from}. Gives {worlds}, the first few from that id on.
+inline constexpr std::string_view failing_worlds = "failures.worlds";
+// To a world: {from, limit}. Gives {failures, next?}, where `next` is a `from`.
+inline constexpr std::string_view list_failures = "failures.list";
 // To the world that profile.get names as `lent_to`. Gives {data?}, or `not_yet` if the loan is on
 // its way to or from it.
 inline constexpr std::string_view read_loan = "world.read_loan";

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "actors/code/keeper.hpp"
+#include "actors/failures/script_errors.hpp"
 #include "actors/gateway/gateway_actor.hpp"
 #include "actors/gateway/node_metrics.hpp"
 #include "actors/gateway/site.hpp"
@@ -320,6 +321,7 @@ Result<std::unique_ptr<Node>> Node::open(NodeOptions options) {
   if (!self) return self.error();
   Result<Resources> resources = acquire(options.config, *self, options.open_admin);
   if (!resources) return resources.error();
+  watch_script_errors();
   return std::make_unique<RunningNode>(std::move(options), *std::move(resources));
 }
 

@@ -5,6 +5,7 @@
 #include "cli/command.hpp"
 #include "cli/data_command.hpp"
 #include "cli/deploy_command.hpp"
+#include "cli/failures_command.hpp"
 #include "cli/history_command.hpp"
 #include "cli/move_commands.hpp"
 #include "cli/new_command.hpp"
@@ -35,6 +36,7 @@ std::vector<Command> all_commands() {
   // Looking after worlds and users.
   commands.push_back(history_command());
   commands.push_back(replay_command());
+  commands.push_back(failures_command());
   commands.push_back(export_command());
   commands.push_back(delete_command());
   // Operating a cluster.

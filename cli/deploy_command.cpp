@@ -177,7 +177,8 @@ Example:
   tenure deploy games/bank --config cluster.toml)",
       with_call_flags(
           {{"PATH", &given->path, "PATH", "NAME.lua, NAME/, NAME.so, or a folder of games", true},
-           {"--force", &given->force, "", "Deploy a lower version, or the same code again"}},
+           {"--force", &given->force, "",
+            "Deploy a lower version, the same code again, or a save that deletes chunks"}},
           given->call, "Print one line of JSON for each game"),
       [given] { return run_deploy(*given); }};
 }

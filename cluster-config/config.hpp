@@ -137,6 +137,11 @@ struct Limits {
   std::size_t connections_per_address = 0;
   std::size_t requests_per_second = 0;
   std::size_t request_burst = 0;
+  // Of one world's failed work. Past it the world sends no message and sets no wake.
+  std::size_t failure_bytes = 16 * mib;
+  // The worlds that one user may make through one gateway: at once, and then in a day.
+  std::size_t create_burst = 200;
+  std::size_t creates_per_day = 5000;
 };
 
 struct Scripts {
@@ -174,6 +179,10 @@ struct Timing {
   Millis idle_timeout{0};
   // A node that has been gone for this long has its copies rebuilt on the others.
   Millis rebuild_after{600000};
+  // A member with no subscription to their world is absent this long after their last request.
+  Millis absent_after{30000};
+  // A full singleton frees the seat of one who has not been there for this long.
+  Millis unseat_after{120000};
 };
 
 struct Storage {
@@ -183,6 +192,10 @@ struct Storage {
   std::size_t history_steps = 10000;
   // Steps older than this may go sooner. 0 is no limit.
   Millis history_age{0};
+  // Steps younger than this are kept beyond `history_steps`, in a quarter of the next bound.
+  Millis history_min_age{3600000};
+  // Of one world's history, for each 10,000 steps that it is to keep. Older steps go past it.
+  std::size_t history_bytes = 16 * mib;
   // Of each shard's log, kept so that a copy can catch up without a snapshot.
   std::size_t log_bytes = 4 * mib;
   std::size_t cache_bytes = 64 * mib;

@@ -28,6 +28,8 @@ struct CreateOptions {
   std::optional<Window> window;
   // Of a queue's launch: the seats that it holds, as game/seats.hpp has them. Otherwise null.
   Value reserved;
+  // Empty for an admin or a queue.
+  UserId creator;
   // Of the game. It is not the caller's to choose.
   CodeStamp code;
 };

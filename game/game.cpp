@@ -151,6 +151,12 @@ Status Game::on_message(World& /*world*/, const std::string& from, const std::st
                                        " from the world " + quote(from)};
 }
 
+Status Game::on_undelivered(World& /*world*/, const std::string& /*to*/,
+                            const std::string& /*name*/, const Value& /*data*/,
+                            const std::string& /*reason*/) const {
+  return Error{Code::refused, "the game has no on_undelivered"};
+}
+
 Status Game::on_leave(World& /*world*/, const UserId& /*user*/) const {
   return {};
 }

@@ -27,6 +27,8 @@ inline constexpr double min_tick_rate = 0.001;
 inline constexpr double max_tick_rate = 120;
 
 enum class Matchmaking { automatic, singleton };
+// Who makes a game's worlds. The server is admins and queues.
+enum class Create { anyone, server };
 // What outlives a visit (a player, as a profile) and an emptied world (its chunks).
 enum class Save { none, player, chunks, player_and_chunks };
 
@@ -50,7 +52,15 @@ struct Manifest {
   // Calls of `on_tick` a second. 0 if the game does not tick.
   double tick_rate = 0;
   HistoryPolicy history;
+  Create create = Create::anyone;
+  // What players may give a new world.
+  InputFields config;
+  // Members who are not there keep the world ticking, keep a singleton's seat, and are dealt in.
+  bool counts_absent = false;
 };
+
+// Lets a player delete their profile, unless it gives an error. `data` is null if there is none.
+using ProfileDelete = std::function<Status(World& stand_in, const UserId& user, const Value& data)>;
 
 // Returns the caller's `value`. Its error is a refusal, or `bad_request` or `too_large` from
 // Fields. `user` is empty if an admin runs the command as nobody.
@@ -79,6 +89,8 @@ class Game {
   const SocialRules& social() const { return social_; }
   const ConnectionRules& connections() const { return connections_; }
   const PlayRules& play() const { return play_; }
+  // Empty if players may not.
+  const ProfileDelete& on_profile_delete() const { return on_profile_delete_; }
   // Null if there is none.
   const CommandSpec* find_command(std::string_view name) const;
 
@@ -92,13 +104,17 @@ class Game {
   virtual Result<Scope> join_scope(World& world, const UserId& user, bool is_new) const;
   // With `user` off the roster. An error undoes the hook's writes, but the user still leaves.
   virtual Status on_leave(World& world, const UserId& user) const;
-  // After `set_tick_rate`, while the world is running and has members. `dt` is in seconds.
+  // After `set_tick_rate`, while the world is running and a member is there. `dt` is in seconds.
   virtual Status on_tick(World& world, double dt) const;
-  // Once for each `World::wake_at`. An error undoes the hook's writes, and the wake is spent.
+  // Once for each `World::wake_at`. An error undoes its writes, and the wake waits for an admin.
   virtual Status on_wake(World& world, const std::string& name) const;
-  // Once for each `World::send` to this world. An error undoes the hook's writes.
+  // Once for each `World::send` to this world. An error undoes its writes, and sends it back.
   virtual Status on_message(World& world, const std::string& from, const std::string& name,
                             const Value& data) const;
+  // Once for each message of this world that was not taken. `reason` is that of the receiver's
+  // refusal, or else the name of an error code. After an error the message waits for an admin.
+  virtual Status on_undelivered(World& world, const std::string& to, const std::string& name,
+                                const Value& data, const std::string& reason) const;
 
  protected:
   // These throw std::invalid_argument for a bad id, name or number. Call them from the constructor.
@@ -109,6 +125,13 @@ class Game {
   void set_version(std::int64_t version);
   void set_matchmaking(Matchmaking matchmaking);
   void set_save(Save save);
+  void set_create(Create create) { manifest_.create = create; }
+  void set_config(InputFields fields) {
+    check_declaration(fields);
+    manifest_.config = std::move(fields);
+  }
+  void set_count_absent(bool counts) { manifest_.counts_absent = counts; }
+  void set_profile_delete(ProfileDelete hook) { on_profile_delete_ = std::move(hook); }
   void set_chunk_size(double size);
   void set_history(const HistoryPolicy& policy) {
     check_history(policy);
@@ -142,11 +165,12 @@ class Game {
   SocialRules social_;
   ConnectionRules connections_;
   Manifest manifest_;
+  ProfileDelete on_profile_delete_;
   std::map<std::string, CommandSpec, std::less<>> commands_;
 };
 
 // Goes up with every change to the layout of a type that a compiled game shares with the server.
-inline constexpr std::uint32_t abi_version = 5;
+inline constexpr std::uint32_t abi_version = 6;
 
 // What a shared library exports. `abi` stays the first field.
 struct Export {

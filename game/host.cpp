@@ -1,6 +1,7 @@
 #include "game/host.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "game/diff.hpp"
 #include "wire/text.hpp"
@@ -50,7 +51,26 @@ void move_to_end(auto& from, auto& to) {
   std::ranges::move(from, std::back_inserter(to));
 }
 
+std::atomic<void (*)(const ScriptFailure&)> script_observer = nullptr;
+
+void report_failure(Transaction& transaction, std::string_view hook, const Error& error) {
+  const auto observer = script_observer.load();
+  if (observer == nullptr || !is_script_failure(error)) return;
+  const auto* world = transaction.tree().root()["meta"]["id"].get_if<std::string>();
+  observer({transaction.tree().game_id(), world != nullptr ? *world : std::string_view(), hook,
+            error, transaction.traceback()});
+}
+
 }  // namespace
+
+bool is_script_failure(const Error& error) {
+  return error.code == Code::script_error || error.code == Code::script_limit ||
+         error.code == Code::scope_escape;
+}
+
+void Host::observe(void (*observer)(const ScriptFailure&)) {
+  script_observer = observer;
+}
 
 Result<Value> Host::finish(World& world, Result<Value> result) {
   if (world.refusal_) return *world.refusal_;
@@ -73,6 +93,12 @@ Result<Value> Host::finish(World& world, Result<Value> result) {
   }
   if (const Status sizes = transaction.check_sizes(); !sizes) return sizes.error();
   if (const Status loads = transaction.check_loads(); !loads) return loads.error();
+  if (transaction.policy().is_backlogged &&
+      (!world.emitted_.messages.empty() || !world.wakes_.empty())) {
+    return Error{Code::overloaded,
+                 "this world can send no message and set no wake, because too many have failed; an "
+                 "admin must retry or discard them (admin.failures)"};
+  }
   keep_effects(world);
   return result;
 }
@@ -104,7 +130,10 @@ void Host::keep_effects(World& world) {
   Transaction& transaction = *world.transaction_;
   if (world.generator_) {
     transaction.force(PatchOp::Kind::replace, {"clock", "random"},
-                      static_cast<std::int64_t>(*world.generator_));
+                      static_cast<std::int64_t>(world.generator_->drawn()));
+  }
+  if (!world.new_key_.empty()) {
+    transaction.force(PatchOp::Kind::add, {"clock", "key"}, Binary{std::move(world.new_key_)});
   }
   // Resuming puts every wake back by the whole pause, of which these have not seen the start.
   const auto paused_at =
@@ -120,7 +149,6 @@ void Host::keep_effects(World& world) {
   Emitted& all = transaction.emitted();
   move_to_end(world.emitted_.events, all.events);
   move_to_end(world.emitted_.awards, all.awards);
-  move_to_end(world.emitted_.warnings, all.warnings);
   move_to_end(world.emitted_.messages, all.messages);
   all.bytes += world.emitted_.bytes;
 }
@@ -129,6 +157,7 @@ Result<Value> Host::call(Transaction& transaction, Timestamp now, std::string_vi
                          const Rules& rules) {
   const std::size_t mark = transaction.mark();
   transaction.begin_call();
+  transaction.traceback().clear();
   Result<Value> result;
   try {
     World world(transaction, now);
@@ -143,6 +172,7 @@ Result<Value> Host::call(Transaction& transaction, Timestamp now, std::string_vi
   if (result) return result;
   transaction.roll_back(mark);
   if (const Status loads = transaction.check_loads(); !loads) return loads.error();
+  report_failure(transaction, name, result.error());
   return result;
 }
 

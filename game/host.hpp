@@ -6,8 +6,24 @@
 
 namespace tenure::game {
 
+// A call into a game that has thrown, or passed a limit. A refusal is none.
+struct ScriptFailure {
+  std::string_view game;
+  std::string_view world;
+  // Or the command.
+  std::string_view hook;
+  const Error& error;
+  // Lines, innermost first. Empty for a compiled game.
+  std::string_view traceback;
+};
+
+bool is_script_failure(const Error& error);
+
 class Host {
  public:
+  // For the whole process. It is called on the thread of the call that failed.
+  static void observe(void (*observer)(const ScriptFailure&));
+
   using Rules = std::function<Result<Value>(World&)>;
 
   // Runs `rules` and checks what they wrote and returned. On an error, which an exception becomes,
@@ -27,9 +43,8 @@ class Host {
   static Transaction& transaction(World& world) { return *world.transaction_; }
   static const std::optional<Error>& refusal(const World& world) { return world.refusal_; }
   static Match& match(World& world) { return world.changed_match(); }
-  static void drop_award(World& world, std::string_view stat, std::string_view cause) {
-    world.drop_award(stat, cause);
-  }
+  static void set_creator(World& world, const UserId& user) { world.creator_ = user; }
+  static void set_sender_game(World& world, const std::string& id) { world.sender_game_ = id; }
 
  private:
   static Result<Value> finish(World& world, Result<Value> result);

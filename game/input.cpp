@@ -193,7 +193,8 @@ void check_declaration(const InputFields& fields) {
 InputFields parse_declaration(const Value& declaration) {
   const auto* named = declaration.get_if<Map>();
   if (named == nullptr) {
-    throw std::invalid_argument(R"("input" must be a table of fields: { amount = "integer" })");
+    throw std::invalid_argument(
+        R"(the declaration must be a table of fields: { amount = "integer" })");
   }
   InputFields fields;
   for (const auto& [name, field] : *named) fields.emplace(name, declared_field(name, field));
@@ -228,25 +229,26 @@ Value to_declaration(const InputFields& fields) {
   return declaration;
 }
 
-Status check_input(const InputFields& fields, Value& input) {
+Status check_input(const InputFields& fields, Value& input, std::string_view owner) {
+  const auto named = [&](const std::string& field) {
+    return quote(std::string(owner) + "." + field);
+  };
   if (input.is_null()) input = Map{};
   auto* given = input.get_if<Map>();
   if (given == nullptr) {
     return Error{Code::bad_request,
-                 R"("input" must be a map, not )" + std::string(describe(input.kind()))};
+                 quote(owner) + " must be a map, not " + std::string(describe(input.kind()))};
   }
   std::erase_if(*given, [](const auto& entry) { return entry.second.is_null(); });
   for (const auto& [name, value] : *given) {
     if (fields.contains(name)) continue;
-    return Error{Code::bad_request,
-                 quote("input." + name) + " is not a field of this command; leave it out"};
+    return Error{Code::bad_request, named(name) + " is not a field of this command; leave it out"};
   }
   for (const auto& [name, field] : fields) {
     Value* value = input.find(name);
     if (value == nullptr ? field.optional : fits_field(field, *value)) continue;
-    return Error{Code::bad_request, quote("input." + name) +
-                                        (value == nullptr ? " is missing; it" : "") + " must be " +
-                                        expectation(field)};
+    return Error{Code::bad_request, named(name) + (value == nullptr ? " is missing; it" : "") +
+                                        " must be " + expectation(field)};
   }
   return {};
 }

@@ -31,7 +31,7 @@ Value to_declaration(const InputFields& fields);
 
 // `bad_request` names the first field that is missing, wrong or not declared. Otherwise null fields
 // are removed from `input`, and 3.0 becomes 3 where an integer is wanted.
-Status check_input(const InputFields& fields, Value& input);
+Status check_input(const InputFields& fields, Value& input, std::string_view owner = "input");
 // Makes any value a map of those fields: numbers are clamped, a number that is none
 // becomes its minimum, other fields that are missing or wrong get their defaults, and undeclared
 // ones are dropped. With no fields, a map stays as it is.

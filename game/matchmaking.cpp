@@ -9,6 +9,7 @@ namespace {
 // The first letter of a row's name. Listings sort first, because the other rows refer to them.
 constexpr char listing_row = 'l';
 constexpr char member_row = 'm';
+constexpr char only_world_row = 'o';
 constexpr char seat_row = 's';
 
 std::vector<UserId> users_paired_with(const std::set<std::pair<std::string, UserId>>& pairs,
@@ -57,6 +58,11 @@ Result<const Listing*> Lobby::select(const PickRequest& request,
 Result<Listing> Lobby::draft(const PickRequest& request, Timestamp now) const {
   Result<CreateOptions> chosen = parse_create_options({request.new_world}, request.fields);
   if (!chosen) return chosen.error();
+  if (!settings_.creates) {
+    return Error{Code::world_not_found,
+                 "no world of this game has room, and only its server makes them"};
+  }
+  if (settings_.singleton) chosen->is_private = false;
   if (chosen->is_private && normalize_join_code(chosen->join_code.value_or("")).empty()) {
     return Error{Code::world_private,
                  R"(nobody could enter a new private world with no code; give a "join_code")"};
@@ -71,14 +77,15 @@ Result<Listing> Lobby::draft(const PickRequest& request, Timestamp now) const {
   for (const char* name : {"config", "visibility", "join_code", "mode", "label", "tags"}) {
     if (const Value* value = request.fields.find(name)) options.emplace(name, *value);
   }
-  return Listing{.world = request.new_world,
-                 .is_private = chosen->is_private,
-                 .mode = std::move(chosen->mode),
-                 .label = std::move(chosen->label),
-                 .tags = std::move(chosen->tags),
-                 .created_at = now,
-                 .updated_at = now,
-                 .provisional = ProvisionalWorld{request.user, std::move(options)}};
+  return Listing{
+      .world = settings_.singleton && !only_world_.empty() ? only_world_ : request.new_world,
+      .is_private = chosen->is_private,
+      .mode = std::move(chosen->mode),
+      .label = std::move(chosen->label),
+      .tags = std::move(chosen->tags),
+      .created_at = now,
+      .updated_at = now,
+      .provisional = ProvisionalWorld{request.user, std::move(options)}};
 }
 
 Result<Pick> Lobby::pick(const PickRequest& request, Timestamp now) {
@@ -98,6 +105,8 @@ Result<Pick> Lobby::pick(const PickRequest& request, Timestamp now) {
   Pick pick{listing->world, listing->provisional.has_value()};
   if (listing->provisional) {
     if (listing->provisional->founder != request.user) pick.options = listing->provisional->options;
+    pick.founder = listing->provisional->founder;
+    if (settings_.singleton) set_only_world(pick.world);
     listing->provisional->forgotten_at = now + provisional_lifetime.count();
     put(*std::move(listing));
   }
@@ -119,6 +128,7 @@ Status Lobby::report(const Value& report) {
   const bool is_hidden = listing->is_private && listing->member_count == 0 && !settings_.singleton;
   if (listing->phase == Listing::Phase::closed || is_hidden) {
     if (known) forget(listing->world);
+    if (listing->world == only_world_) set_only_world({});
     return {};
   }
   if (!known && index_.size() >= settings_.max_worlds) {
@@ -150,6 +160,11 @@ void Lobby::expire(Timestamp now) {
   while (!provisional_deadlines_.empty() && provisional_deadlines_.begin()->first <= now) {
     forget(std::string(provisional_deadlines_.begin()->second));
   }
+}
+
+void Lobby::set_only_world(std::string world) {
+  rows_[{only_world_row}] = world.empty() ? std::nullopt : std::optional(world);
+  only_world_ = std::move(world);
 }
 
 void Lobby::put(Listing listing) {
@@ -213,6 +228,8 @@ Status Lobby::restore(std::string_view name, std::string_view bytes) {
     const std::size_t end = rest.find('\0');
     const Listing* listing = index_.find(rest.substr(0, end));
     if (listing != nullptr) set_member(*listing, UserId(rest.substr(end + 1)), true);
+  } else if (name.starts_with(only_world_row)) {
+    set_only_world(std::string(bytes));
   } else if (name.starts_with(seat_row)) {
     Result<Seat> seat = unpack<Seat>(bytes);
     if (seat && index_.find(seat->world) != nullptr) reserve(UserId(rest), *std::move(seat));

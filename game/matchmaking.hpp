@@ -13,8 +13,7 @@
 namespace tenure::game {
 
 inline constexpr Millis seat_lifetime{15000};
-// From its last pick. Longer than a seat's, so that a singleton whose first report is held up by a
-// failover gets no twin.
+// From its last pick.
 inline constexpr Millis provisional_lifetime{60000};
 // As MessagePack. A provisional listing holds it.
 inline constexpr std::size_t max_matchmade_config_bytes = 16384;
@@ -22,6 +21,8 @@ inline constexpr std::size_t max_matchmade_config_bytes = 16384;
 struct LobbySettings {
   std::size_t slots = 0;
   bool singleton = false;
+  // Otherwise a pick only finds worlds.
+  bool creates = true;
   std::size_t max_worlds = 1'000'000;
   std::size_t max_seats = 100'000;
 };
@@ -44,6 +45,8 @@ struct Pick {
   bool create = false;
   // If another user's pick named it: the fields to create it with, in place of the caller's.
   std::optional<Value> options;
+  // Who named it.
+  UserId founder;
 };
 
 class Lobby {
@@ -90,6 +93,7 @@ class Lobby {
 
   Result<const Listing*> select(const PickRequest& request, const ListingFilter& filter) const;
   Result<Listing> draft(const PickRequest& request, Timestamp now) const;
+  void set_only_world(std::string world);
   void put(Listing listing);
   void forget(const std::string& world);
   void set_member(const Listing& listing, const UserId& user, bool is_member);
@@ -97,6 +101,9 @@ class Lobby {
   void unseat(const UserId& user);
 
   LobbySettings settings_;
+  // The id of a singleton's world, from when it is first named until it closes. However often
+  // making it fails or goes unanswered, it is the same world that is made.
+  std::string only_world_;
   ListingIndex index_;
   Pairs members_;
   // Oldest first. A world with a member is running.

@@ -24,13 +24,8 @@ Error is_not_awaited() {
 
 }  // namespace
 
-void note_failure(const Status& ran, Transaction& transaction, Outcome& outcome) {
-  if (ran) return;
-  if (outcome.hook_error) {
-    transaction.emitted().warnings.push_back("another hook failed: " + ran.error().message);
-  } else {
-    outcome.hook_error = ran.error();
-  }
+void note_failure(const Status& ran, Outcome& outcome) {
+  if (!ran && !outcome.hook_error) outcome.hook_error = ran.error();
 }
 
 Referee::Referee(const Game& game, Transaction& transaction, Timestamp now, Outcome& outcome)
@@ -46,7 +41,7 @@ std::optional<Match> Referee::match() const {
 }
 
 void Referee::note(const Status& ran) {
-  note_failure(ran, *transaction_, *outcome_);
+  note_failure(ran, *outcome_);
 }
 
 void Referee::act(const std::function<void(World&, Match&)>& change) {
@@ -277,6 +272,10 @@ Status Referee::wake(const std::string& name) {
   }
   Status ran = Host::hook(*transaction_, now_, "on_wake",
                           [&](World& world) { return game_->on_wake(world, name); });
+  if (!ran) {
+    outcome_->failures.push_back(
+        {Failure::Kind::wake, name, {}, ran.error(), transaction_->traceback()});
+  }
   if (phase == Round::Phase::finished) {
     note(Host::hook(*transaction_, now_, "round", [](World& world) {
       world.finish();

@@ -55,7 +55,7 @@ class Referee {
   Outcome* outcome_;
 };
 
-// Keeps the first failure of a step's hooks as `hook_error`, and the others as warnings.
-void note_failure(const Status& ran, Transaction& transaction, Outcome& outcome);
+// Keeps the first failure of a step's hooks as `hook_error`.
+void note_failure(const Status& ran, Outcome& outcome);
 
 }  // namespace tenure::game

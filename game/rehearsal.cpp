@@ -1,5 +1,6 @@
 #include "game/rehearsal.hpp"
 
+#include "game/host.hpp"
 #include "game/projection.hpp"
 #include "wire/fields.hpp"
 #include "wire/text.hpp"
@@ -84,8 +85,16 @@ Result<Value> Rehearsal::act(std::string_view op, RehearsedWorld& world, const V
     return record(world, model.add_inputs(*game_, user, *std::move(frames)));
   }
   if (op == "receive") {
-    return record(world, model.message(game_, rehearsed_text(input, "from"),
-                                       {{}, name, input["data"]}, now_));
+    const std::string sender_game = rehearsed_text(input, "game");
+    return record(world,
+                  model.message(*game_, sender_game.empty() ? game_->manifest().id : sender_game,
+                                {rehearsed_text(input, "from"), name, input["data"]}, now_));
+  }
+  if (op == "undelivered") {
+    const Error cause{Code::refused, "the test sent it back", rehearsed_text(input, "reason")};
+    return record(
+        world,
+        model.undelivered(game_, {rehearsed_text(input, "to"), name, input["data"]}, cause, now_));
   }
   return read(op, world, input);
 }
@@ -126,6 +135,7 @@ Result<Value> Rehearsal::create(const Value& options) {
   const Result<std::optional<Window>> window = parsed ? parse_window(options) : parsed.error();
   if (!window) return window.error();
   parsed->window = *window;
+  parsed->creator = rehearsed_text(options, "creator");
   RehearsedWorld& world = worlds_.try_emplace(id, limits_).first->second;
   Result<Value> created = record(world, world.model().create(*game_, *std::move(parsed), now_,
                                                              static_cast<std::uint64_t>(seed)));
@@ -140,6 +150,10 @@ Result<Value> Rehearsal::join(RehearsedWorld& world, const UserId& user, std::st
   Lent& lent = profiles_[user];
   if (!lent.world.empty()) {
     RehearsedWorld& holder = worlds_.at(lent.world);
+    Result<Value> profile = holder.model().preview_leave(*game_, user, now_);
+    if (!profile) return profile;
+    const Status admits = world.model().preview_join(*game_, user, (*profile)["data"], now_);
+    if (!admits) return admits.error();
     Result<Value> recalled = record(holder, holder.model().recall(game_, user, lent.loan, now_));
     if (!recalled) return recalled;
   }
@@ -182,7 +196,6 @@ Status Rehearsal::set_profile(const UserId& user, const Value& data) {
 Result<Value> Rehearsal::record(RehearsedWorld& world, Result<Outcome> outcome) {
   if (!outcome) return outcome.error();
   if (!hook_error_) hook_error_ = outcome->hook_error;
-  for (const std::string& warning : outcome->warnings) hooks_.warn(warning);
   for (Loan& loan : outcome->returned)
     profiles_[loan.user] = {std::move(loan.data), {}, loan.number};
   for (const Award& award : outcome->awards) {
@@ -201,16 +214,25 @@ Result<Value> Rehearsal::record(RehearsedWorld& world, Result<Outcome> outcome) 
   return std::move(outcome->value);
 }
 
+// A world that the test lacks may be another game's, so a message to it does not come back.
+Result<Value> Rehearsal::deliver(const std::string& from, Message message) {
+  const auto to = worlds_.find(message.world);
+  if (to == worlds_.end()) return Value();
+  Result<Outcome> taken = to->second.model().message(*game_, game_->manifest().id,
+                                                     {from, message.name, message.data}, now_);
+  if (taken) return record(to->second, std::move(taken));
+  if (is_script_failure(taken.error())) hook_error_ = taken.error();
+  RehearsedWorld& sender = worlds_.at(from);
+  return record(sender, sender.model().undelivered(game_, std::move(message), taken.error(), now_));
+}
+
 Status Rehearsal::run_until(Timestamp time) {
   for (; !hook_error_; hooks_.pulse()) {
     if (!messages_.empty()) {
       auto [from, message] = std::move(messages_.front());
       messages_.pop_front();
-      const auto to = worlds_.find(message.world);
-      if (to == worlds_.end()) continue;
-      const Result<Value> taken =
-          record(to->second, to->second.model().message(game_, from, std::move(message), now_));
-      if (!taken) return taken.error();
+      if (const Result<Value> taken = deliver(from, std::move(message)); !taken)
+        return taken.error();
       continue;
     }
     RehearsedWorld* next = nullptr;

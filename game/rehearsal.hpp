@@ -20,7 +20,6 @@ class Rehearsal {
   struct Hooks {
     // Called between steps. It may throw, to end a test that has run too long.
     std::function<void()> pulse;
-    std::function<void(const std::string& line)> warn;
   };
 
   // `game` must outlive it.
@@ -28,7 +27,7 @@ class Rehearsal {
       : game_(&game), limits_(limits), hooks_(std::move(hooks)) {}
 
   // Does what the method of that name does in docs/testing-games.md, and then whatever has fallen
-  // due. The failure of a hook, which a node would only log, is the error too.
+  // due. The failure of a hook, which would not stop a node's step, is the error too.
   Result<Value> call(std::string_view op, const Value& input);
 
  private:
@@ -48,6 +47,7 @@ class Rehearsal {
   Result<Value> profile(const UserId& user);
   Status set_profile(const UserId& user, const Value& data);
   Result<Value> record(RehearsedWorld& world, Result<Outcome> outcome);
+  Result<Value> deliver(const std::string& from, Message message);
   // Delivers the messages, and rings each alarm up to that time.
   Status run_until(Timestamp time);
 

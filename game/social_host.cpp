@@ -30,11 +30,8 @@ bool changes_state_for_hooks(const SocialRules& rules, const Patch& patch) {
          std::ranges::any_of(rules.chat.reads, touches);
 }
 
-SocialHost::SocialHost(Source source, std::vector<std::string> reads, const Limits& limits,
-                       std::uint64_t seed)
-    : source_(std::move(source)), reads_(std::move(reads)), limits_(limits) {
-  replace({"clock", "random"}, static_cast<std::int64_t>(seed));
-}
+SocialHost::SocialHost(Source source, std::vector<std::string> reads, const Limits& limits)
+    : source_(std::move(source)), reads_(std::move(reads)), limits_(limits) {}
 
 void SocialHost::replace(Path path, Value value) {
   const std::string part = part_of(path);
@@ -52,7 +49,7 @@ std::uint64_t SocialHost::version() {
       state.insert(*found);
     }
   }
-  replace({"meta"}, Map{{"id", facts_->id}});
+  replace({"meta"}, Map{{"id", facts_->id}, {"game", facts_->game}});
   replace({"members"}, facts_->members);
   replace({"state"}, std::move(state));
   return ++version_;
@@ -63,7 +60,7 @@ Status SocialHost::run(std::string_view name, Timestamp now,
   version();
   Transaction transaction(tree_, limits_);
   if (Status ran = Host::hook(transaction, now, name, hook); !ran) return ran;
-  const auto is_draw = [](const PatchOp& op) { return op.path == Path{"clock", "random"}; };
+  const auto is_draw = [](const PatchOp& op) { return op.path.front() == PathPart("clock"); };
   if (transaction.emitted().bytes != 0 || !std::ranges::all_of(transaction.patch(), is_draw)) {
     return Error{Code::script_error, quote(name) + " may only read; change the world in a command"};
   }

@@ -15,6 +15,7 @@ struct WorldFacts {
   Array members;
   // The keys of the shared state that some hook reads.
   Map state;
+  std::string game;
 };
 
 // The keys of `state` that any hook of the game reads.
@@ -27,8 +28,7 @@ class SocialHost {
   // Gives the same pointer for as long as the facts are the same.
   using Source = std::function<std::shared_ptr<const WorldFacts>()>;
 
-  SocialHost(Source source, std::vector<std::string> reads, const Limits& limits,
-             std::uint64_t seed);
+  SocialHost(Source source, std::vector<std::string> reads, const Limits& limits);
 
   // Rises whenever what hooks see has changed. Never 0.
   std::uint64_t version();

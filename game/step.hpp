@@ -25,9 +25,9 @@ struct Step {
   Timestamp time = 0;
   // Empty if the step is no user's.
   UserId user;
-  // A game's command, or "engine." and one of create, join, leave, ping, tick, wake, timeout,
-  // message, pass, concede, pause, resume, close, migrate, lend (a loan has come) and give_back
-  // (one has gone back unused).
+  // A game's command, or "engine." and one of create, join, leave, tick, wake, timeout,
+  // message, undelivered, retry, pass, concede, pause, resume, close, migrate, lend (a loan has
+  // come) and give_back (one has gone back unused).
   std::string command;
   Value input;
   // Against the tree of game/tree.hpp, so it holds what no client may see. May be empty.
@@ -65,6 +65,32 @@ struct Message {
   bool operator==(const Message&) const = default;
 };
 
+// Work that a step promised and that could not be done. It waits for an admin. The stored form: add
+// fields at the end.
+struct Failure {
+  enum class Kind : std::uint8_t {
+    // It came back, and `on_undelivered` did not take it.
+    message,
+    wake,
+    // `on_leave` of the user in `name`. `data` is their player.
+    leave,
+    // The world's own map of that user, which their profile has replaced.
+    player,
+  };
+
+  Kind kind = Kind::message;
+  std::string name;
+  Value data;
+  Error error;
+  std::string traceback;
+  // A message's receiver.
+  std::string to;
+
+  static auto fields(auto& self) {
+    return std::tie(self.kind, self.name, self.data, self.error, self.traceback, self.to);
+  }
+};
+
 // A profile on its way to or from a world.
 struct Loan {
   UserId user;
@@ -81,15 +107,14 @@ struct Outcome {
   std::optional<Step> step;
   // create: {world}. join: {world, is_new}. command: what the game returned. Otherwise {}.
   Value value = Map{};
-  // For the log: why `on_leave`, `on_tick` or `on_wake` failed.
+  // Why the first hook failed, of those that cannot stop the step.
   std::optional<Error> hook_error;
   // The caller's answer in place of `value`: a join was refused, and its loan goes back.
   std::optional<Error> refusal;
   // Loans to send back to their profiles.
   std::vector<Loan> returned;
   std::vector<Award> awards;
-  // For the log, one line each.
-  std::vector<std::string> warnings;
+  std::vector<Failure> failures;
   // Erase every stored chunk, and then take a snapshot, in this commit.
   bool drop_chunks = false;
   std::vector<Message> messages;

@@ -4,6 +4,7 @@
 
 #include <exception>
 
+#include "game/generator.hpp"
 #include "game/limits.hpp"
 #include "game/step.hpp"
 #include "game/tree.hpp"
@@ -24,13 +25,15 @@ struct Policy {
   // Null on a stand-in. The second is also null without a fixed timestep.
   const PlayRules* play = nullptr;
   Live* live = nullptr;
+  Generator::Stream draws = Generator::Stream::kept;
+  // Too much failed work waits, so a call may make no more that could fail.
+  bool is_backlogged = false;
 };
 
 // What calls give besides writes.
 struct Emitted {
   std::vector<Event> events;
   std::vector<Award> awards;
-  std::vector<std::string> warnings;
   std::vector<Message> messages;
   // Of the events, the awards and the messages.
   std::size_t bytes = 0;
@@ -56,6 +59,9 @@ class Transaction {
   const Patch& patch() const { return patch_; }
   // By the calls that succeeded.
   Emitted& emitted() { return emitted_; }
+
+  // Of the last call, if it failed in a script.
+  std::string& traceback() { return traceback_; }
 
   // Gives the next call into the game its own allowance under each limit.
   void begin_call();
@@ -109,6 +115,7 @@ class Transaction {
 
   // Of the current call.
   std::size_t written_bytes_ = 0;
+  std::string traceback_;
   std::set<std::string, std::less<>> reached_;
   std::size_t reached_bytes_ = 0;
   std::optional<Error> load_error_;

@@ -3,8 +3,9 @@
 //   meta      id, game, status, visibility, join_code, mode, label, tags, slots, created_at; and
 //             version, code and release, unless they are 1, empty and 0
 //   members   user ids in the order of joining
-//   clock     time (of the last step), random (the generator's state), tick (the anchor, if any),
-//             pace (of a fixed timestep: the ticks run, and when the next is due)
+//   clock     time (of the last step), key and random (of the generator, and its count of draws),
+//             tick (the anchor, if any), pace (of a fixed timestep: the ticks run, and when the
+//             next is due)
 //   state     the game's shared state
 //   wakes     {time, name}, in the order in which they are due
 //   public    what the engine shows in every view: round, match, result

@@ -1,6 +1,7 @@
 // Tree: the shapes that stored parts must have.
 #include <algorithm>
 
+#include "game/generator.hpp"
 #include "game/tree.hpp"
 
 namespace tenure::game {
@@ -43,7 +44,9 @@ bool is_sound_round(const Value& round) {
 
 bool is_sound_clock(const Value& clock) {
   const Value& pace = clock["pace"];
+  const auto* key = clock["key"].get_if<Binary>();
   return has_integers(clock, {"time", "random"}) &&
+         (key == nullptr || key->bytes.size() == Generator::key_bytes) &&
          (pace.is_null() || (pace[std::size_t{0}].kind() == Value::Kind::integer &&
                              pace[1].kind() == Value::Kind::real));
 }

@@ -165,26 +165,23 @@ void World::emit(std::string_view name, Value data, std::optional<std::vector<Us
   emitted_.events.push_back({std::string(name), std::move(data), std::move(to)});
 }
 
-void World::drop_award(std::string_view stat, std::string_view cause) {
-  constexpr std::size_t most_warnings = 8;
-  if (emitted_.warnings.size() >= most_warnings) return;
-  emitted_.warnings.push_back("an award of " + quote(stat) + " was dropped: " + one_line(cause));
-}
-
 void World::award(std::string_view user, std::string_view stat, std::int64_t amount,
                   AwardOptions options) {
+  const auto reject = [&](const char* cause) {
+    throw Fault(Code::script_error, "cannot award " + quote(stat) + ": " + cause);
+  };
   auto& [scope, world] = options;
   if (scope.empty()) scope = world.empty() ? "global" : "world";
-  if (user.empty() || one_line(user) != user) return drop_award(stat, "the user is not an id");
-  if (!is_name(stat)) return drop_award(stat, "the stat must be one line of 1 to 256 bytes");
+  if (user.empty() || one_line(user) != user) reject("the user is not an id");
+  require_name("a stat", stat);
   if (scope != "global" && scope != "world" && scope != "profile") {
-    return drop_award(stat, R"(the scope must be "global", "world" or "profile")");
+    reject(R"(the scope must be "global", "world" or "profile")");
   }
   if (!world.empty() && (scope != "world" || one_line(world) != world)) {
-    return drop_award(stat, R"("world" must be a world's id, and goes with the scope "world")");
+    reject(R"("world" must be a world's id, and goes with the scope "world")");
   }
   if (!shown("round").is_null()) {
-    if (!shown("result").is_null()) return drop_award(stat, "the round's books are closed");
+    if (!shown("result").is_null()) reject("the round's books are closed; ask is_finished first");
     const std::size_t limit = transaction_->limits().state_bytes;
     if (transaction_->tree().part_bytes("public") > limit) {
       too_many("a round may have", limit, "bytes of balances (state_bytes)");
@@ -205,13 +202,15 @@ void World::wake_at(Timestamp time, std::string_view name) {
   wakes_.emplace_back(time, name);
 }
 
-// SplitMix64. Stored worlds hold its state, so it never changes.
 std::uint64_t World::next_random() {
-  if (!generator_) generator_ = transaction_->tree().root()["clock"]["random"].as<std::int64_t>();
-  std::uint64_t bits = *generator_ += 0x9E3779B97F4A7C15U;
-  bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
-  bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
-  return bits ^ (bits >> 31U);
+  if (!generator_) {
+    const Value& clock = transaction_->tree().root()["clock"];
+    const auto* key = clock["key"].get_if<Binary>();
+    if (key == nullptr) new_key_ = Generator::make_key(std::nullopt);
+    generator_.emplace(key != nullptr ? key->bytes : new_key_, transaction_->policy().draws,
+                       clock["random"].as<std::int64_t>());
+  }
+  return generator_->next();
 }
 
 double World::random() {

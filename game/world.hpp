@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 
+#include "game/generator.hpp"
 #include "game/match.hpp"
 #include "game/player_inputs.hpp"
 #include "game/round.hpp"
@@ -81,6 +82,11 @@ class World {
   const Array& members() const;
   bool is_member(std::string_view user) const;
 
+  // In `init`: the user who made the world. Empty for an admin or a queue.
+  const UserId& creator() const { return creator_; }
+  // In `on_message`: the game of the world that sent it.
+  const std::string& sender_game() const { return sender_game_; }
+
   // Starts as an empty map.
   Ref state();
   // A map for each user who has ever joined, or in a game that saves players for each member. Only
@@ -97,12 +103,13 @@ class World {
   // These take effect only if the call succeeds.
   // An event for the members in `to`, or for all.
   void emit(std::string_view name, Value data, std::optional<std::vector<UserId>> to = {});
-  // Adds to a user's score on a leaderboard. A malformed award is dropped, with a warning.
+  // Adds to a user's score on a leaderboard.
   void award(std::string_view user, std::string_view stat, std::int64_t amount,
              AwardOptions options = {});
   // Has `on_wake` called once, at `time` or as soon after as can be.
   void wake_at(Timestamp time, std::string_view name);
-  // Has another world's `on_message` called once. A world's messages to another keep their order.
+  // Has another world's `on_message` called once, or else this one's `on_undelivered`. A world's
+  // messages to another keep their order.
   void send(std::string_view world, std::string_view name, Value data);
   // Ends play for good, with a result that every view shows. Only the first call counts.
   void finish(Value result = {});
@@ -149,7 +156,6 @@ class World {
   friend class Host;
 
   std::uint64_t next_random();
-  void drop_award(std::string_view stat, std::string_view cause);
   void count_emitted(std::size_t bytes);
   const Value& shown(std::string_view key) const;
   Match& changed_match();
@@ -161,7 +167,11 @@ class World {
   Transaction* transaction_;
   Timestamp now_;
   // Set by the first draw.
-  std::optional<std::uint64_t> generator_;
+  std::optional<Generator> generator_;
+  // For a world that had none.
+  std::string new_key_;
+  UserId creator_;
+  std::string sender_game_;
   std::optional<Error> refusal_;
   Emitted emitted_;
   std::vector<std::pair<Timestamp, std::string>> wakes_;

@@ -44,7 +44,8 @@ Policy WorldModel::policy_of(const Game& game) {
   return {.chunk_size = manifest.chunk_size,
           .guards_players = manifest.saves_players,
           .play = &game.play(),
-          .live = game.play().timestep ? &*live_ : nullptr};
+          .live = game.play().timestep ? &*live_ : nullptr,
+          .is_backlogged = is_backlogged_};
 }
 
 void WorldModel::set_meta(Transaction& transaction, const char* key, Value value) {
@@ -59,14 +60,13 @@ Outcome WorldModel::conclude(Transaction& transaction, Step step, Outcome outcom
   step.patch = commit(transaction, step);
   outcome.awards = std::move(emitted.awards);
   outcome.messages = std::move(emitted.messages);
-  outcome.warnings = std::move(emitted.warnings);
   outcome.drop_chunks = step.drops_chunks;
   outcome.step = std::move(step);
   return outcome;
 }
 
 Result<Outcome> WorldModel::create(const Game& game, CreateOptions options, Timestamp now,
-                                   std::uint64_t seed) {
+                                   std::optional<std::uint64_t> seed) {
   if (exists()) {
     return Error{Code::world_exists,
                  "the world " + quote(options.id.value) + " exists; join it, or choose another id"};
@@ -88,12 +88,14 @@ Result<Outcome> WorldModel::create(const Game& game, CreateOptions options, Time
     transaction.force(PatchOp::Kind::add, {"meta", "reserved"}, std::move(options.reserved));
   }
   record_code(transaction, game, options.code);
-  transaction.force(PatchOp::Kind::replace, {"clock", "random"}, static_cast<std::int64_t>(seed));
+  transaction.force(PatchOp::Kind::add, {"clock", "key"}, Binary{Generator::make_key(seed)});
   Outcome outcome{.value = Map{{"world", options.id.value}}};
   const Status set_up = Referee(game, transaction, time, outcome).set_up(options.window);
   if (!set_up) return set_up.error();
-  const Status ran = Host::hook(transaction, time, "init",
-                                [&](World& world) { return game.init(world, options.config); });
+  const Status ran = Host::hook(transaction, time, "init", [&](World& world) {
+    Host::set_creator(world, options.creator);
+    return game.init(world, options.config);
+  });
   if (!ran) return ran.error();
   return conclude(transaction, {time, {}, "engine.create", std::move(options.config)},
                   std::move(outcome));
@@ -130,7 +132,9 @@ Result<Outcome> WorldModel::command(const Game& game, const UserId& user, std::s
       return judged.error();
   } else if (const auto ruled = referee.command(name, user, authority.admin)) {
     if (!*ruled) return ruled->error();
-  } else if (name != "engine.ping") {
+  } else if (name == "engine.ping") {
+    return Outcome{.value = {}};
+  } else {
     reply = Error{Code::unknown_command, "the game " + quote(game_id()) + " has no command " +
                                              quote(name) + "; it has " +
                                              list_names(game.manifest().commands)};
@@ -141,28 +145,11 @@ Result<Outcome> WorldModel::command(const Game& game, const UserId& user, std::s
                   std::move(outcome));
 }
 
-Outcome WorldModel::message(const Game* game, const std::string& from, Message message,
-                            Timestamp now) {
-  Outcome outcome;
-  if (game == nullptr || !check_game(*game)) {
-    outcome.warnings.push_back("the message " + quote(message.name) + " from the world " +
-                               quote(from) + " was dropped: there is no such world");
-    return outcome;
-  }
-  const Timestamp time = step_time(now);
-  Transaction transaction(tree_, limits_, policy_of(*game));
-  const auto rules = [&](World& world) {
-    return game->on_message(world, from, message.name, message.data);
-  };
-  note_failure(Host::hook(transaction, time, "on_message", rules), transaction, outcome);
-  Referee(*game, transaction, time, outcome).judge();
-  Map input{{"from", from}, {"name", std::move(message.name)}, {"data", std::move(message.data)}};
-  return conclude(transaction, {time, {}, "engine.message", std::move(input)}, std::move(outcome));
-}
-
 Result<Value> WorldModel::ask(const Game& game, std::string_view name,
                               const std::function<Result<Value>(World&)>& rules) {
-  Transaction transaction(tree_, limits_, policy_of(game));
+  Policy policy = policy_of(game);
+  policy.draws = Generator::Stream::undone;
+  Transaction transaction(tree_, limits_, std::move(policy));
   return Host::call(transaction, step_time(0), name, rules);
 }
 

@@ -48,9 +48,9 @@ class WorldModel {
   // last gave them. With no loader, there are no stored chunks and none is ever evicted.
   explicit WorldModel(const Limits& limits = {}, ChunkLoader load_chunk = {});
 
-  // `world_exists`, or what `init` gives.
+  // `world_exists`, or what `init` gives. With no seed, nobody can foresee its random numbers.
   Result<Outcome> create(const Game& game, CreateOptions options, Timestamp now,
-                         std::uint64_t seed);
+                         std::optional<std::uint64_t> seed = {});
   // `world_not_found` (a closed world too), `wrong_game`, `world_full`, `world_private`,
   // `unavailable` with the reason `loan_awaited`, what `on_join` gives, or `scope_escape`. If a
   // loan was waiting for the user, the error comes as `Outcome::refusal` instead, with a step. An
@@ -74,8 +74,21 @@ class WorldModel {
   // `world_not_found`. No step if it is closed already. Members stay until they leave.
   Result<Outcome> close(Timestamp now);
 
-  // From another world. With no step, and a warning, if this one does not exist.
-  Outcome message(const Game* game, const std::string& from, Message message, Timestamp now);
+  // From `message.world`. After an error it must go back there.
+  Result<Outcome> message(const Game& game, const std::string& sender_game, Message message,
+                          Timestamp now);
+  // A message to `message.world` has come back. If the rules do not take it, it is a failure.
+  // `game` is null if there is none to ask.
+  Outcome undelivered(const Game* game, Message message, const Error& cause, Timestamp now);
+  // Runs a wake or `on_leave` again. After an error it is still to do.
+  Result<Outcome> retry(const Game& game, const Failure& failure, Timestamp now);
+  // While this is set, a call that sends a message or sets a wake is `overloaded`.
+  void set_backlogged(bool is_backlogged) { is_backlogged_ = is_backlogged; }
+
+  // No tick is due after that time.
+  void end_ticks_at(Timestamp time) { ticks_end_ = time; }
+  // The time between these two does not count for ticks.
+  void resume_ticks(const Game& game, Timestamp ended_at, Timestamp now);
 
   // Keeps inputs for the ticks to take, in memory. There is never a step. `world_not_found`,
   // `wrong_game`, `not_member`, or `bad_request` if the game takes none.
@@ -103,6 +116,11 @@ class WorldModel {
   Outcome recall(const Game* game, const UserId& user, std::uint64_t number, Timestamp now);
   // {data?} as it would be returned now; or `unavailable` with the reason `loan_awaited`.
   Result<Value> read_loan(std::string_view user) const;
+
+  // These two change nothing. The first gives what `read_loan` would once the user had left, and
+  // the second why a join with that profile would fail.
+  Result<Value> preview_leave(const Game& game, const UserId& user, Timestamp now);
+  Status preview_join(const Game& game, const UserId& user, const Value& profile, Timestamp now);
 
   // When the next wake, deadline or tick is due.
   std::optional<Timestamp> alarm(const Game& game) const;
@@ -159,7 +177,11 @@ class WorldModel {
 
   void record_code(Transaction& transaction, const Game& game, const CodeStamp& stamp);
   Result<Outcome> admit(const Game& game, const UserId& user, Timestamp now);
+  Result<Outcome> seat(const Game& game, Transaction& transaction, const UserId& user,
+                       Timestamp time);
   Outcome dismiss(const Game* game, const UserId& user, Timestamp now);
+  Policy leaving_policy(const Game* game, const UserId& user);
+  Outcome unseat(const Game* game, Transaction& transaction, const UserId& user, Timestamp time);
   Outcome return_unused(const UserId& user, Timestamp now);
 
   bool is_paused(const Game& game) const;
@@ -171,6 +193,7 @@ class WorldModel {
   std::optional<Timestamp> tick_anchor() const;
   Pace pace(const Timestep& timestep) const;
   std::optional<Timestamp> tick_due(const Game& game) const;
+  Timestamp next_tick(const Game& game) const;
   void run_ticks(const Game& game, Transaction& transaction, Timestamp time, Outcome& outcome);
   void run_fixed_ticks(const Game& game, Transaction& transaction, Timestamp time,
                        Outcome& outcome);
@@ -190,6 +213,8 @@ class WorldModel {
   std::size_t changed_bytes_ = 0;
   // The time of a tick that made no step. The next step stores it.
   std::optional<Timestamp> unstored_tick_;
+  Timestamp ticks_end_ = std::numeric_limits<Timestamp>::max();
+  bool is_backlogged_ = false;
   // The `now` of the last `on_alarm`.
   std::optional<Timestamp> rang_at_;
   // Absent until a game with a fixed timestep is called.

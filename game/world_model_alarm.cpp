@@ -52,7 +52,7 @@ Array WorldModel::run_wakes(const Game& game, Transaction& transaction, Timestam
     transaction.force(PatchOp::Kind::remove, {"wakes", std::size_t{0}});
     const Status ran = referee.wake(name);
     names.emplace_back(name);
-    note_failure(ran, transaction, outcome);
+    note_failure(ran, outcome);
     // A failure may have used up the time limit, and so may each of the others.
     if (!ran && ran.error().code == Code::script_limit) break;
   }
@@ -74,7 +74,6 @@ Outcome WorldModel::on_alarm(const Game& game, Timestamp now) {
     return conclude(transaction, {time, {}, has_timed_out ? "engine.timeout" : "engine.tick"},
                     std::move(outcome));
   }
-  outcome.warnings = std::move(transaction.emitted().warnings);
   return outcome;
 }
 

@@ -47,15 +47,30 @@ void send_back(Transaction& transaction, const UserId& user, Outcome& outcome) {
   outcome.returned.push_back(std::move(*loan));
 }
 
-// Makes a waiting loan the user's player.
-void take_up(Transaction& transaction, Loan loan) {
-  Value player = std::move(loan.data).value_or(Map{});
-  if (const Value* session = transaction.tree().root()["players"][loan.user].find("session");
+// Makes a waiting loan the user's player. The world has a map of its own for one who came before
+// the game saved players: it becomes their profile, unless they have one by now.
+void take_up(Transaction& transaction, Loan loan, Outcome& outcome) {
+  const Value& own = transaction.tree().root()["players"][loan.user];
+  if (loan.data && !own.is_null() && own != Value(Map{}) && own != *loan.data) {
+    outcome.failures.push_back(
+        {Failure::Kind::player,
+         loan.user,
+         own,
+         {Code::refused, "the user's profile has replaced the map that this world had of them"}});
+  }
+  Value player = std::move(loan.data).value_or(own.is_null() ? Map{} : own);
+  if (const Value* session = own.find("session");
       session != nullptr && transaction.tree().is_member(loan.user)) {
     player.as<Map>().emplace("session", *session);
   }
   transaction.force(PatchOp::Kind::add, {"players", loan.user}, std::move(player));
   transaction.force(PatchOp::Kind::replace, {"loans", loan.user}, Map{{"number", loan.number}});
+}
+
+Value shown_loan(std::optional<Value> data) {
+  Map reply;
+  if (data) reply.emplace("data", *std::move(data));
+  return reply;
 }
 
 // The user whose loan has waited longest, if `most` are waiting.
@@ -123,6 +138,26 @@ Result<Outcome> WorldModel::join(const Game& game, const UserId& user, std::stri
 Result<Outcome> WorldModel::admit(const Game& game, const UserId& user, Timestamp now) {
   const Timestamp time = step_time(now);
   Transaction transaction(tree_, limits_, policy_of(game));
+  Result<Outcome> outcome = seat(game, transaction, user, time);
+  if (!outcome) return outcome;
+  return conclude(transaction, {time, user, "engine.join"}, *std::move(outcome));
+}
+
+Status WorldModel::preview_join(const Game& game, const UserId& user, const Value& profile,
+                                Timestamp now) {
+  if (Status status = check_game(game); !status) return status;
+  if (tree()["loans"].find(user) != nullptr) return {};
+  const Timestamp time = step_time(now);
+  Transaction transaction(tree_, limits_, policy_of(game));
+  Map loan{{"number", 0}, {"waiting_since", time}};
+  if (profile.kind() == Value::Kind::map) loan.emplace("data", profile);
+  transaction.force(PatchOp::Kind::add, {"loans", user}, std::move(loan));
+  const Result<Outcome> seated = seat(game, transaction, user, time);
+  return seated ? Status() : seated.error();
+}
+
+Result<Outcome> WorldModel::seat(const Game& game, Transaction& transaction, const UserId& user,
+                                 Timestamp time) {
   Outcome outcome;
   set_meta(transaction, "slots", game.manifest().slots);
   if (tree()["meta"]["status"] == "open") set_meta(transaction, "status", "running");
@@ -131,8 +166,8 @@ Result<Outcome> WorldModel::admit(const Game& game, const UserId& user, Timestam
   std::optional<Loan> loan = has_waiting_loan ? loan_in(tree(), user) : std::nullopt;
   bool is_new = tree()["players"].find(user) == nullptr;
   if (loan && game.manifest().saves_players) {
-    is_new = !loan->data;
-    take_up(transaction, std::move(*loan));
+    is_new = is_new && !loan->data;
+    take_up(transaction, std::move(*loan), outcome);
   } else {
     if (has_waiting_loan) send_back(transaction, user, outcome);
     if (is_new) transaction.force(PatchOp::Kind::add, {"players", user}, Map{});
@@ -156,7 +191,7 @@ Result<Outcome> WorldModel::admit(const Game& game, const UserId& user, Timestam
   Map reply{{"world", tree()["meta"]["id"]}, {"is_new", is_new}};
   if (const auto& timestep = game.play().timestep) reply.emplace("timestep", describe(*timestep));
   outcome.value = std::move(reply);
-  return conclude(transaction, {time, user, "engine.join"}, std::move(outcome));
+  return outcome;
 }
 
 Result<Outcome> WorldModel::leave(const Game& game, const UserId& user, Timestamp now) {
@@ -164,12 +199,31 @@ Result<Outcome> WorldModel::leave(const Game& game, const UserId& user, Timestam
   return is_member(user) ? dismiss(&game, user, now) : Outcome{};
 }
 
-Outcome WorldModel::dismiss(const Game* game, const UserId& user, Timestamp now) {
-  Step step{step_time(now), user, "engine.leave"};
+Policy WorldModel::leaving_policy(const Game* game, const UserId& user) {
   Policy policy = game != nullptr ? policy_of(*game) : Policy{};
   policy.guards_players = policy.guards_players || tree()["loans"].find(user) != nullptr;
   policy.leaver = user;
-  Transaction transaction(tree_, limits_, std::move(policy));
+  return policy;
+}
+
+Outcome WorldModel::dismiss(const Game* game, const UserId& user, Timestamp now) {
+  Step step{step_time(now), user, "engine.leave"};
+  Transaction transaction(tree_, limits_, leaving_policy(game, user));
+  Outcome outcome = unseat(game, transaction, user, step.time);
+  step.drops_chunks =
+      game != nullptr && tree()["members"].as<Array>().empty() && !game->manifest().saves_chunks;
+  if (live_) live_->inputs.erase(user);
+  return conclude(transaction, std::move(step), std::move(outcome));
+}
+
+Result<Value> WorldModel::preview_leave(const Game& game, const UserId& user, Timestamp now) {
+  if (!is_member(user) || tree()["loans"].find(user) == nullptr) return read_loan(user);
+  Transaction transaction(tree_, limits_, leaving_policy(&game, user));
+  return shown_loan(unseat(&game, transaction, user, step_time(now)).returned.front().data);
+}
+
+Outcome WorldModel::unseat(const Game* game, Transaction& transaction, const UserId& user,
+                           Timestamp time) {
   const auto& roster = tree()["members"].as<Array>();
   const auto place = std::ranges::find(roster, Value(user)) - roster.begin();
   transaction.force(PatchOp::Kind::remove, {"members", static_cast<std::size_t>(place)});
@@ -179,19 +233,21 @@ Outcome WorldModel::dismiss(const Game* game, const UserId& user, Timestamp now)
   }
   Outcome outcome;
   if (game != nullptr) {
-    const Status ran = Host::hook(transaction, step.time, "on_leave",
+    const Status ran = Host::hook(transaction, time, "on_leave",
                                   [&](World& world) { return game->on_leave(world, user); });
-    if (!ran) outcome.hook_error = ran.error();
-    Referee(*game, transaction, step.time, outcome).left(user);
-    step.drops_chunks = roster.empty() && !game->manifest().saves_chunks;
+    note_failure(ran, outcome);
+    if (!ran) {
+      outcome.failures.push_back({Failure::Kind::leave, user, tree()["players"][user], ran.error(),
+                                  transaction.traceback()});
+    }
+    Referee(*game, transaction, time, outcome).left(user);
   }
   send_back(transaction, user, outcome);
-  if (live_) live_->inputs.erase(user);
   if (!tree()["inputs"][user].is_null()) transaction.force(PatchOp::Kind::remove, {"inputs", user});
   if (tree()["players"][user].find("session") != nullptr) {
     transaction.force(PatchOp::Kind::remove, {"players", user, "session"});
   }
-  return conclude(transaction, std::move(step), std::move(outcome));
+  return outcome;
 }
 
 Outcome WorldModel::return_unused(const UserId& user, Timestamp now) {
@@ -234,9 +290,7 @@ Outcome WorldModel::recall(const Game* game, const UserId& user, std::uint64_t n
 Result<Value> WorldModel::read_loan(std::string_view user) const {
   std::optional<Loan> loan = loan_in(tree(), user);
   if (!loan) return no_loan_yet(user);
-  Map reply;
-  if (loan->data) reply.emplace("data", std::move(*loan->data));
-  return Value(std::move(reply));
+  return shown_loan(std::move(loan->data));
 }
 
 }  // namespace tenure::game

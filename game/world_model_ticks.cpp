@@ -44,8 +44,18 @@ Pace WorldModel::pace(const Timestep& timestep) const {
   return next;
 }
 
+void WorldModel::resume_ticks(const Game& game, Timestamp ended_at, Timestamp now) {
+  const Timestamp anchor = tick_anchor().value_or(now);
+  unstored_tick_ = game.play().timestep ? now : std::min(now, anchor + (now - ended_at));
+}
+
 std::optional<Timestamp> WorldModel::tick_due(const Game& game) const {
   if (!is_ticking(game)) return std::nullopt;
+  const Timestamp due = next_tick(game);
+  return due <= ticks_end_ ? std::optional(due) : std::nullopt;
+}
+
+Timestamp WorldModel::next_tick(const Game& game) const {
   if (const auto& timestep = game.play().timestep) {
     return static_cast<Timestamp>(std::ceil(pace(*timestep).due));
   }
@@ -62,7 +72,7 @@ void WorldModel::run_ticks(const Game& game, Transaction& transaction, Timestamp
   if (game.play().timestep) return run_fixed_ticks(game, transaction, time, outcome);
   const double dt = static_cast<double>(time - tick_anchor().value_or(*due)) / millis_per_second;
   const auto rules = [&](World& world) { return game.on_tick(world, dt); };
-  note_failure(Host::hook(transaction, time, "on_tick", rules), transaction, outcome);
+  note_failure(Host::hook(transaction, time, "on_tick", rules), outcome);
   Referee(game, transaction, time, outcome).judge();
   unstored_tick_ = time;
 }
@@ -80,7 +90,7 @@ void WorldModel::run_fixed_ticks(const Game& game, Transaction& transaction, Tim
     const Status ran = Host::hook(transaction, time, "on_tick",
                                   [&](World& world) { return tick_once(game, world); });
     live_->is_ticking = false;
-    note_failure(ran, transaction, outcome);
+    note_failure(ran, outcome);
     Referee(game, transaction, time, outcome).judge();
     if (!ran || transaction.spent_bytes() > limits_.step_bytes) break;
   }

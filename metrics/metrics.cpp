@@ -19,9 +19,14 @@ struct Counters {
   std::map<std::string, Counter> series;
 };
 
+struct CounterGrid {
+  std::array<std::string, 2> labels;
+  std::map<std::array<std::string, 2>, Counter> series;
+};
+
 struct Family {
   std::string help;
-  std::variant<Counters, Gauge, Histogram> metric;
+  std::variant<Counters, CounterGrid, Gauge, Histogram> metric;
 };
 
 struct Registry {
@@ -75,6 +80,18 @@ Map entry_of(const Counters& metric) {
   Map entry{{"type", "counter"}, {"value", total}};
   if (!metric.label.empty()) entry.insert({{"label", metric.label}, {"values", std::move(values)}});
   return entry;
+}
+
+Map entry_of(const CounterGrid& metric) {
+  Array all;
+  std::uint64_t total = 0;
+  for (const auto& [words, series] : metric.series) {
+    const std::uint64_t value = series.value();
+    const Map labels{{metric.labels[0], words[0]}, {metric.labels[1], words[1]}};
+    all.emplace_back(Map{{"labels", labels}, {"value", value}});
+    total += value;
+  }
+  return {{"type", "counter"}, {"value", total}, {"series", std::move(all)}};
 }
 
 const std::time_t process_started = std::time(nullptr);
@@ -136,6 +153,13 @@ Counter& counter(std::string_view name, std::string_view help, Label label) {
   auto& counters = enrol<Counters>(name, help);
   counters.label = label.name;
   return counters.series[std::string(label.value)];
+}
+
+Counter& counter(std::string_view name, std::string_view help, Label first, Label second) {
+  const std::scoped_lock lock(registry().mutex);
+  auto& grid = enrol<CounterGrid>(name, help);
+  grid.labels = {std::string(first.name), std::string(second.name)};
+  return grid.series[{std::string(first.value), std::string(second.value)}];
 }
 
 Gauge& gauge(std::string_view name, std::string_view help) {

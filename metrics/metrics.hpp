@@ -52,8 +52,8 @@ class Histogram {
   Counter nanoseconds_;
 };
 
-// One name has one label, or none. Its value is a word of the program's, never a client's text:
-// each one is kept and reported for ever.
+// One name always has the same labels. A value is a word of the program's or of a game's, never a
+// client's text: each one is kept and reported for ever.
 struct Label {
   std::string_view name;
   std::string_view value;
@@ -61,6 +61,7 @@ struct Label {
 
 // The same name and label give the same object, which lives as long as the process.
 Counter& counter(std::string_view name, std::string_view help, Label label = {});
+Counter& counter(std::string_view name, std::string_view help, Label first, Label second);
 Gauge& gauge(std::string_view name, std::string_view help);
 Histogram& histogram(std::string_view name, std::string_view help);
 

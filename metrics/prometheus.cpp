@@ -1,19 +1,22 @@
-// Version 0.0.4 of the text format. Names, labels and help are the program's own words, and need no
-// escaping.
+// Version 0.0.4 of the text format. A label's value has no control character, so JSON quotes it
+// in just the same way.
 #include "metrics/metrics.hpp"
+
+#include <utility>
 
 #include "wire/json.hpp"
 
 namespace tenure::metrics {
 namespace {
 
-void write_sample(std::string& out, std::string_view name, std::string_view suffix, Label label,
-                  const Value& value) {
+void write_sample(std::string& out, std::string_view name, std::string_view suffix,
+                  const Map& labels, const Value& value) {
   out.append(name).append(suffix);
-  if (!label.name.empty()) {
-    out.append("{").append(label.name).append("=\"").append(label.value).append("\"}");
+  const char* before = "{";
+  for (const auto& [label, word] : labels) {
+    out.append(std::exchange(before, ",")).append(label).append("=").append(to_json(word));
   }
-  out.append(" ").append(to_json(value)).append("\n");
+  out.append(labels.empty() ? " " : "} ").append(to_json(value)).append("\n");
 }
 
 void write_histogram(std::string& out, std::string_view name, const Value& entry) {
@@ -22,7 +25,7 @@ void write_histogram(std::string& out, std::string_view name, const Value& entry
   for (std::size_t i = 0; i < counts.size(); ++i) {
     so_far += counts[i].as<std::int64_t>();
     const Value& bound = entry["bounds"][i];
-    write_sample(out, name, "_bucket", {"le", bound.is_null() ? "+Inf" : to_json(bound)}, so_far);
+    write_sample(out, name, "_bucket", {{"le", bound.is_null() ? "+Inf" : to_json(bound)}}, so_far);
   }
   write_sample(out, name, "_sum", {}, entry["sum"]);
   write_sample(out, name, "_count", {}, entry["count"]);
@@ -40,7 +43,11 @@ std::string to_prometheus(const Map& metrics) {
       write_histogram(out, name, entry);
     } else if (const auto* values = entry["values"].get_if<Map>()) {
       for (const auto& [word, value] : *values) {
-        write_sample(out, name, "", {entry["label"].as<std::string>(), word}, value);
+        write_sample(out, name, "", {{entry["label"].as<std::string>(), word}}, value);
+      }
+    } else if (const auto* series = entry["series"].get_if<Array>()) {
+      for (const Value& one : *series) {
+        write_sample(out, name, "", one["labels"].as<Map>(), one["value"]);
       }
     } else {
       write_sample(out, name, "", {}, entry["value"]);

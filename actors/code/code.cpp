@@ -153,6 +153,13 @@ class CodeKind final : public Kind {
                                : running          ? running->game->manifest().version
                                                   : 0;
     if (next.version < least && !force) return goes_back(next, least);
+    if (running && running->game->manifest().saves_chunks && !(*game)->manifest().saves_chunks &&
+        !force) {
+      return Error{
+          Code::bad_request,
+          "this \"save\" would delete the chunks of each world of the game " + quote(next.game) +
+              R"( when it next empties; use "player+chunks" to keep them, or force the deploy)"};
+    }
     if (!upload) {
       const Result<CodeBlob> blob = store_.append({}, 0, bundle->pack(), effects.rows);
       if (!blob) return blob.error();

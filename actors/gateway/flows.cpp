@@ -47,6 +47,7 @@ void Flows::run(Call call, Relay::Done done) {
     return run_data_job({config_, relay_, &postponed_}, std::move(call), std::move(done));
   }
   const bool at_lobby = call.actor.kind == ActorKind::lobby && call.writes;
+  if (call.op == "world.create" && !at_lobby) return create(std::move(call), std::move(done));
   const bool at_index = call.actor.kind == ActorKind::sessions;
   if (!at_lobby && !at_index && call.op != "world.join" && call.op != "queue.join" &&
       !call.op.starts_with("profile.")) {
@@ -58,7 +59,7 @@ void Flows::run(Call call, Relay::Done done) {
   if (at_lobby) return op == "world.create" ? create_under_key(flow) : pick(flow);
   if (at_index) return list_sessions(flow);
   if (op == "queue.join") return join_queue(flow);
-  if (op == "world.join") return join(flow, flow->call.actor.partition, flow->done, false);
+  if (op == "world.join") return join(flow, flow->call.actor.partition, flow->done);
   op == "profile.get" ? read_profile(flow) : insist(flow);
 }
 
@@ -72,6 +73,16 @@ void Flows::tick() {
   for (const auto& step : std::exchange(postponed_, {})) step();
 }
 
+void Flows::create(Call call, Relay::Done done) {
+  if (call.admin) return relay_->submit(std::move(call), std::move(done));
+  const UserId user = call.user;
+  if (const Status may = creations_.take(user, steady_now()); !may) return done(may.error());
+  relay_->submit(std::move(call), [this, user, reply = std::move(done)](const Answer& answer) {
+    if (!answer && !leaves_outcome_unknown(answer.error())) creations_.give_back(user);
+    reply(answer);
+  });
+}
+
 // The lobby remembers the id under the key, and the world its creation.
 void Flows::create_under_key(const FlowPtr& flow) {
   const Call& call = flow->call;
@@ -79,7 +90,7 @@ void Flows::create_under_key(const FlowPtr& flow) {
                  [this, flow](const Answer& named) {
                    if (!named) return flow->done(named);
                    const ActorId world = world_actor(result_in(named)["world"].as<std::string>());
-                   relay_->submit(redirected(flow->call, world, "world.create", {}), flow->done);
+                   create(redirected(flow->call, world, "world.create", {}), flow->done);
                  });
 }
 
@@ -97,22 +108,27 @@ void Flows::pick(const FlowPtr& flow) {
     const auto& world = seat["world"].as<std::string>();
     flow->is_only_world = seat["only"] == Value(true);
     flow->is_new_world = seat["create"] == Value(true);
-    flow->is_new_world ? create_picked(flow, world, seat["options"]) : take_seat(flow, world);
+    flow->is_new_world ? create_picked(flow, seat) : take_seat(flow, world);
   });
 }
 
 // Whichever join gets there first, the world is made as the join that named it asked.
-void Flows::create_picked(const FlowPtr& flow, const std::string& world, const Value& options) {
-  Call call = without_key(redirected(flow->call, world_actor(world), "world.create", {}));
+void Flows::create_picked(const FlowPtr& flow, const Value& seat) {
+  const auto& world = seat["world"].as<std::string>();
+  const Value& options = seat["options"];
+  Call call = without_key(redirected(flow->call, world_actor(world), calls::create_picked, {}));
   const bool of_another = !options.is_null();
   if (of_another) {
     call.input = options;
     call.input.as<Map>()["game"] = flow->call.input["game"];
+    call.admin = false;
   }
-  relay_->submit(std::move(call), [this, flow, world, of_another](const Answer& created) {
+  call.input.as<Map>()["founder"] = seat["founder"].is_null() ? call.user : seat["founder"];
+  create(std::move(call), [this, flow, world, of_another](const Answer& created) {
     if (created || created.error().code == Code::world_exists) return take_seat(flow, world);
     // Another join may be making the same world, so only a fault of the world itself unmakes it.
-    if (created.error().code == Code::overloaded)
+    const Code code = created.error().code;
+    if (code == Code::overloaded || (code == Code::too_fast && of_another))
       return give_up_seat(flow, world, false, created.error());
     if (!of_another || leaves_outcome_unknown(created.error()) ||
         flow->refused.size() >= most_refusals) {
@@ -140,7 +156,7 @@ void Flows::take_seat(const FlowPtr& flow, const std::string& world) {
     flow->refused.emplace_back(world);
     pick(flow);
   };
-  join(flow, world, joined, false);
+  join(flow, world, joined);
 }
 
 // Refusals are not remembered, so a retry under the key might get into a world that the first try
@@ -173,25 +189,65 @@ void Flows::release(const FlowPtr& flow, const std::string& world, bool unmade, 
 
 // The world is asked first, so that a join that it would refuse takes the user out of no other.
 void Flows::join(const FlowPtr& flow, const std::string& world, const Relay::Done& done,
-                 bool borrowed) {
-  const auto again = [this, flow, world, done] { join(flow, world, done, true); };
-  const auto lent = [this, flow, done, borrowed, again](const Answer& answer) {
-    if (!answer && !is_not_yet(answer)) return done(answer);
-    borrowed ? later(flow, again) : again();
+                 Loan loan) {
+  relay_->submit(redirected(flow->call, world_actor(world), "world.join", {}),
+                 [=, this](const Answer& answer) {
+                   if (is_claim_awaited(answer)) {
+                     return later(flow, [=, this] { join(flow, world, done, loan); });
+                   }
+                   if (is_not_yet(answer)) return borrow(flow, world, done, loan);
+                   if (answer || loan.recalled_from.empty()) return done(answer);
+                   go_back(flow, loan.recalled_from, answer, done);
+                 });
+}
+
+void Flows::borrow(const FlowPtr& flow, const std::string& world, const Relay::Done& done,
+                   Loan loan) {
+  const Call& client = flow->call;
+  const ActorId profile = profile_actor(client.input["game"].as<std::string>(), client.user);
+  const Map request{{"world", world}, {"recall", !loan.recalled_from.empty()}};
+  relay_->submit(without_key(redirected(client, profile, calls::borrow, request)),
+                 [=, this](const Answer& answer) {
+                   if (!answer && !is_not_yet(answer)) return done(answer);
+                   const Value holder = answer ? result_in(answer)["lent_to"] : Value();
+                   if (!holder.is_null()) {
+                     return preview_move(flow, holder.as<std::string>(), world, done);
+                   }
+                   const auto again = [=, this] {
+                     join(flow, world, done, {true, loan.recalled_from});
+                   };
+                   loan.is_asked_for ? later(flow, again) : again();
+                 });
+}
+
+// `on_join` needs the profile, and getting that ends the user's stay elsewhere. So both worlds
+// first run their hooks and undo them.
+void Flows::preview_move(const FlowPtr& flow, const std::string& from, const std::string& to,
+                         const Relay::Done& done) {
+  const auto preview = [flow](const std::string& world, std::string_view op, const Map& fields) {
+    Call call = without_key(redirected(flow->call, world_actor(world), op, fields));
+    call.writes = false;
+    return call;
   };
-  relay_->submit(
-      redirected(flow->call, world_actor(world), "world.join", {}),
-      [this, flow, world, done, borrowed, lent](const Answer& answer) {
-        if (is_claim_awaited(answer)) {
-          return later(flow,
-                       [this, flow, world, done, borrowed] { join(flow, world, done, borrowed); });
-        }
-        if (!is_not_yet(answer)) return done(answer);
-        const Call& client = flow->call;
-        const ActorId profile = profile_actor(client.input["game"].as<std::string>(), client.user);
-        relay_->submit(without_key(redirected(client, profile, calls::borrow, {{"world", world}})),
-                       lent);
-      });
+  relay_->submit(preview(from, calls::preview_leave, {}), [=, this](const Answer& left) {
+    // It is on its way to or from there, or that world has lost it.
+    if (is_not_yet(left)) return borrow(flow, to, done, {true, from});
+    if (!left) return done(left);
+    Call call = preview(to, calls::preview_join, {{"data", result_in(left)["data"]}});
+    call.weight += left->size();
+    relay_->submit(std::move(call), [=, this](const Answer& joined) {
+      joined ? borrow(flow, to, done, {false, from}) : done(joined);
+    });
+  });
+}
+
+// The world has changed its mind since the preview.
+void Flows::go_back(const FlowPtr& flow, const std::string& world, const Answer& refusal,
+                    const Relay::Done& done) {
+  if (leaves_outcome_unknown(refusal.error())) return done(refusal);
+  const auto back = std::make_shared<Flow>(Flow{
+      without_key(flow->call), [=](const Answer& /*joined*/) { done(refusal); }, flow->deadline});
+  join(back, world, back->done);
 }
 
 void Flows::read_profile(const FlowPtr& flow) {

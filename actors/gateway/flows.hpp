@@ -3,13 +3,15 @@
 // die at any point of a flow.
 #pragma once
 
+#include "actors/gateway/creation_rates.hpp"
 #include "actors/gateway/relay.hpp"
 
 namespace tenure::actors {
 
 class Flows {
  public:
-  Flows(const config::Config& config, Relay& relay) : config_(&config), relay_(&relay) {}
+  Flows(const config::Config& config, Relay& relay)
+      : config_(&config), relay_(&relay), creations_(config.limits) {}
 
   // For any call of a client. `done` is called once.
   void run(Call call, Relay::Done done);
@@ -27,16 +29,29 @@ class Flows {
     Array refused;
     std::optional<Error> last_refusal;
   };
+  // How far a join has got with the user's profile.
+  struct Loan {
+    bool is_asked_for;
+    // The world that had it, once the join is expected to succeed. Empty until then.
+    std::string recalled_from;
+  };
   using FlowPtr = std::shared_ptr<Flow>;
 
   void create_under_key(const FlowPtr& flow);
   void pick(const FlowPtr& flow);
-  void create_picked(const FlowPtr& flow, const std::string& world, const Value& options);
+  void create_picked(const FlowPtr& flow, const Value& seat);
+  // Counts against the rate of the call's user.
+  void create(Call call, Relay::Done done);
   void take_seat(const FlowPtr& flow, const std::string& world);
   void spend_key(const FlowPtr& flow, const std::string& world);
   void give_up_seat(const FlowPtr& flow, const std::string& world, bool unmade, const Error& error);
   void release(const FlowPtr& flow, const std::string& world, bool unmade, Relay::Done done);
-  void join(const FlowPtr& flow, const std::string& world, const Relay::Done& done, bool borrowed);
+  void join(const FlowPtr& flow, const std::string& world, const Relay::Done& done, Loan loan = {});
+  void borrow(const FlowPtr& flow, const std::string& world, const Relay::Done& done, Loan loan);
+  void preview_move(const FlowPtr& flow, const std::string& from, const std::string& to,
+                    const Relay::Done& done);
+  void go_back(const FlowPtr& flow, const std::string& world, const Answer& refusal,
+               const Relay::Done& done);
   void read_profile(const FlowPtr& flow);
   void insist(const FlowPtr& flow);
   void join_queue(const FlowPtr& flow);
@@ -46,6 +61,7 @@ class Flows {
 
   const config::Config* config_;
   Relay* relay_;
+  CreationRates creations_;
   std::vector<std::function<void()>> postponed_;
 };
 

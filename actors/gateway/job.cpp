@@ -8,11 +8,12 @@ namespace tenure::actors {
 
 bool is_data_job(std::string_view op) {
   return op == "admin.export" || op == "admin.delete" || op == "admin.export_user" ||
-         op == "admin.delete_user";
+         op == "admin.delete_user" || op == "admin.failures";
 }
 
 void run_data_job(const JobSetting& setting, Call call, Relay::Done done) {
-  const auto make = call.actor.kind == ActorKind::world ? make_world_job : make_user_job;
+  auto make = call.actor.kind == ActorKind::world ? make_world_job : make_user_job;
+  if (call.actor.kind == ActorKind::failures) make = make_failure_listing;
   make(setting, std::move(call), std::move(done))->start();
 }
 
@@ -57,7 +58,7 @@ void Job::submit(Millis deadline) {
 }
 
 void Job::answered(const Answer& answer) {
-  if (answer || (current_.may_be_gone && answer.error().code == Code::world_not_found)) {
+  if (answer || current_.excused == answer.error().code) {
     if (current_.then) current_.then(answer ? result_in(answer) : Map{});
   } else if (const Code code = answer.error().code;
              !perseveres || code == Code::unavailable || code == Code::timeout) {

@@ -26,8 +26,8 @@ class Job : public std::enable_shared_from_this<Job> {
     Map input;
     bool writes = false;
     Then then;
-    // `world_not_found` counts as the result {}.
-    bool may_be_gone = false;
+    // This error counts as the result {}.
+    std::optional<Code> excused;
   };
 
   // Plans the first calls. They and `then` may plan more.
@@ -67,5 +67,6 @@ class Job : public std::enable_shared_from_this<Job> {
 
 std::shared_ptr<Job> make_world_job(const JobSetting& setting, Call call, Relay::Done done);
 std::shared_ptr<Job> make_user_job(const JobSetting& setting, Call call, Relay::Done done);
+std::shared_ptr<Job> make_failure_listing(const JobSetting& setting, Call call, Relay::Done done);
 
 }  // namespace tenure::actors

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/failures/script_errors.hpp"
 #include "actors/runtime/clocks.hpp"
 #include "metrics/metrics.hpp"
 #include "wire/fields.hpp"
@@ -15,7 +16,10 @@ constexpr std::string_view metrics_partition = "metrics";
 constexpr std::size_t longest_node_name = 32;
 
 Answer metrics_of(const NodeName& self) {
-  return to_msgpack(Map{{"node", self}, {"at", wall_now()}, {"metrics", metrics::snapshot()}});
+  return to_msgpack(Map{{"node", self},
+                        {"at", wall_now()},
+                        {"metrics", metrics::snapshot()},
+                        {"script_errors", last_script_errors()}});
 }
 
 class MetricsDesk final : public Desk {

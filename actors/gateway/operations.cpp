@@ -4,6 +4,7 @@
 #include <array>
 
 #include "actors/addresses.hpp"
+#include "actors/failures/world_failures.hpp"
 #include "actors/queue/addresses.hpp"
 #include "actors/runtime/kind.hpp"
 #include "actors/runtime/stream_place.hpp"
@@ -17,6 +18,9 @@ namespace {
 
 using Mode = Operation::Mode;
 using Access = Operation::Access;
+
+// A slash and a number.
+constexpr std::size_t max_failure_suffix_bytes = 21;
 
 constexpr auto operations = std::to_array<Operation>({
     {"world.command", ActorKind::world, Mode::write},
@@ -41,6 +45,9 @@ constexpr auto operations = std::to_array<Operation>({
     {"admin.inspect", ActorKind::world, Mode::read, Access::admin},
     {"admin.export", ActorKind::world, Mode::read, Access::admin},
     {"admin.delete", ActorKind::world, Mode::admission, Access::admin},
+    {"admin.failures", ActorKind::failures, Mode::read, Access::admin},
+    {"admin.retry", ActorKind::failures, Mode::write, Access::admin},
+    {"admin.discard", ActorKind::failures, Mode::write, Access::admin},
     {"admin.export_user", ActorKind::search, Mode::read, Access::admin},
     {"admin.delete_user", ActorKind::search, Mode::write, Access::admin},
     {open_stream_op, ActorKind::world, Mode::write, Access::user_or_admin},
@@ -111,6 +118,22 @@ ActorId world_named(const Call& call, Fields& fields, std::size_t id_bytes) {
   return lobby_actor(fields.id("game", id_bytes));
 }
 
+// A socket's `id` is that of its request too, so there the failure may be named by `failure`.
+std::string_view failure_field(const Fields& fields) {
+  return fields.has("failure") ? "failure" : "id";
+}
+
+ActorId failure_named(const Call& call, Fields& fields, std::size_t id_bytes) {
+  if (!call.writes) {
+    fields.optional_id("world", id_bytes);
+    return failures_actor();
+  }
+  const std::string_view field = failure_field(fields);
+  const auto id = FailureId::parse(fields.id(field, id_bytes + max_failure_suffix_bytes));
+  if (!id) fields.reject(field, "must be the id of one of admin.failures");
+  return world_actor(id ? id->world : "");
+}
+
 ActorId actor_named(ActorKind kind, const Call& call, Fields& fields, std::size_t id_bytes) {
   switch (kind) {
     case ActorKind::world:
@@ -132,6 +155,8 @@ ActorId actor_named(ActorKind kind, const Call& call, Fields& fields, std::size_
       return sessions_actor(call.op == "admin.sessions" ? fields.id("user", id_bytes) : call.user);
     case ActorKind::code:
       return code_actor();
+    case ActorKind::failures:
+      return failure_named(call, fields, id_bytes);
     case ActorKind::leaderboard:
       return board_named(fields, id_bytes);
     default:
@@ -198,6 +223,10 @@ Result<Call> to_call(const Operation& operation, Value input, std::size_t frame_
   if (const Status read = fields.status(); !read) return read.error();
   if (const Status read = check_stream_field(operation, call, input); !read) return read.error();
 
+  if (operation.kind == ActorKind::failures && call.writes) {
+    Value id = fields.any(failure_field(fields));
+    input.as<Map>()["failure"] = std::move(id);
+  }
   for (const char* name : {"id", "op", "key"}) input.as<Map>().erase(name);
   call.weight = sizeof(Call) + frame_bytes + overhead_of(input);
   call.input = std::move(input);

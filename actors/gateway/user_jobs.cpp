@@ -49,7 +49,7 @@ class UserExport final : public UserJob {
       if (actor.kind == ActorKind::world) return add(worlds_, std::move(held));
       take_profile(actor.name, held);
     };
-    ask({actor, calls::export_user, filter(), false, then, true});
+    ask({actor, calls::export_user, filter(), false, then, Code::world_not_found});
   }
 
   void take_total(const ActorId& board, const Value& total) {
@@ -112,10 +112,11 @@ class UserDeletion final : public UserJob {
     const auto then = [this, world](const Value& held) {
       if (held.as<Map>().empty()) return;
       ++worlds_;
-      ask_first({world, calls::forget_user, {}, true, {}, true});
-      if (held["member"] == Value(true)) ask_first({world, "world.leave", {}, true, {}, true});
+      ask_first({world, calls::forget_user, {}, true, {}, Code::world_not_found});
+      if (held["member"] == Value(true))
+        ask_first({world, "world.leave", {}, true, {}, Code::world_not_found});
     };
-    ask({world, calls::export_user, filter(), false, then, true});
+    ask({world, calls::export_user, filter(), false, then, Code::world_not_found});
   }
 
   void forget(const ActorId& actor) {

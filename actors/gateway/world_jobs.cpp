@@ -114,7 +114,7 @@ class WorldDeletion final : public Job {
  private:
   void begin() override {
     ask({client().actor, "admin.delete", {}, true});
-    ask({.actor = client().actor, .op = calls::await_deletion, .may_be_gone = true});
+    ask({.actor = client().actor, .op = calls::await_deletion, .excused = Code::world_not_found});
   }
 
   Value result() override { return Map{{"world", client().actor.partition}}; }

@@ -31,6 +31,11 @@ void Archive::load() {
     newest_ = keyframe_from(*newest).value_or(Keyframe{*newest});
   }
   next_floor_ = keyframe_from(log.first.next());
+  const Result<std::optional<std::string>> row = rows_->get(Table::history, archive_rows::weights);
+  const Result<Weights> stored = unpack<Weights>(row ? row->value_or("") : "");
+  const std::uint64_t at_newest = newest_ ? newest_->written : 0;
+  weights_ = stored ? *stored : Weights{at_newest, next_floor_ ? next_floor_->written : at_newest};
+  log_bytes_ = weights_.written - at_newest;
 }
 
 std::optional<Archive::Keyframe> Archive::keyframe_from(Seq first) {
@@ -42,6 +47,10 @@ std::optional<Archive::Keyframe> Archive::keyframe_from(Seq first) {
     found = {Seq{storage::read_number(name.substr(1))}, time ? *time : snapshot_time()};
     return false;
   });
+  if (!found) return found;
+  const auto row = rows_->get(Table::history, archive_rows::descending(found->seq));
+  const Result<std::uint64_t> written = unpack<std::uint64_t>(row ? row->value_or("") : "");
+  if (written) found->written = *written;
   return found;
 }
 
@@ -63,6 +72,7 @@ Timestamp Archive::snapshot_time() {
 }
 
 bool Archive::is_stale(const Retention& retention, Timestamp now) {
+  if (rows_->extent().bytes_since_snapshot > retention.bytes / retention_slack) return true;
   return retention.age.count() > 0 &&
          now - snapshot_time() > retention.age.count() / retention_slack;
 }
@@ -76,14 +86,16 @@ bool Archive::is_keyframe_due(const LogExtent& log, const std::optional<Retentio
       snapshot_time() - last.time > retention->age.count() / retention_slack) {
     return true;
   }
+  if (retention && weights_.written - last.written > retention->bytes / retention_slack)
+    return true;
   return log_bytes_ >= kept_bytes_ && (log.snapshot->value - last.seq.value >= keyframe_steps ||
                                        log_bytes_ >= keyframe_log_bytes);
 }
 
 void Archive::add_keyframe(Seq seq, RowWrites& out) {
-  newest_ = {seq, snapshot_time()};
+  newest_ = {seq, snapshot_time(), weights_.written};
   out.set(Table::history, archive_rows::index(seq), pack(snapshot_time()));
-  out.set(Table::history, archive_rows::descending(seq), "");
+  out.set(Table::history, archive_rows::descending(seq), pack(weights_.written));
   if (!next_floor_ && seq > rows_->extent().first) next_floor_ = newest_;
   kept_.clear();
   kept_bytes_ = log_bytes_ = 0;
@@ -106,6 +118,7 @@ void Archive::keep(const std::string& part, const Result<std::optional<std::stri
   if (old && *old) value = archive_rows::present + **old;
   kept_.insert(part);
   kept_bytes_ += value.size() + kept_part_overhead;
+  weights_.written += value.size() + kept_part_overhead;
   const Seq keyframe = newest_.value().seq;
   out.set(Table::history, archive_rows::version(part, keyframe), std::move(value));
   out.set(Table::history, archive_rows::index(keyframe, part), "");
@@ -118,6 +131,7 @@ void Archive::before_snapshot(const std::vector<game::Part>& parts,
   const LogExtent log = rows_->extent();
   if (is_keyframe_due(log, retention)) add_keyframe(log.snapshot.value(), out);
   log_bytes_ += log.bytes_since_snapshot;
+  weights_.written += log.bytes_since_snapshot;
   // Apart from `out`, which each read would otherwise search.
   RowWrites kept;
   for (const game::Part& part : parts) {
@@ -129,6 +143,7 @@ void Archive::before_snapshot(const std::vector<game::Part>& parts,
   out.append(std::move(kept));
   snapshot_time_ = now;
   if (retention) trim(*retention, now, out);
+  out.set(Table::history, archive_rows::weights, pack(weights_));
 }
 
 void Archive::before_chunk_drop(Seq seq, RowWrites& out) {
@@ -159,12 +174,17 @@ void Archive::trim(const Retention& retention, Timestamp now, RowWrites& out) {
       log.next.value - log.first.value >=
       retention.steps + std::max(keyframe_steps, retention.steps / retention_slack);
   const auto has_expired = [&](const Keyframe& keyframe) {
-    return (is_long && keyframe.seq.value + retention.steps <= log.next.value) ||
+    const std::uint64_t held = weights_.written - weights_.trimmed;
+    const bool is_young = now - keyframe.time < retention.min_age.count() &&
+                          held <= retention.bytes / retention_slack;
+    return held > retention.bytes ||
+           (is_long && !is_young && keyframe.seq.value + retention.steps <= log.next.value) ||
            (retention.age.count() > 0 && now - keyframe.time > retention.age.count());
   };
   std::optional<Seq> floor;
   for (int n = 0; n < most_keyframes_trimmed && next_floor_ && has_expired(*next_floor_); ++n) {
     floor = next_floor_->seq;
+    weights_.trimmed = std::max(weights_.trimmed, next_floor_->written);
     next_floor_ = keyframe_from(floor->next());
   }
   if (floor) erase_before(*floor, out);

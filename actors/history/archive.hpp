@@ -19,6 +19,10 @@ struct Retention {
   std::uint64_t steps = 0;
   // 0 is no limit.
   Millis age{0};
+  // Younger steps outlast `steps`, while they fit in a quarter of `bytes`.
+  Millis min_age{0};
+  // It comes before all the others.
+  std::uint64_t bytes = UINT64_MAX;
 };
 
 class Archive {
@@ -32,7 +36,7 @@ class Archive {
                        const std::optional<Retention>& retention, Timestamp now, RowWrites& out);
   // Before every stored chunk is erased by the step `seq`.
   void before_chunk_drop(Seq seq, RowWrites& out);
-  // Whether only a snapshot would let steps go by their age.
+  // Whether only a snapshot would let steps go by their age, or by their size.
   bool is_stale(const Retention& retention, Timestamp now);
   // The log before this step is no longer needed.
   Seq kept_from() const { return kept_from_; }
@@ -53,6 +57,15 @@ class Archive {
   struct Keyframe {
     Seq seq;
     Timestamp time = 0;
+    // `Weights::written` as of then.
+    std::uint64_t written = 0;
+  };
+  // Of the log and the kept parts: all that was ever written, and how much of that is trimmed.
+  struct Weights {
+    std::uint64_t written = 0;
+    std::uint64_t trimmed = 0;
+
+    static auto fields(auto& self) { return std::tie(self.written, self.trimmed); }
   };
 
   void load();
@@ -72,6 +85,7 @@ class Archive {
   // The oldest keyframe after the log's first step: where the next trim would cut.
   std::optional<Keyframe> next_floor_;
   Seq kept_from_;
+  Weights weights_;
   std::optional<Timestamp> snapshot_time_;
   // Since the newest keyframe, or since activation: the parts known to be kept, what they weigh,
   // and what the log weighs.

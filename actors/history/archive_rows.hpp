@@ -15,7 +15,10 @@ inline std::string index(Seq keyframe, std::string_view part = {}) {
 }
 inline constexpr std::size_t index_prefix_bytes = 9;
 
-// Empty. By keyframe, newest first.
+// An `Archive::Weights`.
+inline constexpr std::string_view weights = "t";
+
+// By keyframe, newest first: the bytes of history that had been written before it, or empty for 0.
 inline std::string descending(Seq keyframe) {
   return "k" + numbered(~keyframe.value);
 }

@@ -5,6 +5,7 @@
 #include "actors/addresses.hpp"
 #include "actors/lobby/live_listing.hpp"
 #include "game/matchmaking.hpp"
+#include "game/permissions.hpp"
 #include "wire/random.hpp"
 
 namespace tenure::actors {
@@ -12,7 +13,10 @@ namespace {
 
 game::LobbySettings lobby_settings(const Result<game::GamePtr>& game) {
   if (!game) return {};
-  return {.slots = (*game)->manifest().slots, .singleton = (*game)->manifest().singleton};
+  const game::Manifest& manifest = (*game)->manifest();
+  return {.slots = manifest.slots,
+          .singleton = manifest.singleton,
+          .creates = manifest.create == game::Create::anyone};
 }
 
 class LobbyKind final : public Kind {
@@ -75,6 +79,11 @@ class LobbyKind final : public Kind {
                               .fields = call.input,
                               .new_world = "w-" + to_hex(random_bits())};
     if (how == "name") return Map{{"world", request.new_world}, {"create", true}};
+    // Checked now, or others would be sent to a world that cannot be made.
+    if (Value config = call.input["config"]; config.kind() == Value::Kind::map && !call.admin) {
+      const Status declared = game::check_player_config(**game_, config);
+      if (!declared) return declared.error();
+    }
     if (const auto* refused = call.input["refused"].get_if<Array>()) {
       for (const Value& world : *refused) {
         if (const auto* id = world.get_if<std::string>()) request.refused.insert(*id);
@@ -87,6 +96,7 @@ class LobbyKind final : public Kind {
     if (!picked) return picked.error();
     Map result{{"world", picked->world},
                {"create", picked->create},
+               {"founder", picked->founder},
                {"only", (*game_)->manifest().singleton}};
     if (picked->options) result.emplace("options", *std::move(picked->options));
     return result;

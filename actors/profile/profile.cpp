@@ -2,6 +2,7 @@
 
 #include "actors/addresses.hpp"
 #include "actors/leaderboard/totals.hpp"
+#include "game/permissions.hpp"
 #include "game/profile.hpp"
 #include "wire/record.hpp"
 
@@ -10,8 +11,11 @@ namespace {
 
 class ProfileKind final : public Kind {
  public:
-  ProfileKind(const game::Catalog& games, ActorId actor)
-      : games_(&games), user_(std::move(actor.partition)), game_id_(std::move(actor.name)) {}
+  ProfileKind(const game::Catalog& games, const game::Limits& limits, ActorId actor)
+      : limits_(limits),
+        games_(&games),
+        user_(std::move(actor.partition)),
+        game_id_(std::move(actor.name)) {}
 
   Traits traits() const override { return {}; }
 
@@ -26,12 +30,16 @@ class ProfileKind final : public Kind {
   Result<Value> handle(const Call& call, Effects& effects) override {
     if (call.op == calls::export_user) return contents();
     if (call.op == calls::forget_user) return forget(effects);
-    if (const Result<game::GamePtr> game = games_->find(game_id_); !game) return game.error();
+    const Result<game::GamePtr> game = games_->find(game_id_);
+    if (!game) return game.error();
     if (call.op == "leaderboard.stats") {
       return Map{{"user", user_}, {"stats", stats_.board().totals()}};
     }
     if (call.op == "profile.get") return get();
-    if (call.op == "profile.delete") return erase(effects);
+    if (call.op == "profile.delete") {
+      const Status may = call.admin ? Status() : ask_rules(**game, effects.now);
+      return may ? erase(effects) : may.error();
+    }
     if (call.op == calls::borrow) return borrow(call, effects);
     return unknown_op(call.op);
   }
@@ -56,6 +64,13 @@ class ProfileKind final : public Kind {
     const game::Profile::State& state = profile_.state();
     if (state.lent_to) return {{"lent_to", *state.lent_to}};
     return state.data ? Map{{"data", *state.data}} : Map{};
+  }
+
+  // While the profile is lent, the rules are asked once it is back.
+  Status ask_rules(const game::Game& game, Timestamp now) const {
+    const game::Profile::State& state = profile_.state();
+    if (state.lent_to) return game::check_has_profile_delete(game);
+    return game::check_profile_delete(game, limits_, user_, state.data.value_or(Value()), now);
   }
 
   Result<Value> erase(Effects& effects) {
@@ -87,6 +102,10 @@ class ProfileKind final : public Kind {
   Result<Value> borrow(const Call& call, Effects& effects) {
     const auto* world = call.input["world"].get_if<std::string>();
     if (world == nullptr) return Error{Code::bad_request, R"("world" must be a string)"};
+    const game::Profile::State& state = profile_.state();
+    if (state.lent_to && state.lent_to != *world && call.input["recall"] != Value(true)) {
+      return get();
+    }
     record(profile_.borrow(*world, effects.now), effects);
     // The gateway's next step is to ask the world.
     effects.await_letters = !effects.letters.empty();
@@ -107,6 +126,7 @@ class ProfileKind final : public Kind {
                                std::move(input)});
   }
 
+  game::Limits limits_;
   const game::Catalog* games_;
   UserId user_;
   std::string game_id_;
@@ -116,8 +136,9 @@ class ProfileKind final : public Kind {
 
 }  // namespace
 
-std::unique_ptr<Kind> make_profile(const game::Catalog& games, ActorId actor) {
-  return std::make_unique<ProfileKind>(games, std::move(actor));
+std::unique_ptr<Kind> make_profile(const game::Catalog& games, const game::Limits& limits,
+                                   ActorId actor) {
+  return std::make_unique<ProfileKind>(games, limits, std::move(actor));
 }
 
 }  // namespace tenure::actors

@@ -10,6 +10,7 @@ namespace tenure::actors {
 // Of Table::snapshot. It holds a game::Profile::State.
 inline constexpr std::string_view profile_state_row = "profile";
 
-std::unique_ptr<Kind> make_profile(const game::Catalog& games, ActorId actor);
+std::unique_ptr<Kind> make_profile(const game::Catalog& games, const game::Limits& limits,
+                                   ActorId actor);
 
 }  // namespace tenure::actors

@@ -28,14 +28,6 @@ void launch_world(const std::string& world, const Letter& letter, Effects& effec
   effects.letters.push_back({letter.peer, std::string(letters::launched), std::move(answer)});
 }
 
-Status check_not_forged(const game::Game& game, const Call& call) {
-  if (call.admin || game.connections().queues.empty() || call.input["config"]["queue"].is_null()) {
-    return {};
-  }
-  return Error{Code::forbidden,
-               R"(only the game's queues may give "config.queue"; use queue.join)"};
-}
-
 void confirm_seat(const game::WorldModel& model, const game::Step& step, Effects& effects) {
   if (step.command != "engine.join" || !game::reserved_until(model.tree(), step.user)) return;
   effects.letters.push_back({queue_actor(std::string(model.game_id())),

@@ -11,9 +11,6 @@ namespace tenure::actors {
 void launch_world(const std::string& world, const Letter& letter, Effects& effects,
                   const std::function<Result<Value>(game::CreateOptions)>& create);
 
-// `forbidden` if a client's world.create would pass for a launch.
-Status check_not_forged(const game::Game& game, const Call& call);
-
 // After each step: tells the queue of a player who has taken a reserved seat.
 void confirm_seat(const game::WorldModel& model, const game::Step& step, Effects& effects);
 

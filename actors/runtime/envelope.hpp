@@ -29,6 +29,7 @@ enum class ActorKind : std::uint8_t {
   code = 'g',
   webhook = 'h',
   search = 'z',
+  failures = 'x',
 };
 
 struct ActorId {

@@ -14,6 +14,8 @@ enum class Table : char {
   chunks = 'c',
   // A kind's own rows, which activation does not read.
   extra = 'e',
+  // A world's failed work, by number. It outlasts the world.
+  failures = 'f',
   // A world's keyframes, and the parts that later snapshots have overwritten.
   history = 'h',
   // The number of the last letter taken, by sender.

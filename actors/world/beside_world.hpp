@@ -2,7 +2,6 @@
 #pragma once
 
 #include "actors/world/roster.hpp"
-#include "wire/random.hpp"
 
 namespace tenure::actors {
 
@@ -21,7 +20,7 @@ struct BesideWorld {
     return found;
   }
   game::SocialHost hook_host(const std::vector<std::string>& reads) const {
-    return {[world = roster] { return world->facts(); }, reads, script_limits, random_bits()};
+    return {[world = roster] { return world->facts(); }, reads, script_limits};
   }
 };
 

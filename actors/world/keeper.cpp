@@ -18,8 +18,12 @@ void WorldKeeper::stepped(const game::Game* game, const game::Step& step, Effect
   if (lifecycle_ != nullptr) lifecycle_->stepped(model_->tree(), step, effects);
   if (game == nullptr) return;
   const game::HistoryPolicy& policy = game->manifest().history;
-  const Retention retention{policy.steps.value_or(config_->storage.history_steps),
-                            policy.age.value_or(config_->storage.history_age)};
+  const config::Storage& settings = config_->storage;
+  constexpr std::uint64_t steps_in_bound = 10'000;
+  const std::uint64_t steps = policy.steps.value_or(settings.history_steps);
+  const Retention retention{
+      steps, policy.age.value_or(settings.history_age), settings.history_min_age,
+      settings.history_bytes * std::clamp<std::uint64_t>(steps / steps_in_bound, 1, 1'000'000)};
   retention_ = retention;
   snapshot_every_ = policy.snapshot_every;
   if (policy.snapshot_always || archive_.is_stale(retention, step.time)) effects.snapshot = true;

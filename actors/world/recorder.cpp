@@ -4,6 +4,7 @@
 
 #include "actors/addresses.hpp"
 #include "actors/world/reader.hpp"
+#include "game/host.hpp"
 #include "metrics/metrics.hpp"
 #include "wire/json.hpp"
 #include "wire/record.hpp"
@@ -32,7 +33,24 @@ void post_award(const std::string& game, const game::Award& award, Effects& effe
                              Map{{"stat", award.stat}, {"amount", award.amount}}});
 }
 
+// History keeps an input only to show it, and its size is the player's choice.
+std::string packed_for_history(const game::Step& step) {
+  constexpr std::size_t most_input_bytes = 1024;
+  const std::size_t bytes = game::weight_of(step.input);
+  if (bytes <= most_input_bytes) return pack(step);
+  const Map start{{"truncated", game::one_line(to_json(step.input))}, {"bytes", bytes}};
+  return pack(game::Step{step.time, step.user, step.command, start, step.patch, step.events,
+                         step.drops_chunks});
+}
+
 }  // namespace
+
+void post_message(const std::string& game, game::Message message, Effects& effects) {
+  Map input{{"name", std::move(message.name)}, {"game", game}};
+  input.emplace("data", std::move(message.data));
+  effects.letters.push_back(
+      {world_actor(std::move(message.world)), std::string(letters::message), std::move(input)});
+}
 
 Result<Value> WorldRecorder::record(const std::string& game_id, const game::Game* game,
                                     Result<game::Outcome> outcome, Effects& effects) {
@@ -46,9 +64,10 @@ Result<Value> WorldRecorder::record(const std::string& game_id, const game::Game
       sights_->publish(game, *outcome, outcome->step ? effects.seq : seq_before(effects), effects);
   if (!shown) complain("a view failed: " + shown.error().message, effects.now);
   for (game::Message& message : outcome->messages) {
-    effects.letters.push_back(
-        {world_actor(std::move(message.world)), std::string(letters::message),
-         Map{{"name", std::move(message.name)}, {"data", std::move(message.data)}}});
+    post_message(game_id, std::move(message), effects);
+  }
+  for (game::Failure& failure : outcome->failures) {
+    failures_->add(std::move(failure), std::string(model_->game_id()), effects);
   }
   if (outcome->drop_chunks) effects.rows.erase_table(Table::chunks);
   effects.snapshot = outcome->drop_chunks || model_->needs_snapshot();
@@ -56,15 +75,17 @@ Result<Value> WorldRecorder::record(const std::string& game_id, const game::Game
   for (const game::Award& award : outcome->awards) post_award(game_id, award, effects);
   for (game::Loan& loan : outcome->returned) post_returned_loan(game_id, std::move(loan), effects);
 
-  if (outcome->hook_error) complain("a hook failed: " + outcome->hook_error->message, effects.now);
-  for (const std::string& warning : outcome->warnings) complain(warning, effects.now);
+  // A script's failure has been logged where it happened.
+  if (outcome->hook_error && !game::is_script_failure(*outcome->hook_error)) {
+    complain("a hook failed: " + outcome->hook_error->message, effects.now);
+  }
   if (!outcome->refusal) return std::move(outcome->value);
   effects.despite_error = true;
   return *std::move(outcome->refusal);
 }
 
 void WorldRecorder::record_step(const game::Game* game, const game::Step& step, Effects& effects) {
-  effects.event = pack(step);
+  effects.event = packed_for_history(step);
   const std::string_view command = step.command;
   if (game != nullptr) {
     if (command == "engine.create") roster_->create(*game, effects);

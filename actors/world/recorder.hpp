@@ -3,6 +3,7 @@
 // Outcome must pass through it.
 #pragma once
 
+#include "actors/failures/world_failures.hpp"
 #include "actors/world/audience.hpp"
 #include "actors/world/keeper.hpp"
 #include "actors/world/roster.hpp"
@@ -10,18 +11,21 @@
 
 namespace tenure::actors {
 
-// A world logs at most one line about its game's faults in this time.
+// A world logs at most one line about its game's refusals in this time.
 inline constexpr Millis world_log_interval{10000};
+
+void post_message(const std::string& game, game::Message message, Effects& effects);
 
 class WorldRecorder {
  public:
-  // `model`, `audience`, `sights` and `keeper` must outlive it.
+  // All but `roster` must outlive it.
   WorldRecorder(const game::WorldModel& model, Audience& audience, Sights& sights,
-                WorldKeeper& keeper, std::shared_ptr<Roster> roster)
+                WorldKeeper& keeper, WorldFailures& failures, std::shared_ptr<Roster> roster)
       : model_(&model),
         audience_(&audience),
         sights_(&sights),
         keeper_(&keeper),
+        failures_(&failures),
         roster_(std::move(roster)) {}
 
   const std::string& world() const { return roster_->world(); }
@@ -43,6 +47,7 @@ class WorldRecorder {
   Audience* audience_;
   Sights* sights_;
   WorldKeeper* keeper_;
+  WorldFailures* failures_;
   std::shared_ptr<Roster> roster_;
   std::optional<Timestamp> complained_at_;
   std::uint64_t unlogged_ = 0;

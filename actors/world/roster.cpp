@@ -47,15 +47,24 @@ std::vector<storage::ActorKey> stored_channels(const storage::Database& database
 std::optional<Seq> Roster::joined_at(const UserId& user) const {
   const std::scoped_lock lock(mutex_);
   const auto member = members_.find(user);
-  return member == members_.end() ? std::nullopt : std::optional(member->second);
+  return member == members_.end() ? std::nullopt : std::optional(member->second.joined_at);
 }
 
 Result<Seq> Roster::require(const UserId& user) const {
   const std::scoped_lock lock(mutex_);
   if (game_.empty()) return Error{Code::world_not_found, "there is no world " + quote(world_)};
-  if (const auto member = members_.find(user); member != members_.end()) return member->second;
+  if (const auto member = members_.find(user); member != members_.end()) {
+    member->second.is_active = true;
+    return member->second.joined_at;
+  }
   return Error{Code::not_member, quote(user) + " is not a member of world " + quote(world_) +
                                      "; send world.join first"};
+}
+
+bool Roster::take_activity(const UserId& user) {
+  const std::scoped_lock lock(mutex_);
+  const auto member = members_.find(user);
+  return member != members_.end() && std::exchange(member->second.is_active, false);
 }
 
 Result<game::GamePtr> Roster::game(const game::Catalog& games) const {
@@ -84,9 +93,9 @@ std::shared_ptr<const game::WorldFacts> Roster::facts() const {
   if (facts_) return facts_;
   std::vector<std::pair<Seq, std::string_view>> by_joining;
   by_joining.reserve(members_.size());
-  for (const auto& [user, joined] : members_) by_joining.emplace_back(joined, user);
+  for (const auto& [user, member] : members_) by_joining.emplace_back(member.joined_at, user);
   std::ranges::sort(by_joining);
-  game::WorldFacts facts{.id = world_, .state = state_};
+  game::WorldFacts facts{.id = world_, .state = state_, .game = game_};
   for (const auto& [joined, user] : by_joining) facts.members.emplace_back(user);
   facts_ = std::make_shared<const game::WorldFacts>(std::move(facts));
   return facts_;
@@ -122,7 +131,7 @@ void Roster::create(const game::Game& game, Effects& effects) {
 
 void Roster::join(const UserId& user, Effects& effects) {
   effects.rows.set(Table::members, user, pack(effects.seq));
-  when_logged(effects, [user, seq = effects.seq](Roster& self) { self.members_[user] = seq; });
+  when_logged(effects, [user, seq = effects.seq](Roster& self) { self.members_[user] = {seq}; });
 }
 
 void Roster::leave(const UserId& user, Effects& effects) {
@@ -199,7 +208,7 @@ Status Roster::load_row(std::string_view name, std::string_view value) {
   } else {
     const Result<Seq> joined = unpack<Seq>(value);
     if (!joined) return joined.error();
-    members_.emplace(name, *joined);
+    members_.emplace(name, Member{*joined});
   }
   return {};
 }

@@ -26,6 +26,8 @@ class Roster : public std::enable_shared_from_this<Roster> {
   std::optional<Seq> joined_at(const UserId& user) const;
   // The same, or `world_not_found` or `not_member`.
   Result<Seq> require(const UserId& user) const;
+  // Whether `require` has passed the user since this was last asked.
+  bool take_activity(const UserId& user);
   // Of a world that exists. If the game's hooks read state that the world has not yet given for
   // this version, it is `code_awaited`, or why the world is paused.
   Result<game::GamePtr> game(const game::Catalog& games) const;
@@ -76,7 +78,11 @@ class Roster : public std::enable_shared_from_this<Roster> {
   std::unique_ptr<const Error> load_error_;
   // Empty until the world exists.
   std::string game_;
-  std::map<UserId, Seq, std::less<>> members_;
+  struct Member {
+    Seq joined_at;
+    mutable bool is_active = false;
+  };
+  std::map<UserId, Member, std::less<>> members_;
   Map state_;
   // Of the keys in `state_`.
   std::uint64_t state_reads_hash_ = 0;

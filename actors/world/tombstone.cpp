@@ -4,6 +4,7 @@
 #include <array>
 
 #include "actors/addresses.hpp"
+#include "actors/world/creation.hpp"
 
 namespace tenure::actors {
 namespace {
@@ -28,8 +29,7 @@ class TombstoneKind final : public Kind {
 
   Result<Value> handle(const Call& call, Effects& effects) override {
     if (call.op == "admin.delete") return Map{{"world", world_}};
-    if (call.op != "world.create" && call.op != "admin.create" &&
-        call.op != calls::await_deletion) {
+    if (!creates_world(call.op) && call.op != calls::await_deletion) {
       return nothing_->handle(call, effects);
     }
     return Error{Code::unavailable,

@@ -5,12 +5,14 @@
 #include "actors/runtime/clocks.hpp"
 #include "actors/sessions/addresses.hpp"
 #include "actors/sessions/world_sessions.hpp"
+#include "actors/world/attendance.hpp"
+#include "actors/world/creation.hpp"
+#include "actors/world/messages.hpp"
 #include "actors/world/reader.hpp"
 #include "actors/world/recorder.hpp"
 #include "actors/world/tombstone.hpp"
 #include "actors/world/world_code.hpp"
 #include "wire/fields.hpp"
-#include "wire/random.hpp"
 #include "wire/record.hpp"
 
 namespace tenure::actors {
@@ -41,11 +43,15 @@ class WorldKind final : public Kind {
         reader_(model_, audience_, sights_, rows,
                 [this] { return games_->find(model_.game_id()); }),
         keeper_(config, model_, rows, roster, lifecycle),
-        recorder_(model_, audience_, sights_, keeper_, std::move(roster)),
+        failures_(roster->world(), rows),
+        attendance_(config.timing, model_, *roster, rows),
+        recorder_(model_, audience_, sights_, keeper_, failures_, std::move(roster)),
+        messages_(model_, *games_, recorder_, failures_),
         sessions_(model_, rows, std::bind_front(&WorldKind::record, this)) {
     recorder_.on_step = [this](const game::Game* game, const game::Step& step, Effects& effects) {
       sessions_.stepped(game, step, effects);
       confirm_seat(model_, step, effects);
+      if (step.command == "engine.leave") attendance_.left(step.user, effects);
     };
   }
 
@@ -60,7 +66,10 @@ class WorldKind final : public Kind {
     return step ? model_.fold(*step) : step.error();
   }
 
-  Status loaded(Timestamp now) override { return sessions_.load(clock_.at(now, model_.time())); }
+  Status loaded(Timestamp now) override {
+    const Status read = failures_.load();
+    return read ? sessions_.load(clock_.at(now, model_.time())) : read;
+  }
 
   void snapshot(RowWrites& rows) override { keeper_.snapshot(rows); }
   std::size_t snapshot_bytes() const override { return model_.changed_bytes(); }
@@ -68,36 +77,27 @@ class WorldKind final : public Kind {
   std::optional<Seq> kept_from() const override { return keeper_.kept_from(); }
 
   Result<Value> handle(const Call& call, Effects& effects) override {
-    const std::string_view op = call.op;
-    if (op.starts_with("admin.") && !call.admin) {
+    if (call.op.starts_with("admin.") && !call.admin) {
       return Error{Code::forbidden, call.op + " needs the admin token"};
     }
     const Timestamp now = clock_.at(effects.now, model_.time());
-    effects.now = before_alarm(now);
-    if (op == "world.create" || op == "admin.create") return create(call, effects);
-    if (op == calls::read_loan) return model_.read_loan(call.user);
-    if (const Status held = games_->admit(op); !held) return held.error();
-    if (!model_.exists()) {
-      return Error{Code::world_not_found, "there is no world " + quote(call.actor.partition)};
-    }
-    if (op == "world.command" || op == admin_command_op) return command(call, effects);
-    if (op == "input.send") return add_inputs(call, effects);
-    if (op == "world.clock") return tell_time(now, effects);
-    if (op == "world.join") return join(call, effects);
-    if (op == "world.leave") return leave(call.user, effects);
-    if (op == "admin.close") return record_own(model_.close(effects.now), effects);
-    if (op == calls::forget_user)
-      return record_own(keeper_.forget(call.user, effects.now), effects);
-    if (op == "admin.delete") return erase(call, effects);
-    if (WorldKeeper::serves(op)) return keeper_.handle(call, effects);
-    return sessions_.handle(served(model_.game_id()).get(), call, effects,
-                            [&] { return reader_.handle(call, effects); });
+    begin(now, effects);
+    Result<Value> answer = dispatch(call, now, effects);
+    // An admin's job names a user who has asked for nothing.
+    const game::Game* game = games_->own();
+    if (game == nullptr || (call.admin && !call.op.starts_with("world."))) return answer;
+    attendance_.saw(*game, call.user, now);
+    if (answer && effects.subscriber) attendance_.subscribed(call.user, *effects.subscriber);
+    if (answer && effects.event) attendance_.save(effects);
+    return answer;
   }
 
   Status receive(const Letter& letter, Effects& effects) override {
-    effects.now = before_alarm(clock_.at(effects.now, model_.time()));
+    begin(clock_.at(effects.now, model_.time()), effects);
     if (Status held = games_->admit(letter.op); !held) return held;
-    if (letter.op == letters::message) return take_message(letter, effects);
+    if (letter.op == letters::message || letter.op == letters::undelivered) {
+      return messages_.receive(letter, effects);
+    }
     if (letter.op == letters::launch) return launch(letter, effects);
     if (letter.op == letters::verdict || letter.op == letters::evict) {
       return sessions_.receive(letter, effects,
@@ -128,16 +128,17 @@ class WorldKind final : public Kind {
   }
 
   void unsubscribed(SubscriberId subscriber) override {
+    const Timestamp now = clock_.at(wall_now(), model_.time());
     // The audience has let go of one whose view has failed.
-    const Timestamp drops_at = audience_.has(subscriber) ? 0
-                                                         : clock_.at(wall_now(), model_.time()) +
-                                                               failed_view_grace.count();
+    const Timestamp drops_at = audience_.has(subscriber) ? 0 : now + failed_view_grace.count();
+    attendance_.unsubscribed(subscriber, audience_.has(subscriber), clock_.now(model_.time()));
     audience_.remove(subscriber);
     sessions_.unsubscribed(subscriber, drops_at);
   }
 
   void lost(SubscriberId subscriber, Timestamp now) override {
     sessions_.unsubscribed(subscriber, clock_.at(now, model_.time()) + lost_gateway_grace.count());
+    attendance_.unsubscribed(subscriber, false, clock_.at(now, model_.time()));
     unsubscribed(subscriber);
   }
 
@@ -154,13 +155,17 @@ class WorldKind final : public Kind {
     }
     has_stood_still_ = has_stood_still_ && sessions_.needs_restart();
     if (has_stood_still_) return 0;
+    follow_attendance();
     std::optional<Timestamp> due = own_alarm();
-    if (const auto other = sessions_alarm(); other && (!due || *other < *due)) due = other;
+    for (const std::optional<Timestamp> other : {sessions_alarm(), attendance_alarm()}) {
+      if (other && (!due || *other < *due)) due = other;
+    }
     return due ? std::optional(clock_.to_wall(*due, model_.time())) : std::nullopt;
   }
 
   void on_alarm(Effects& effects) override {
     effects.now = clock_.at(effects.now, model_.time());
+    heed_backlog();
     if (std::optional<game::Outcome> migrated = games_->migrate(effects.now)) {
       invariant(record_own(*std::move(migrated), effects).ok(), "a migration has succeeded");
       return adopt_members(effects);
@@ -169,15 +174,69 @@ class WorldKind final : public Kind {
     const game::GamePtr game = served(model_.game_id());
     if (!game) return;
     if (std::exchange(has_stood_still_, false)) return sessions_.restart(*game, effects);
-    if (sessions_go_first()) {
+    if (goes_first(sessions_alarm(), effects.now)) {
       effects.now = before_alarm(effects.now);
       return sessions_.on_alarm(*game, effects);
+    }
+    if (goes_first(attendance_alarm(), effects.now)) {
+      const std::optional<UserId> absent = attendance_.on_alarm(*game, effects);
+      effects.now = before_alarm(effects.now);
+      invariant(!absent || leave(*absent, effects).ok(), "a leave is never refused");
+      return;
     }
     invariant(record(*game, model_.on_alarm(*game, effects.now), effects).ok(),
               "an alarm is never refused");
   }
 
  private:
+  void heed_backlog() { model_.set_backlogged(failures_.bytes() >= config_->limits.failure_bytes); }
+
+  void follow_attendance() const {
+    const game::Game* game = games_->own();
+    if (game == nullptr) return;
+    attendance_.follow(*game, [this] { return clock_.now(model_.time()); });
+  }
+
+  // What comes before each call and letter.
+  void begin(Timestamp now, Effects& effects) {
+    effects.now = before_alarm(now);
+    heed_backlog();
+  }
+
+  Result<Value> dispatch(const Call& call, Timestamp now, Effects& effects) {
+    const std::string_view op = call.op;
+    if (creates_world(op)) return create(call, effects);
+    if (op == calls::read_loan) return model_.read_loan(call.user);
+    if (op == calls::preview_leave) {
+      const game::Game* game = games_->own();
+      return game != nullptr ? model_.preview_leave(*game, call.user, effects.now)
+                             : model_.read_loan(call.user);
+    }
+    if (const Status held = games_->admit(op); !held) return held.error();
+    if (WorldMessages::serves(op)) return messages_.handle(call, effects);
+    if (!model_.exists()) {
+      return Error{Code::world_not_found, "there is no world " + quote(call.actor.partition)};
+    }
+    if (op == "world.command" || op == admin_command_op) return command(call, effects);
+    if (op == "input.send") return add_inputs(call, effects);
+    if (op == "world.clock") return tell_time(now, effects);
+    if (op == "world.join") return join(call, effects);
+    if (op == calls::preview_join) return preview_join(call, effects);
+    if (op == "world.leave") return leave(call.user, effects);
+    if (op == "admin.close") return record_own(model_.close(effects.now), effects);
+    if (op == calls::forget_user)
+      return record_own(keeper_.forget(call.user, effects.now), effects);
+    if (op == "admin.delete") return erase(call, effects);
+    if (WorldKeeper::serves(op)) return keeper_.handle(call, effects);
+    return sessions_.handle(served(model_.game_id()).get(), call, effects,
+                            [&] { return reader_.handle(call, effects); });
+  }
+
+  std::optional<Timestamp> attendance_alarm() const {
+    const game::Game* game = games_->own();
+    return game != nullptr ? attendance_.alarm(*game) : std::nullopt;
+  }
+
   // In the world's time.
   std::optional<Timestamp> own_alarm() const {
     const game::Game* game = games_->own();
@@ -196,10 +255,9 @@ class WorldKind final : public Kind {
     }
   }
 
-  // Whether their alarm is due before the model's.
-  bool sessions_go_first() const {
-    const std::optional<Timestamp> due = sessions_alarm();
-    return due && *due < own_alarm().value_or(INT64_MAX);
+  // Whether another alarm has come, and was due before the model's.
+  bool goes_first(std::optional<Timestamp> due, Timestamp now) const {
+    return due && *due <= now && *due < own_alarm().value_or(INT64_MAX);
   }
 
   // The alarm may have come due since the base looked. What runs ahead of it must be earlier.
@@ -224,22 +282,12 @@ class WorldKind final : public Kind {
   Result<Value> create(const Call& call, Effects& effects) {
     const Result<game::GamePtr> game = named_game(call);
     if (!game) return game.error();
-    if (const Status honest = check_not_forged(**game, call); !honest) return honest.error();
-    auto options = game::parse_create_options(WorldId{call.actor.partition}, call.input);
-    if (!options) return options.error();
-    Fields fields(call.input);
-    const auto seed = fields.optional_integer("seed", INT64_MIN, INT64_MAX);
-    if (const Status read = fields.status(); !read) return read.error();
-    const Result<std::optional<game::Window>> window = game::parse_window(call.input);
-    if (!window) return window.error();
-    if ((seed || *window) && !call.admin) {
-      return Error{Code::forbidden,
-                   R"(only an admin may give a "seed" or a "window"; use admin.create)"};
-    }
-    options->window = *window;
-    options->code = games_->stamp();
-    const std::uint64_t bits = seed ? static_cast<std::uint64_t>(*seed) : random_bits();
-    return record(**game, model_.create(**game, *std::move(options), effects.now, bits), effects);
+    Result<Creation> asked = read_creation(games_->catalog(), **game, call);
+    if (!asked) return asked.error();
+    asked->options.code = games_->stamp();
+    return record(**game,
+                  model_.create(**game, std::move(asked->options), effects.now, asked->seed),
+                  effects);
   }
 
   // Nothing is stored or shown, so the reply need not wait for proof of the lease.
@@ -257,16 +305,6 @@ class WorldKind final : public Kind {
     return Map{{"now", now}, {"node", node_}};
   }
 
-  Status take_message(const Letter& letter, Effects& effects) {
-    const game::GamePtr game = served(model_.game_id());
-    if (!game && model_.exists()) return games_->find(model_.game_id()).error();
-    game::Message message{{}, letter.input["name"].as<std::string>(), letter.input["data"]};
-    const Result<Value> recorded = record_own(
-        model_.message(game.get(), letter.peer.partition, std::move(message), effects.now),
-        effects);
-    return recorded ? Status() : recorded.error();
-  }
-
   Result<Value> erase(const Call& call, Effects& effects) {
     Result<Value> erased = keeper_.handle(call, effects);
     if (erased) sessions_.post_all_ended(effects);
@@ -280,9 +318,7 @@ class WorldKind final : public Kind {
         recorder_.world(), letter, effects, [&](game::CreateOptions options) -> Result<Value> {
           if (!game) return game.error();
           options.code = games_->stamp();
-          return record(**game,
-                        model_.create(**game, std::move(options), effects.now, random_bits()),
-                        effects);
+          return record(**game, model_.create(**game, std::move(options), effects.now), effects);
         });
     return {};
   }
@@ -297,6 +333,13 @@ class WorldKind final : public Kind {
     return sessions_.join(**game, call.user, code, effects, [&] {
       return record_own(model_.join(**game, call.user, code, effects.now), effects);
     });
+  }
+
+  Result<Value> preview_join(const Call& call, const Effects& effects) {
+    const Result<game::GamePtr> game = named_game(call);
+    if (!game) return game.error();
+    const Status admits = model_.preview_join(**game, call.user, call.input["data"], effects.now);
+    return admits ? Result<Value>(Map{}) : admits.error();
   }
 
   Result<Value> leave(const UserId& user, Effects& effects) {
@@ -326,7 +369,7 @@ class WorldKind final : public Kind {
         effects);
     if (!value) return value;
     Map reply;
-    reply.emplace("seq", effects.seq.value);
+    reply.emplace("seq", (effects.event ? effects.seq : seq_before(effects)).value);
     reply.emplace("value", *std::move(value));
     return reply;
   }
@@ -363,7 +406,11 @@ class WorldKind final : public Kind {
   Sights sights_;
   WorldReader reader_;
   WorldKeeper keeper_;
+  WorldFailures failures_;
+  // Asking for the alarm reads its rows.
+  mutable Attendance attendance_;
   WorldRecorder recorder_;
+  WorldMessages messages_;
   WorldSessions sessions_;
 };
 

@@ -34,6 +34,9 @@ class WorldClock {
     return least;
   }
 
+  // Outside a call.
+  Timestamp now(Timestamp last) { return clocks_->wall ? at(clocks_->wall(), last) : last; }
+
   // When the wall clock, as it runs now, will show the world's `time`.
   Timestamp to_wall(Timestamp time, Timestamp last) {
     if (!clocks_->wall) return time;

@@ -23,7 +23,8 @@ Error code_is_coming(std::string_view game_id) {
 // These run none of the game's rules, or can do without them.
 bool works_while_paused(std::string_view op) {
   return op == "world.meta" || op == calls::forget_user || op == calls::export_user ||
-         op == calls::has_session || (op.starts_with("admin.") && op != "admin.command");
+         op == calls::has_session || op == calls::list_failures ||
+         (op.starts_with("admin.") && op != "admin.command");
 }
 
 // A pause may be long, and must not keep a user from playing elsewhere. A verdict may be ahead of

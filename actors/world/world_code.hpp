@@ -20,6 +20,7 @@ class WorldCode {
 
   // As `Catalog::find`, but the world's own game is the edition that it runs, or why it runs none.
   Result<game::GamePtr> find(std::string_view id);
+  const game::Catalog& catalog() const { return *games_; }
   // What `find` gives for the world's own game. Null for an error, or if there is no world.
   const game::Game* own() {
     if (!model_->exists()) return nullptr;

@@ -70,6 +70,9 @@ return {
   -- The ship of a player who has gone is taken away.
   sessions = { reconnect = 10000, connect_within = 60000 },
 
+  -- A win counts on the leaderboard, so a player may not ask for a very short game.
+  config = { goal = { type = "integer", min = 5, max = 100, optional = true } },
+
   init = function(world, config)
     world.state = {
       width = WIDTH, height = HEIGHT, speed = SPEED, radius = RADIUS,

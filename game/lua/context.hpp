@@ -24,6 +24,8 @@ struct Context {
   std::size_t lines_printed = 0;
   // "file:line" of the handler being called, for an error that has no line of its own.
   std::string_view entry;
+  // Of the error that has ended the call.
+  std::string traceback;
 };
 
 inline Context& context(lua_State* lua) {

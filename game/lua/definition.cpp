@@ -43,7 +43,8 @@ class DefinitionReader {
         {"id",   "slots",      "init",      "on_join",    "on_leave", "commands", "matchmaking",
          "save", "chunk_size", "tick_rate", "join_scope", "on_tick",  "on_wake",  "presence",
          "chat", "feeds",      "history",   "on_message", "sessions", "relay",    "queues"});
-    known.insert(known.end(), {"version", "migrate"});
+    known.insert(known.end(), {"version", "migrate", "on_undelivered", "on_profile_delete",
+                               "create", "config", "count_absent"});
     check_keys("the game", known);
     Definition game;
     if (lua_getfield(lua_, -1, "id") != LUA_TSTRING) reject("id", R"("id" must be a string)");
@@ -60,6 +61,8 @@ class DefinitionReader {
     game.on_tick = hook("on_tick");
     game.on_wake = hook("on_wake");
     game.on_message = hook("on_message");
+    game.on_undelivered = hook("on_undelivered");
+    game.on_profile_delete = hook("on_profile_delete");
     read_settings(game);
     read_version(game);
     if (lua_getfield(lua_, -1, "commands") != LUA_TNIL) {
@@ -71,6 +74,7 @@ class DefinitionReader {
         [this](const auto& owner, const Names& keys) { check_keys(owner, keys); },
         [this](const char* key) { return hook(key); }};
     const TableReader reader(lua_, *sources_, tools);
+    game.counts_absent = reader.flag("count_absent");
     read_social(reader, game);
     read_play(reader, game);
     game.history = read_history(reader);
@@ -148,6 +152,8 @@ class DefinitionReader {
   void read_settings(Definition& game) {
     choose("matchmaking", {"auto", "singleton"}, game.matchmaking);
     choose("save", {"none", "player", "chunks", "player+chunks"}, game.save);
+    choose("create", {"anyone", "server"}, game.create);
+    game.config = declared_fields("config", "config", "in \"config\"").value_or(InputFields());
     read_number("chunk_size", game.chunk_size);
     if (read_number("tick_rate", game.tick_rate) && !game.on_tick) {
       reject("tick_rate", R"("tick_rate" does nothing without "on_tick"; add it)");
@@ -165,13 +171,15 @@ class DefinitionReader {
     lua_pop(lua_, 1);
   }
 
-  std::optional<InputFields> declared_input(const std::string& command) {
+  // `owner` is the key whose line an error names.
+  std::optional<InputFields> declared_fields(const char* key, const std::string& owner,
+                                             const std::string& where) {
     std::optional<InputFields> fields;
-    if (lua_getfield(lua_, -1, "input") != LUA_TNIL) {
+    if (lua_getfield(lua_, -1, key) != LUA_TNIL) {
       try {
         fields = parse_declaration(read_declared(lua_, lua_gettop(lua_)));
       } catch (const std::invalid_argument& error) {
-        reject(command, "in the command " + quote(command) + ", " + error.what());
+        reject(owner, where + ", " + error.what());
       }
     }
     lua_pop(lua_, 1);
@@ -193,7 +201,7 @@ class DefinitionReader {
     push_text(lua_, name);
     if (lua_rawget(lua_, -2) == LUA_TTABLE) {
       check_keys("the command " + quote(name), {"run", "input", "scope", "admin", "anytime"});
-      command.input = declared_input(name);
+      command.input = declared_fields("input", name, "in the command " + quote(name));
       if (lua_getfield(lua_, -1, "scope") == LUA_TNIL) {
         lua_pop(lua_, 1);
       } else {

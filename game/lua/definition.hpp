@@ -25,6 +25,9 @@ struct Definition {
   std::size_t slots = default_slots;
   Matchmaking matchmaking = Matchmaking::automatic;
   Save save = Save::chunks;
+  Create create = Create::anyone;
+  InputFields config;
+  bool counts_absent = false;
   // The Game checks the ranges of these two.
   double chunk_size = default_chunk_size;
   double tick_rate = 1;
@@ -38,6 +41,8 @@ struct Definition {
   std::optional<Handler> on_tick;
   std::optional<Handler> on_wake;
   std::optional<Handler> on_message;
+  std::optional<Handler> on_undelivered;
+  std::optional<Handler> on_profile_delete;
   std::map<std::string, CommandDefinition> commands;
   // The rules without their hooks, and the hooks by their keys.
   SocialRules social;

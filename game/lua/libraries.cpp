@@ -4,6 +4,7 @@
 #include "game/lua/freeze.hpp"
 #include "game/lua/overlay.hpp"
 #include "game/lua/values.hpp"
+#include "wire/text.hpp"
 
 namespace tenure::game::lua {
 namespace {
@@ -59,14 +60,65 @@ int display(lua_State* lua) {
   return 1;
 }
 
+constexpr std::size_t enough_printed_bytes = 2048;
+
+// Appends the value on top of the stack as a script would write it, and pops it.
+void write_out(lua_State* lua, std::string& line, int depth) {
+  const int value = lua_gettop(lua);
+  luaL_checkstack(lua, 8, nullptr);
+  const bool is_plain_table =
+      lua_istable(lua, value) && luaL_getmetafield(lua, value, "__tostring") == LUA_TNIL;
+  if (!is_plain_table || depth == 0) {
+    const std::string_view text = push_display(lua, value).substr(0, enough_printed_bytes);
+    line += lua_type(lua, value) == LUA_TSTRING ? quote(text) : text;
+    return lua_settop(lua, value - 1);
+  }
+  line += '{';
+  lua_pushnil(lua);
+  for (lua_Integer count = 1; line.size() < enough_printed_bytes; ++count) {
+    lua_pushcfunction(lua, ordered_next);
+    lua_pushvalue(lua, value);
+    lua_rotate(lua, -3, -1);
+    lua_call(lua, 2, 2);
+    if (lua_isnil(lua, -2)) break;
+    if (count > 1) line += ", ";
+    if (integer_at(lua, -2) != count) {
+      line.append(push_display(lua, -2).substr(0, enough_printed_bytes)).append(" = ");
+      lua_pop(lua, 1);
+    }
+    write_out(lua, line, depth - 1);
+  }
+  line += '}';
+  lua_settop(lua, value - 1);
+}
+
+int table_as_text(lua_State* lua) {
+  constexpr int most_depth = 6;
+  std::string text;
+  write_out(lua, text, most_depth);
+  push_text(lua, text);
+  return 1;
+}
+
+// A table that cannot be iterated is shown as `tostring` shows it.
+std::string_view push_printed(lua_State* lua, int argument) {
+  const int top = lua_gettop(lua);
+  if (lua_istable(lua, argument)) {
+    lua_pushcfunction(lua, table_as_text);
+    lua_pushvalue(lua, argument);
+    if (call_protected(lua, top + 1)) return text_at(lua, -1);
+  }
+  return push_display(lua, argument);
+}
+
 int print_to_log(lua_State* lua) {
   constexpr std::size_t most_lines = 32;
-  constexpr std::size_t enough_bytes = 2048;
   std::string line;
-  for (int argument = 1, count = lua_gettop(lua); argument <= count; ++argument) {
-    const std::string_view text = push_display(lua, argument).substr(0, enough_bytes);
-    if (line.size() < enough_bytes) line.append(argument > 1 ? " " : "").append(text);
-    lua_pop(lua, 1);
+  const int count = lua_gettop(lua);
+  for (int argument = 1; argument <= count && line.size() < enough_printed_bytes; ++argument) {
+    line.append(argument > 1 ? " " : "")
+        .append(push_printed(lua, argument).substr(0, enough_printed_bytes));
+    lua_settop(lua, count);
   }
   Context& call = context(lua);
   if (call.log == nullptr || ++call.lines_printed > most_lines) return 0;

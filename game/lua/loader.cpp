@@ -81,6 +81,12 @@ class LuaGame : public Game {
         }));
     set_matchmaking(definition_.matchmaking);
     set_save(definition_.save);
+    set_create(definition_.create);
+    set_config(definition_.config);
+    set_count_absent(definition_.counts_absent);
+    if (definition_.on_profile_delete) {
+      set_profile_delete(std::bind_front(&LuaGame::ask_profile_delete, this));
+    }
     set_connections(
         bind_connections(definition_, [this](const Handler& hook, World& world, const Array& with) {
           return pool_->call(hook, world, {.others = &with});
@@ -101,7 +107,8 @@ class LuaGame : public Game {
   }
 
   Status init(World& world, const Value& config) const override {
-    return call_hook(definition_.init, world, {.input = &config});
+    const Array arguments(1, world.creator().empty() ? Value() : world.creator());
+    return call_hook(definition_.init, world, {.input = &config, .others = &arguments});
   }
 
   Status migrate(World& world, std::int64_t from_version) const override {
@@ -135,11 +142,32 @@ class LuaGame : public Game {
   Status on_message(World& world, const std::string& from, const std::string& name,
                     const Value& data) const override {
     if (!definition_.on_message) return Game::on_message(world, from, name, data);
-    const Array arguments{from, name, data};
+    const std::string& game = world.sender_game();
+    const Array arguments{from, name, data, game.empty() ? Value() : game};
     return call_hook(definition_.on_message, world, {.others = &arguments});
   }
 
+  Status on_undelivered(World& world, const std::string& to, const std::string& name,
+                        const Value& data, const std::string& reason) const override {
+    if (!definition_.on_undelivered) return Game::on_undelivered(world, to, name, data, reason);
+    const Array arguments{to, name, data, reason};
+    return call_hook(definition_.on_undelivered, world, {.others = &arguments});
+  }
+
  private:
+  // With no world to refuse through, it returns false or a reason.
+  Status ask_profile_delete(World& stand_in, const UserId& user, const Value& data) const {
+    const Result<Value> verdict = pool_->call(*definition_.on_profile_delete, stand_in,
+                                              {.user = &user,
+                                               .input = &data,
+                                               .wants_value = true,
+                                               .keeps_writes = false,
+                                               .gets_world = false});
+    if (!verdict) return verdict.error();
+    if (const auto* reason = verdict->get_if<std::string>()) return stand_in.refuse(*reason);
+    return *verdict == Value(false) ? stand_in.refuse("profile_kept") : Status();
+  }
+
   void set_play(std::string& key) {
     const auto act = [this](const Handler& hook, World& world, const Array& with) {
       return pool_->call(hook, world, {.others = &with});

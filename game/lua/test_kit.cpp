@@ -75,8 +75,7 @@ class TestVm {
         entry_(file.name + ":1"),
         sources_(sources_of(file)),
         rehearsal_(setup.game, setup.limits,
-                   {[this] { context_.budget.spend(rehearsed_step_work); },
-                    [this](const std::string& line) { setup_->log("warning", line); }}),
+                   {[this] { context_.budget.spend(rehearsed_step_work); }}),
         lua_(lua_newstate(Budget::allocate, &context_.budget), lua_close) {}
 
   // Gives the names of the file's tests.

@@ -159,9 +159,14 @@ function World:input(user, input, stamps)
     { input = input, seq = given.seq, render_time = given.render_time, reckon_time = given.reckon_time })
 end
 
-function World:receive(from, name, data)
-  need(name, "string", "world:receive(from, name, data)")
-  on(self, "receive", { from = from, name = name, data = data })
+function World:receive(from, name, data, game)
+  need(name, "string", "world:receive(from, name, data, game)")
+  on(self, "receive", { from = from, name = name, data = data, game = game })
+end
+
+function World:undelivered(to, name, data, reason)
+  need(name, "string", "world:undelivered(to, name, data, reason)")
+  on(self, "undelivered", { to = to, name = name, data = data, reason = reason or "world_not_found" })
 end
 
 function World:close() on(self, "close") end

@@ -15,8 +15,25 @@ bool starts_with_position(std::string_view message) {
   return at != std::string_view::npos && at + mark.size() == message.find(':') + 1;
 }
 
+// It takes none of Lua's memory, which may be what has run out.
+std::string traceback_of(lua_State* lua) {
+  constexpr int most_levels = 24;
+  std::string lines;
+  lua_Debug frame{};
+  for (int level = 0; lua_getstack(lua, level, &frame) != 0; ++level) {
+    if (level == most_levels) return lines + "\n...";
+    lua_getinfo(lua, "Sln", &frame);
+    if (frame.currentline <= 0) continue;
+    std::string line = std::string(frame.source + 1) + ":" + std::to_string(frame.currentline);
+    if (frame.name != nullptr) line.append(" in ").append(frame.name);
+    lines.append(lines.empty() ? "" : "\n").append(one_line(line));
+  }
+  return lines;
+}
+
 // Makes any error a string that starts with file and line.
 int describe_error(lua_State* lua) {
+  context(lua).traceback = traceback_of(lua);
   if (budget(lua).overrun()) return 1;
   const std::string message = one_line(push_display(lua, 1));
   push_text(lua, starts_with_position(message) ? message : position(lua) + ": " + message);
@@ -35,7 +52,7 @@ void push_roots(lua_State* lua) {
 }
 
 void push_arguments(lua_State* lua, const Arguments& arguments) {
-  push_slot(lua, Slot::world);
+  if (arguments.gets_world) push_slot(lua, Slot::world);
   if (arguments.user != nullptr) {
     arguments.user->empty() ? lua_pushnil(lua) : push_text(lua, *arguments.user);
   }
@@ -62,6 +79,7 @@ Status Vm::run(const Limits& limits, const Log* log, const Body& body) {
   budget.start(lua_, limits);
   context_.log = log;
   context_.lines_printed = 0;
+  context_.traceback.clear();
   lua_pushcfunction(lua_, describe_error);
   lua_pushcfunction(lua_, [](lua_State* lua) {
     const auto* task = static_cast<const Body*>(lua_touserdata(lua, 1));
@@ -117,7 +135,7 @@ Result<Definition> Vm::load(Sources& sources, const Limits& limits, const Log* l
 
 Result<Effects> Vm::call(const Handler& handler, World& world, const Arguments& arguments,
                          const Log* log) {
-  const Transaction& transaction = Host::transaction(world);
+  Transaction& transaction = Host::transaction(world);
   Overlay overlay(lua_, transaction.tree().root());
   context_.world = &world;
   context_.overlay = &overlay;
@@ -150,8 +168,9 @@ Result<Effects> Vm::call(const Handler& handler, World& world, const Arguments& 
   if (context_.budget.lua_bytes() > resting_bytes_ + (transaction.limits().memory_bytes / 4)) {
     lua_gc(lua_, LUA_GCCOLLECT);
   }
-  if (!status) return status.error();
-  return effects;
+  if (status) return effects;
+  transaction.traceback() = std::move(context_.traceback);
+  return status.error();
 }
 
 }  // namespace tenure::game::lua

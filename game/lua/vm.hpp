@@ -18,6 +18,7 @@ struct Arguments {
   bool wants_value = false;
   // Otherwise what the handler assigns lasts only as long as it runs.
   bool keeps_writes = true;
+  bool gets_world = true;
 };
 
 struct Effects {

@@ -127,13 +127,11 @@ int world_award(lua_State* lua) {
   const std::optional<lua_Integer> amount = integer_at(lua, 3);
   std::optional<AwardOptions> options = award_options(argument_at(lua, 4));
   if (!amount) {
-    Host::drop_award(world, text(2), position(lua) + ": the amount must be an integer");
-  } else if (!options) {
-    Host::drop_award(world, text(2),
-                     position(lua) + ": the options are scope and world, as strings");
-  } else {
-    raising_faults(lua, [&] { world.award(text(1), text(2), *amount, std::move(*options)); });
+    fail(lua, "cannot award " + quote(text(2)) +
+                  ": the amount must be an integer; use // or math.floor");
   }
+  if (!options) fail(lua, "the options of an award are scope and world, as strings");
+  raising_faults(lua, [&] { world.award(text(1), text(2), *amount, std::move(*options)); });
   return 0;
 }
 

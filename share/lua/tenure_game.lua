@@ -10,12 +10,17 @@
 ---@field save? "none"|"player"|"chunks"|"player+chunks" What outlives a visit. "chunks" by default.
 ---@field chunk_size? number 64 by default.
 ---@field commands? table<string, tenure.Run|tenure.Command>
----@field init? fun(world: tenure.World, config: table)
+---@field create? "anyone"|"server" Who makes worlds. The server is admins and queues.
+---@field config? table<string, tenure.FieldType|tenure.Field> What players may give a new world.
+---@field count_absent? boolean Members who are not there keep ticks going, keep their seats and are dealt in.
+---@field init? fun(world: tenure.World, config: table, creator: string?)
 ---@field on_join? fun(world: tenure.World, user: string, is_new: boolean)
 ---@field join_scope? fun(world: tenure.World, user: string, is_new: boolean): tenure.Scope?
 ---@field on_leave? fun(world: tenure.World, user: string)
 ---@field on_wake? fun(world: tenure.World, name: string)
----@field on_message? fun(world: tenure.World, from: string, name: string, data: any)
+---@field on_message? fun(world: tenure.World, from: string, name: string, data: any, game: string)
+---@field on_undelivered? fun(world: tenure.World, to: string, name: string, data: any, reason: string)
+---@field on_profile_delete? fun(user: string, data: table?): false|string|nil False or a reason refuses.
 ---@field tick_rate? number Ticks a second, at most 120.
 ---@field on_tick? fun(world: tenure.World, dt: number) `dt` is in seconds.
 ---@field view? fun(world: tenure.World, user: string?): any The state that a user sees. A spectator is nil.

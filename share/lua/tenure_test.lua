@@ -44,6 +44,7 @@ function expect.error(code, action) end
 ---@class tenure.CreateOptions
 ---@field id? string
 ---@field config? table For `init`.
+---@field creator? string For `init`.
 ---@field seed? integer 1 by default.
 ---@field window? { opens_at: integer, closes_at: integer, books_close_at: integer? }
 ---@field members? string[] Who joins at once.
@@ -140,7 +141,15 @@ function TestWorld:input(user, input, stamps) end
 ---@param from string
 ---@param name string
 ---@param data? any
-function TestWorld:receive(from, name, data) end
+---@param game? string The sender's. This one by default.
+function TestWorld:receive(from, name, data, game) end
+
+---Brings a message back, as if its receiver had not taken it.
+---@param to string
+---@param name string
+---@param data? any
+---@param reason? string "world_not_found" by default.
+function TestWorld:undelivered(to, name, data, reason) end
 
 function TestWorld:close() end
 

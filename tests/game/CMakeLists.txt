@@ -1,4 +1,4 @@
-tenure_test(game_tests LINK tenure_game)
+tenure_test(game_tests LINK tenure_game OpenSSL::Crypto)
 
 foreach(name faulty old_abi)
   tenure_game_library(${name} ${PROJECT_BINARY_DIR}/tests/games libraries/${name}.cpp)

@@ -173,7 +173,7 @@ TEST_CASE("events are kept in the step and are bounded") {
   CHECK_FALSE(stage.model.alarm(stage.game));
 }
 
-TEST_CASE("awards have a scope and malformed ones are dropped with a warning") {
+TEST_CASE("awards have a scope and a malformed one fails the call") {
   StoredWorld stage;
   stage.join("ada");
   const Outcome outcome = must(stage.run([](World& world) {
@@ -181,16 +181,16 @@ TEST_CASE("awards have a scope and malformed ones are dropped with a warning") {
     world.award("gone", "kills", 1, {.scope = "world"});
     world.award("ada", "kills", 1, {.world = "other"});
     world.award("ada", "kills", 1, {.scope = "profile"});
-    world.award("", "kills", 1);
-    world.award("ada", "", 1);
-    world.award("ada", "kills", 1, {.scope = "galaxy"});
-    world.award("ada", "kills", 1, {.scope = "global", .world = "w"});
   }));
   CHECK(outcome.awards == std::vector<Award>{{"ada", "kills", -2, "global"},
                                              {"gone", "kills", 1, "world", "w"},
                                              {"ada", "kills", 1, "world", "other"},
                                              {"ada", "kills", 1, "profile"}});
-  CHECK(outcome.warnings.size() == 4);
+  for (const Award& bad : {Award{"", "kills"}, Award{"ada", ""}, Award{"ada", "kills", 1, "galaxy"},
+                           Award{"ada", "kills", 1, "global", "w"}}) {
+    const auto give = [&](World& world) { world.award(bad.user, bad.stat, 1, {bad.scope, bad.world}); };
+    CHECK(error_of(stage.run(give)).code == Code::script_error);
+  }
   const auto flood = [](World& world) {
     for (std::size_t i = 0; i <= max_awards; ++i) world.award("ada", "kills", 1);
   };

@@ -75,8 +75,7 @@ TEST_CASE("a round takes commands only within its window") {
   must(table.send("ada", "settle"));
   table.wait(500);
   CHECK(table.refusal("ada", "settle") == "finished");
-  must(table.admin("bonus"));
-  CHECK_THAT(table.last.warnings.at(0), Catch::Contains("books are closed"));
+  CHECK_THAT(error_of(table.admin("bonus")).message, Catch::Contains("books are closed"));
   CHECK(table.shown("round")["balances"] == json(R"({"ada": {"coins": 3}})"));
   CHECK(table.awards.size() == 3);
   CHECK(table.state()["woken"] == json(R"(["round.open", "round.close", "round.books_close"])"));
@@ -182,12 +181,11 @@ TEST_CASE("a message leaves with its step and is a step of its receiver") {
   must(table.send("ada", "post"));
   const game::Message sent = table.last.messages.at(0);
   CHECK(sent == game::Message{"hall", "gift", Map{{"gold", 3}}});
-  must(table.keep(table.model.message(table.game.get(), "mine", sent, table.now)));
+  must(table.keep(table.model.message(*table.game, "g", {"mine", sent.name, sent.data}, table.now)));
   CHECK(table.state()["got"] == json(R"(["mine", "gift", 3])"));
-  must(table.keep(table.model.message(table.game.get(), "mine", {"w", "empty"}, table.now)));
-  CHECK_THAT(table.failures.at(0), Catch::Contains("g.lua:2"));
-  CHECK_THAT(game::WorldModel().message(nullptr, "mine", sent, 0).warnings.at(0),
-             Catch::Contains("no such world"));
+  CHECK_THAT(error_of(table.model.message(*table.game, "g", {"mine", "empty"}, table.now)).message,
+             Catch::Contains("g.lua:2"));
+  CHECK(error_of(game::WorldModel().message(*table.game, "g", sent, 0)).code == Code::world_not_found);
 }
 
 TEST_CASE("a part that is wrong or does nothing is a load error") {

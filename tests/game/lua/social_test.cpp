@@ -15,7 +15,7 @@ struct RuledLane {
   explicit RuledLane(const std::string& rules, const Limits& limits = testing::patient_limits)
       : game(must(load_social("presence = {" + rules + "}"))),
         hooks(game->social().presence,
-              SocialHost([this] { return facts; }, game->social().presence.reads, limits, 7)) {
+              SocialHost([this] { return facts; }, game->social().presence.reads, limits)) {
     set_state("{}");
   }
 

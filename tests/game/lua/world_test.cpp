@@ -102,7 +102,7 @@ TEST_CASE("world.chunks loads by key and cannot be listed") {
   }
 }
 
-TEST_CASE("Lua emits a copy of its data and drops malformed awards") {
+TEST_CASE("Lua emits a copy of its data and a malformed award is an error") {
   const game::Outcome outcome = must(Script::of(R"(
     s.at = { x = 1 }
     world:emit('moved', s.at)
@@ -111,20 +111,17 @@ TEST_CASE("Lua emits a copy of its data and drops malformed awards") {
     world:emit('many', 3, world.members)
     world:emit('nobody', 4, {})
     world:award(user, 'score', -3.0)
-    world:award(user, 'score', 1, { scope = 'world' })
-    world:award(user, 'score', 1.5)
-    world:award(nil, 'score', 1)
-    world:award(user, 'score', 1, { scop = 'world' }))")
+    world:award(user, 'score', 1, { scope = 'world' }))")
                                          .call());
   const std::vector<UserId> ada{"ada"};
   CHECK(outcome.step->events ==
         std::vector<game::Event>{{"moved", Map{{"x", 1}}}, {"one", {}, ada}, {"many", 3, ada}});
   CHECK(outcome.awards == std::vector<game::Award>{{"ada", "score", -3, "global"},
                                                    {"ada", "score", 1, "world", "w"}});
-  CHECK(outcome.warnings.size() == 3);
 
   for (const char* body :
-       {"world:emit('e', print)", "world:emit(1)", "world:emit('e', 1, { 2 })",
+       {"world:award(user, 'score', 101 / 2)", "world:award(nil, 'score', 1)",
+        "world:award(user, 'score', 1, { scop = 'world' })", "world:emit('e', print)", "world:emit(1)", "world:emit('e', 1, { 2 })",
         "world:wake_at('soon', 'w')", "world:wake_at(0/0, 'w')", "world:wake_at(1, '')",
         "while true do pcall(world.emit, world, 'e') end"}) {
     CHECK_THAT(error_of(Script::of(body).call()).message, Catch::StartsWith("g.lua:2: "));
@@ -196,7 +193,7 @@ TEST_CASE("in the builder example blocks stay and inventories travel") {
 
 TEST_CASE("the builder example's hooks run beside the world where there are no chunks") {
   auto facts = std::make_shared<const game::WorldFacts>(game::WorldFacts{.id = "w"});
-  game::SocialHost host([&] { return facts; }, {}, patient_limits, 1);
+  game::SocialHost host([&] { return facts; }, {}, patient_limits);
   const BuilderWorld world;
   const game::SocialRules& rules = world.builder->social();
   const auto say = [&](const char* body) {

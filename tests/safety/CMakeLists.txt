@@ -1,0 +1,1 @@
+tenure_test(safety_tests LINK tenure_cluster_checks)
