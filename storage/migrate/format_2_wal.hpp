@@ -15,7 +15,7 @@ struct WalOutline {
   bool ends_whole = false;
 };
 
-// It checks no checksum.
+// Past damage, it goes on at the next fragment whose checksum holds.
 WalOutline outline_of_wal(std::string_view file);
 
 }  // namespace tenure::storage

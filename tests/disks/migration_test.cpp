@@ -153,8 +153,9 @@ TEST_CASE("a damaged store of format 2 is refused and left as it is") {
 
 TEST_CASE("a format 2 store whose log is damaged before its end is refused and left as it is") {
   using enum Harm::Kind;
-  require_old_store_refused(
-      GENERATE(Harm{flip_bit, "000015.log", 2000}, Harm{remove, "000015.log"}));
+  require_old_store_refused(GENERATE(Harm{flip_bit, "000015.log", 2000},
+                                     Harm{flip_bit, "000015.log", 6, 3},
+                                     Harm{zero_page, "000015.log", 0}, Harm{remove, "000015.log"}));
 }
 
 }  // namespace tenure::testing
