@@ -1,11 +1,10 @@
 #include "cli/replace_actors.hpp"
 
-#include "actors/profile/profile.hpp"
 #include "actors/runtime/base_row.hpp"
 #include "actors/runtime/clocks.hpp"
 #include "actors/runtime/disposal.hpp"
+#include "actors/runtime/journal.hpp"
 #include "actors/world/tombstone.hpp"
-#include "game/profile.hpp"
 #include "storage/disk_writer.hpp"
 #include "wire/record.hpp"
 
@@ -14,34 +13,6 @@ namespace {
 
 using actors::Table;
 using storage::Write;
-
-ShardId shard_in(const storage::Database& store, std::string_view actor) {
-  return actors::shard_of(actors::ActorId::from_key(actor).partition, store.identity().shards);
-}
-
-// Its default if the row is not there.
-template <class T>
-T row_among(const std::vector<storage::StateRow>& rows, const std::string& name) {
-  for (const storage::StateRow& row : rows) {
-    if (storage::split_state_key(row.key).value().row != name) continue;
-    const Result<std::string_view> value = actors::unseal(name, row.value);
-    const Result<T> read = value ? unpack<T>(*value) : value.error();
-    if (!read) throw storage::Damage(read.error().message);
-    return *read;
-  }
-  return {};
-}
-
-std::string profile_row() {
-  return actors::row_in(Table::snapshot, actors::profile_state_row);
-}
-
-game::Profile::State stored_profile(const storage::Database& store, const storage::ActorKey& key) {
-  const std::optional<std::string> value = store.get(shard_in(store, key), key, profile_row());
-  if (!value) return {};
-  return row_among<game::Profile::State>({{storage::state_key(key) + profile_row(), *value}},
-                                         profile_row());
-}
 
 storage::Commit replacement(const storage::ActorKey& actor,
                             const std::vector<storage::StateRow>& rows) {
@@ -57,7 +28,7 @@ storage::Commit replacement(const storage::ActorKey& actor,
       commit.writes.push_back({Write::Kind::put, std::string(key.row), row.value});
     }
   }
-  auto base = row_among<actors::BaseRow>(rows, actors::row_in(Table::base, ""));
+  auto base = record_in<actors::BaseRow>(row_among(rows, actors::row_in(Table::base, "")));
   base.skip_letters(actors::wall_now());
   actors::RowWrites renewed;
   renewed.set(Table::base, "", pack(base));
@@ -80,23 +51,37 @@ storage::Commit emptying(const storage::Database& store, const storage::ActorKey
                               actors::wall_now());
 }
 
-// A world that does not know of a loan never returns it, and the player could not play again.
-std::optional<storage::Commit> undone_loan(const storage::Database& store,
-                                           const storage::ActorKey& profile,
-                                           const std::vector<storage::StateRow>& earlier) {
-  const game::Profile::State now = stored_profile(store, profile);
-  const auto then = row_among<game::Profile::State>(earlier, profile_row());
-  if (then.loan == now.loan && then.lent_to == now.lent_to) return std::nullopt;
-  game::Profile::State returned;
-  returned.data = then.data;
-  returned.loan = now.loan;
-  actors::RowWrites rows;
-  rows.set(Table::snapshot, actors::profile_state_row, pack(returned));
-  const std::optional<Seq> seq = store.seq_of(shard_in(store, profile), profile);
-  return storage::Commit{profile, {}, seq, seq, rows.take()};
+// Its steps from the last snapshot on are all that a world needs of its log.
+bool is_only_history(const storage::Database& store, const storage::StateKey& lost,
+                     std::string_view end) try {
+  if (!lost.actor.starts_with(static_cast<char>(actors::ActorKind::world))) return false;
+  const actors::Rows rows(store, shard_in(store, lost.actor), storage::ActorKey(lost.actor));
+  const std::string history = actors::row_in(Table::history, "");
+  const std::string needed =
+      actors::row_in(Table::log, actors::numbered(actors::Journal::first_unfolded(rows).value));
+  // The end of a range is just after its last row.
+  return (lost.row.starts_with(history) && end.starts_with(history)) ||
+         (lost.row.starts_with(static_cast<char>(Table::log)) && end <= needed);
+} catch (const storage::Damage&) {
+  return false;
 }
 
 }  // namespace
+
+ShardId shard_in(const storage::Database& store, std::string_view actor) {
+  return actors::shard_of(actors::ActorId::from_key(actor).partition, store.identity().shards);
+}
+
+std::optional<std::string_view> row_among(const std::vector<storage::StateRow>& rows,
+                                          const std::string& name) {
+  for (const storage::StateRow& row : rows) {
+    const storage::StateKey key = storage::split_state_key(row.key).value();
+    if (key.row == name && key.actor != storage::alarm_index) {
+      return or_damage(actors::unseal(name, row.value));
+    }
+  }
+  return std::nullopt;
+}
 
 void apply_log(storage::Database& store) {
   std::vector<replication::DiskTask> tasks;
@@ -107,45 +92,31 @@ void apply_log(storage::Database& store) {
   storage::DiskWriter(store).run(tasks);
 }
 
-std::set<storage::ActorKey> damaged_actors(const storage::Database& store) {
-  std::set<storage::ActorKey> damaged;
+DamagedActors damaged_actors(const storage::Database& store) {
+  DamagedActors damaged;
+  const auto note = [&](std::string_view key, std::string_view end, storage::StateRow::Lost lost) {
+    if (lost == storage::StateRow::Lost::actors) damaged.unusable.emplace(storage::alarm_index);
+    if (lost != storage::StateRow::Lost::rows) return true;
+    const storage::StateKey parts = storage::split_state_key(key).value();
+    (is_only_history(store, parts, end) ? damaged.in_history : damaged.unusable)
+        .emplace(parts.actor);
+    return true;
+  };
   for (ShardId shard; shard.value < store.identity().shards; shard = shard.next()) {
-    storage::check_shard(store.state().version()->uncached_view(shard), store.findings(),
-                         [](std::size_t /*bytes*/) { return true; });
+    store.state().version()->uncached_view(shard).walk("", note);
   }
-  for (auto& [shard, actors] : store.findings().all()) damaged.merge(actors);
   return damaged;
 }
 
-std::set<storage::ActorKey> profiles_lent_to(const storage::Database& store,
-                                             const std::set<std::string>& worlds) {
-  std::set<storage::ActorKey> lent;
-  const std::string profiles(1, static_cast<char>(actors::ActorKind::profile));
-  for (ShardId shard; !worlds.empty() && shard.value < store.identity().shards;
-       shard = shard.next()) {
-    for (const storage::ActorKey& key : store.actors_with_prefix(shard, profiles)) {
-      try {
-        if (worlds.contains(stored_profile(store, key).lent_to.value_or(""))) lent.insert(key);
-      } catch (const storage::Damage&) {
-        continue;
-      }
-    }
-  }
-  return lent;
-}
-
 void replace_actors(storage::Database& store, const Replacements& actors,
-                    const Replacements& lent) {
+                    std::vector<storage::Commit> then) {
   std::map<ShardId, std::vector<storage::Commit>> commits;
   for (const auto& [actor, rows] : actors) {
     commits[shard_in(store, actor)].push_back(rows.empty() ? emptying(store, actor)
                                                            : replacement(actor, rows));
   }
-  for (const auto& [profile, rows] : lent) {
-    if (actors.contains(profile)) continue;
-    if (auto commit = undone_loan(store, profile, rows)) {
-      commits[shard_in(store, profile)].push_back(*std::move(commit));
-    }
+  for (storage::Commit& commit : then) {
+    commits[shard_in(store, commit.actor)].push_back(std::move(commit));
   }
   std::vector<replication::DiskTask> tasks;
   for (auto& [shard, own] : commits) {

@@ -5,70 +5,83 @@
 #include "actors/addresses.hpp"
 #include "actors/runtime/actor_name.hpp"
 #include "actors/world/tombstone.hpp"
-#include "cli/replace_actors.hpp"
+#include "cli/settle_loans.hpp"
 #include "cli/store_tools.hpp"
 
 namespace tenure::cli {
 namespace {
 
-// What is taken from the backup. It starts with the actors that the store has.
-class Selection {
- public:
-  Selection(const storage::Database& store, const RestoreChoice& choice,
-            const std::set<storage::ActorKey>& damaged)
-      : named_(choice.worlds.begin(), choice.worlds.end()) {
-    std::set<std::string> worlds = named_;
-    for (const storage::ActorKey& key : damaged) {
-      actors[key];
-      const auto actor = actors::ActorId::from_key(key);
-      if (actor.kind == actors::ActorKind::world) worlds.insert(actor.partition);
-    }
-    for (const std::string& world : named_) {
-      const ShardId shard = actors::shard_of(world, store.identity().shards);
-      for (const storage::ActorKey& key : store.actors_with_prefix(shard, "")) {
-        if (is_named(key)) actors[key];
+using Wanted = std::function<bool(const storage::ActorKey&)>;
+
+// Throws if one of those that are wanted is damaged in the backup.
+Replacements rows_in_backup(storage::BackupReader& reader, const Wanted& is_wanted) {
+  Replacements found;
+  storage::ActorKey last;
+  bool wants_last = false;
+  const auto take = [&](std::vector<storage::StateRow> rows) {
+    for (storage::StateRow& row : rows) {
+      const std::string_view key = storage::split_state_key(row.key).value().subject();
+      if (key != last) wants_last = is_wanted(last = key);
+      if (!wants_last) continue;
+      if (row.lost != storage::StateRow::Lost::nothing) {
+        throw std::runtime_error(actors::describe_actor(key) + " is damaged in " + reader.name() +
+                                 " too; use an older backup");
       }
+      found[last].push_back(std::move(row));
     }
-    for (const storage::ActorKey& key : profiles_lent_to(store, worlds)) lent[key];
-  }
+  };
+  const auto read = read_backup(reader, "Reading", take);
+  if (!read) throw std::runtime_error(read.error().message);
+  return found;
+}
 
-  void take(storage::StateRow row) {
-    const storage::ActorKey key(storage::split_state_key(row.key).value().subject());
-    Replacements& into = is_named(key) || actors.contains(key) ? actors : lent;
-    if (&into == &lent && !lent.contains(key)) return;
-    if (row.lost != storage::StateRow::Lost::nothing) {
-      if (&into == &actors) unusable_ = key;
-      return;
+bool belongs_to(const std::set<std::string>& worlds, const storage::ActorKey& key) {
+  const auto actor = actors::ActorId::from_key(key);
+  return worlds.contains(actor.partition) &&
+         (actor.kind == actors::ActorKind::world || actors::lives_beside_world(actor));
+}
+
+// Even a deleted actor leaves its counters, so only damage takes all of one. A queue and a lane may
+// have nothing to count.
+bool has_vanished(const storage::Database& store, const storage::ActorKey& key) {
+  const actors::ActorKind kind = actors::ActorId::from_key(key).kind;
+  return kind != actors::ActorKind::queue && kind != actors::ActorKind::presence &&
+         store.state().version()->view(shard_in(store, key)).header(key).empty();
+}
+
+Result<Replacements> choose(const storage::Database& store, storage::BackupReader& reader,
+                            const RestoreChoice& choice, std::set<storage::ActorKey> keys) {
+  const std::set<std::string> worlds(choice.worlds.begin(), choice.worlds.end());
+  for (const std::string& world : worlds) {
+    const ShardId shard = actors::shard_of(world, store.identity().shards);
+    for (const storage::ActorKey& key : store.actors_with_prefix(shard, "")) {
+      if (belongs_to(worlds, key)) keys.insert(key);
     }
-    into[key].push_back(std::move(row));
   }
+  Replacements chosen = rows_in_backup(reader, [&](const storage::ActorKey& key) {
+    return keys.contains(key) || belongs_to(worlds, key) ||
+           (choice.damaged && has_vanished(store, key));
+  });
+  for (const std::string& world : worlds) {
+    if (chosen.contains(actors::world_actor(world).key())) continue;
+    return Error{Code::world_not_found, reader.name() + " has no world " + quote(world)};
+  }
+  for (const storage::ActorKey& key : keys) chosen[key];
+  return chosen;
+}
 
-  Status check(const std::string& backup) const {
-    if (unusable_) {
-      return Error{Code::corrupt, actors::describe_actor(*unusable_) + " is damaged in " + backup +
-                                      " too; use an older backup"};
+BackupRows rereading(const std::filesystem::path& file) {
+  return [file](const std::set<storage::ActorKey>& wanted) {
+    if (file == "-") {
+      throw std::runtime_error(
+          "the players of those worlds need the backup read again; give a file");
     }
-    for (const std::string& world : named_) {
-      const auto found = actors.find(actors::world_actor(world).key());
-      if (found != actors.end() && !found->second.empty()) continue;
-      return Error{Code::world_not_found, backup + " has no world " + quote(world)};
-    }
-    return {};
-  }
-
-  Replacements actors;
-  Replacements lent;
-
- private:
-  bool is_named(const storage::ActorKey& key) const {
-    const auto actor = actors::ActorId::from_key(key);
-    return named_.contains(actor.partition) &&
-           (actor.kind == actors::ActorKind::world || actors::lives_beside_world(actor));
-  }
-
-  std::set<std::string> named_;
-  std::optional<storage::ActorKey> unusable_;
-};
+    Result<storage::BackupReader> reader = storage::BackupReader::open(file);
+    if (!reader) throw std::runtime_error(reader.error().message);
+    return rows_in_backup(*reader,
+                          [&](const storage::ActorKey& key) { return wanted.contains(key); });
+  };
+}
 
 }  // namespace
 
@@ -89,26 +102,26 @@ Status restore_worlds(const StoppedCluster& cluster, const std::filesystem::path
   const auto store = cluster.open_store(node, node.data / "store");
   if (!store) return store.error();
   apply_log(**store);
-  const std::set<storage::ActorKey> damaged =
-      choice.damaged ? damaged_actors(**store) : std::set<storage::ActorKey>();
-  if (damaged.contains(storage::ActorKey(storage::alarm_index))) {
+  const DamagedActors damaged = choice.damaged ? damaged_actors(**store) : DamagedActors();
+  if (damaged.unusable.contains(storage::ActorKey(storage::alarm_index))) {
     return Error{Code::corrupt, "a shard's index is damaged; run `tenure salvage` first"};
   }
-  Selection selection(**store, choice, damaged);
-  const Result<std::set<storage::ActorKey>> read =
-      read_backup(*reader, "Reading", [&](std::vector<storage::StateRow> rows) {
-        for (storage::StateRow& row : rows) selection.take(std::move(row));
-      });
-  if (!read) return read.error();
-  if (Status usable = selection.check(reader->name()); !usable) return usable;
-  replace_actors(**store, selection.actors, selection.lent);
-  for (const auto& [key, rows] : selection.actors) {
+  const Result<Replacements> chosen = choose(**store, *reader, choice, damaged.unusable);
+  if (!chosen) return chosen.error();
+  replace_actors(**store, *chosen, settle_loans(**store, *chosen, rereading(file)));
+  for (const storage::ActorKey& key : damaged.in_history) {
+    if (chosen->contains(key)) continue;
+    std::cout << "Left " << actors::describe_actor(key)
+              << " as it is: only its history is damaged. --world would take it back.\n";
+  }
+  for (const auto& [key, rows] : *chosen) {
     std::cout << (rows.empty() ? "Emptied " : "Restored ") << actors::describe_actor(key)
               << (rows.empty() ? ", which the backup does not have"
                                : " as of " + utc_time(reader->header().taken_at))
               << ".\n";
   }
-  std::cout << (selection.actors.empty() ? "Nothing is damaged.\n" : "Start the node.\n");
+  std::cout << (chosen->empty() && damaged.in_history.empty() ? "Nothing is damaged.\n"
+                                                              : "Start the node.\n");
   return {};
 }
 

@@ -3,6 +3,7 @@
 
 #include "actors/runtime/actor_name.hpp"
 #include "cli/replace_actors.hpp"
+#include "cli/settle_loans.hpp"
 #include "cli/store_commands.hpp"
 #include "cluster-config/config.hpp"
 #include "storage/salvage.hpp"
@@ -38,7 +39,7 @@ std::string seq_words(const std::optional<Seq>& seq) {
   return seq ? "step " + std::to_string(seq->value) : "before its first step";
 }
 
-void print_salvage(const storage::SalvageReport& report) {
+void print_salvage(const storage::SalvageReport& report, bool is_single) {
   if (!report.refusal.empty()) std::cout << "The store does not open: " << report.refusal << ".\n";
   std::cout << report.whole_actors << " worlds and other actors can be kept.\n";
   for (const ShardId shard : report.mended_shards) {
@@ -65,23 +66,26 @@ void print_salvage(const storage::SalvageReport& report) {
     std::cout << "  " << actors::describe_actor(actor) << " is damaged\n";
   }
   for (const ShardId shard : report.unproven_shards) {
+    std::cout
+        << "  shard " << shard.value
+        << (is_single
+                ? " has lost its directory: some of its actors may be missing or out of date\n"
+                : " has lost its directory, and is left for another node to supply\n");
+  }
+  for (const ShardId shard : report.emptied_shards) {
     std::cout << "  shard " << shard.value
-              << " has lost its directory: some of its actors may be missing or out of date\n";
+              << " has lost all that its last restore or refill gave it\n";
   }
 }
 
 void drop_actors(storage::Database& store, const std::set<storage::ActorKey>& damaged) {
   Replacements emptied;
-  Replacements lent;
-  std::set<std::string> worlds;
-  for (const storage::ActorKey& key : damaged) {
-    emptied[key];
-    const auto actor = actors::ActorId::from_key(key);
-    if (actor.kind == actors::ActorKind::world) worlds.insert(actor.partition);
-  }
+  for (const storage::ActorKey& key : damaged) emptied[key];
   apply_log(store);
-  for (const storage::ActorKey& key : profiles_lent_to(store, worlds)) lent[key];
-  replace_actors(store, emptied, lent);
+  const auto no_backup = [](const std::set<storage::ActorKey>& /*wanted*/) {
+    return Replacements();
+  };
+  replace_actors(store, emptied, settle_loans(store, emptied, no_backup));
 }
 
 Status salvage_store(std::shared_ptr<storage::StoreFolder> folder, const SalvageOptions& options) {
@@ -96,7 +100,7 @@ Status salvage_store(std::shared_ptr<storage::StoreFolder> folder, const Salvage
   if (options.drop_damaged && !is_single) {
     return Error{Code::bad_request, "--drop-damaged is for a single node"};
   }
-  print_salvage(report);
+  print_salvage(report, is_single);
   if (!options.keep) {
     std::cout << "Nothing was changed. To keep what can be kept, run this again with --keep.\n";
     return {};
@@ -109,6 +113,9 @@ Status salvage_store(std::shared_ptr<storage::StoreFolder> folder, const Salvage
     std::cout << (options.drop_damaged ? "What was damaged is emptied.\n"
                                        : "What is damaged stays so, until it is deleted or taken "
                                          "from a backup with `tenure restore --damaged`.\n");
+  }
+  if (!report.unproven_shards.empty() && is_single) {
+    std::cout << "`tenure restore --damaged` also takes whatever is missing from a backup.\n";
   }
   std::cout << (is_single ? "Start the node.\n"
                           : "Start the node. If the cluster has no other copy, run `tenure "

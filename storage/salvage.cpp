@@ -1,6 +1,5 @@
 #include "storage/salvage.hpp"
 
-#include "storage/disk_writer.hpp"
 #include "storage/state/census.hpp"
 #include "wire/random.hpp"
 #include "wire/record.hpp"
@@ -142,9 +141,20 @@ void Salvage::review(ShardId shard) {
     return true;
   });
   const LogRemnants::Shard& rest = log_->shard(shard);
+  if (rest.is_replaced) report_.emptied_shards.insert(shard);
   for (const replication::Entry& entry : rest.entries) {
     if (!entry.payload) continue;
     const Commit commit = *unpack<Commit>(*entry.payload);
+    // With no seq, nothing tells a new actor from one that was not found.
+    const auto stored = seqs.find(commit.actor);
+    const bool follows =
+        stored != seqs.end()
+            ? stored->second == commit.expected
+            : !commit.expected && (commit.seq || !report_.unproven_shards.contains(shard));
+    if (!follows && !commit.resets()) {
+      orphans_[shard].insert(commit.actor);
+      report_.damaged.insert(commit.actor);
+    }
     seqs[commit.actor] = commit.seq;
     if (commit.resets()) report_.damaged.erase(commit.actor);
   }
@@ -154,6 +164,29 @@ void Salvage::review(ShardId shard) {
   }
   const replication::Index last = state_->view(shard).root->applied.index + rest.entries.size();
   report_.lost_entries += rest.known_last - std::min(last, rest.known_last);
+}
+
+void Salvage::fill(DiskWriter& writer, ShardId shard) {
+  const LogRemnants::Shard& rest = log_->shard(shard);
+  const replication::Position applied = state_->view(shard).root->applied;
+  const Epoch fence = std::max(rest.fence, applied.epoch);
+  // Its position would vouch for actors that it may lack, and outrank another node's whole copy.
+  if (!identity().single_node &&
+      (report_.unproven_shards.contains(shard) || report_.emptied_shards.contains(shard) ||
+       state_->view(shard).root->partial)) {
+    writer.run({{0, shard, replication::SetFence{fence}},
+                {0, shard, replication::Erase{.partial = true}}});
+    return;
+  }
+  ShardFiller filler(writer, shard);
+  walk(shard, [&](std::string_view key, std::string_view value, StateRow::Lost lost) {
+    filler.add({std::string(key), std::string(value), lost});
+    return true;
+  });
+  for (const ActorKey& actor : orphans_[shard]) {
+    filler.add({state_key(actor), std::string(end_of_rows), StateRow::Lost::rows});
+  }
+  filler.finish(fence, applied, rest.entries);
 }
 
 Path Salvage::keep(const std::function<void(Database&)>& finish) {
@@ -168,14 +201,7 @@ Path Salvage::keep(const std::function<void(Database&)>& finish) {
   Database::make(*folder, options, renewed, [&](Database& store) {
     DiskWriter writer(store);
     for (ShardId shard; shard.value < renewed.shards; shard = shard.next()) {
-      ShardFiller filler(writer, shard);
-      walk(shard, [&](std::string_view key, std::string_view value, StateRow::Lost lost) {
-        filler.add({std::string(key), std::string(value), lost});
-        return true;
-      });
-      const LogRemnants::Shard& rest = log_->shard(shard);
-      const replication::Position applied = state_->view(shard).root->applied;
-      filler.finish(std::max(rest.fence, applied.epoch), applied, rest.entries);
+      fill(writer, shard);
     }
     finish(store);
   });

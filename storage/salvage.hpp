@@ -2,7 +2,7 @@
 // one thread, blocks, and throws std::runtime_error.
 #pragma once
 
-#include "storage/database.hpp"
+#include "storage/disk_writer.hpp"
 #include "storage/log/remnants.hpp"
 
 namespace tenure::storage {
@@ -20,11 +20,14 @@ struct SalvageReport {
   bool has_unknown_losses = false;
   // Their directories are damaged, and nothing shows that all their actors were found.
   std::set<ShardId> unproven_shards;
+  // A restore or a refill filled them, and the state that it made is unreadable.
+  std::set<ShardId> emptied_shards;
   // Their indexes are damaged, and are made again with no loss.
   std::set<ShardId> mended_shards;
 
   bool loses_nothing() const {
-    return damaged.empty() && lost_entries == 0 && !has_unknown_losses && unproven_shards.empty();
+    return damaged.empty() && lost_entries == 0 && !has_unknown_losses && unproven_shards.empty() &&
+           emptied_shards.empty();
   }
   bool is_whole() const { return refusal.empty() && loses_nothing() && mended_shards.empty(); }
 };
@@ -49,6 +52,7 @@ class Salvage {
  private:
   void open_state();
   void review(ShardId shard);
+  void fill(DiskWriter& writer, ShardId shard);
   void walk(ShardId shard, const StateVisitor& visit);
   Path scratch() const { return Path(folder_->path()) += ".scratch"; }
 
@@ -59,6 +63,8 @@ class Salvage {
   std::optional<Version> state_;
   std::optional<LogRemnants> log_;
   SalvageReport report_;
+  // The log has commits of these, and the state lacks what they follow.
+  std::map<ShardId, std::set<ActorKey>> orphans_;
 };
 
 }  // namespace tenure::storage

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <array>
+#include <bit>
 #include <fstream>
 
 #include "storage/layout.hpp"
@@ -53,10 +54,19 @@ std::string bytes_if_readable(const Path& file) try {
   return "";
 }
 
+// FORMAT has no checksum, and NODE has.
+bool is_flipped_format(const Path& folder, std::uint64_t version) try {
+  return std::has_single_bit(version ^ format_version) &&
+         StoreFolder::read_node(folder).format == format_version;
+} catch (const Damage&) {
+  return false;
+}
+
 }  // namespace
 
 Result<std::shared_ptr<StoreFolder>> StoreFolder::lock(const Path& folder) {
-  if (const std::optional<std::uint64_t> version = read_format(folder); version > format_version) {
+  const std::optional<std::uint64_t> version = read_format(folder);
+  if (version > format_version && !is_flipped_format(folder, *version)) {
     return Error{Code::corrupt, folder.string() + " has format " + std::to_string(*version) +
                                     ", and this build reads formats up to " +
                                     std::to_string(format_version) + "; use a newer tenure"};

@@ -80,8 +80,8 @@ void LogRemnants::take(const LogItem& item, std::uint64_t record) {
     kept.known_last = std::max(kept.known_last, summary->last);
     close_hole(shard, summary->last);
   } else if (item.change != 0 && !std::holds_alternative<LogItem::Applied>(item.what)) {
-    shard.is_replaced = item.change > shard.root->changes;
-    if (shard.is_replaced) return;
+    kept.is_replaced = item.change > shard.root->changes;
+    if (kept.is_replaced) return;
     kept.entries.clear();
     shard.records.clear();
   }
@@ -93,7 +93,7 @@ void LogRemnants::take(Reading& shard, const LogItem::Entry& entry, std::uint64_
   kept.fence = std::max(kept.fence, epoch);
   kept.known_last = std::max(kept.known_last, index);
   close_hole(shard, index - 1);
-  if (shard.is_replaced || index > shard.last() + 1) return drop(entry.payload.value_or(""));
+  if (kept.is_replaced || index > shard.last() + 1) return drop(entry.payload.value_or(""));
   const Index applied = shard.root->applied.index;
   kept.entries.resize(std::max(index - 1, applied) - applied);
   shard.records.resize(kept.entries.size());

@@ -17,6 +17,8 @@ class LogRemnants {
     std::vector<replication::Entry> entries;
     // The highest entry that the log is known to have had.
     replication::Index known_last = 0;
+    // A snapshot that the state lacks has replaced it, so later entries do not follow.
+    bool is_replaced = false;
   };
 
   // Reads every record that is whole, and changes nothing. `roots` has no null.
@@ -36,8 +38,6 @@ class LogRemnants {
     std::shared_ptr<const ShardRoot> root;
     // The first hole that has not been shown to hold nothing of use to this shard.
     std::optional<std::uint64_t> hole;
-    // A snapshot that the state lacks has replaced it, so later entries do not follow.
-    bool is_replaced = false;
 
     replication::Index last() const { return root->applied.index + kept.entries.size(); }
   };

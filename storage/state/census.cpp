@@ -1,24 +1,65 @@
 #include "storage/state/census.hpp"
 
+#include <boost/multiprecision/cpp_int.hpp>
+
 #include "storage/state/shard_editor.hpp"
 
 namespace tenure::storage {
 namespace {
 
-// A seek that meets a damaged block cannot say what follows it, so the search ends there.
+// Keys as numbers. Two that differ only beyond this many bytes count as one.
+constexpr std::size_t key_number_bytes = 320;
+using KeyNumber = boost::multiprecision::cpp_int;
+
+KeyNumber number_of_key(std::string key) {
+  key.resize(key_number_bytes);
+  KeyNumber number;
+  for (const char byte : key) number = number * 256 + static_cast<unsigned char>(byte);
+  return number;
+}
+
+std::string key_of_number(const KeyNumber& number) {
+  std::string key;
+  export_bits(number, std::back_inserter(key), 8);
+  return key.erase(key.find_last_not_of('\0') + 1);
+}
+
+// A seek that lands in a damaged block cannot say where that ends. So this seeks further and
+// further ahead until one succeeds, and then halves the gap.
+std::optional<std::string> first_readable_key(const RocksSnapshot& pages, const KeyRange& range) {
+  std::optional<std::string> found;
+  const auto can_seek = [&](const std::string& key) {
+    try {
+      found = key < range.end ? pages.first_key({key, range.end}) : std::nullopt;
+      return true;
+    } catch (const Damage&) {
+      return false;
+    }
+  };
+  if (can_seek(range.first)) return found;
+  const KeyNumber end = number_of_key(range.end) + 1;
+  KeyNumber bad = number_of_key(range.first);
+  KeyNumber good = bad + 1;
+  for (KeyNumber stride = 2; !can_seek(key_of_number(good)); stride *= 2) {
+    bad = good;
+    good = std::min<KeyNumber>(end, bad + stride);
+  }
+  while (good - bad > 1) {
+    const KeyNumber middle = (bad + good) / 2;
+    (can_seek(key_of_number(middle)) ? good : bad) = middle;
+  }
+  return found;
+}
+
 void find_headers(const Version& version, ShardId shard, const KeyRange& range, Census& census) {
   const ShardView view = version.view(shard);
   const std::string start = page_keys::shard(shard);
   KeyRange rest{start + std::max(range.first, page_keys::end_of(state_key(alarm_index))),
                 start + range.end};
   const auto next_actor = [&]() -> std::optional<ActorKey> {
-    try {
-      const std::string key = version.pages().first_key(rest).value_or(start);
-      const auto parts = split_state_key(std::string_view(key).substr(start.size()));
-      return parts ? std::optional<ActorKey>(parts->actor) : std::nullopt;
-    } catch (const Damage&) {
-      return std::nullopt;
-    }
+    const std::string key = first_readable_key(version.pages(), rest).value_or(start);
+    const auto parts = split_state_key(std::string_view(key).substr(start.size()));
+    return parts ? std::optional<ActorKey>(parts->actor) : std::nullopt;
   };
   while (const std::optional<ActorKey> actor = next_actor()) {
     try {

@@ -188,7 +188,9 @@ TEST_CASE("awards have a scope and a malformed one fails the call") {
                                              {"ada", "kills", 1, "profile"}});
   for (const Award& bad : {Award{"", "kills"}, Award{"ada", ""}, Award{"ada", "kills", 1, "galaxy"},
                            Award{"ada", "kills", 1, "global", "w"}}) {
-    const auto give = [&](World& world) { world.award(bad.user, bad.stat, 1, {bad.scope, bad.world}); };
+    const auto give = [&](World& world) {
+      world.award(bad.user, bad.stat, 1, {bad.scope, bad.world});
+    };
     CHECK(error_of(stage.run(give)).code == Code::script_error);
   }
   const auto flood = [](World& world) {

@@ -17,7 +17,8 @@ std::vector<std::uint64_t> key_stream_by_openssl(const std::string& key, std::si
   int written = 0;
   REQUIRE(EVP_EncryptInit(cipher.get(), EVP_chacha20(),
                           reinterpret_cast<const unsigned char*>(key.data()), start.data()) == 1);
-  REQUIRE(EVP_EncryptUpdate(cipher.get(), bytes, &written, bytes, static_cast<int>(8 * draws)) == 1);
+  REQUIRE(EVP_EncryptUpdate(cipher.get(), bytes, &written, bytes, static_cast<int>(8 * draws)) ==
+          1);
   return stream;
 }
 

@@ -101,7 +101,8 @@ TEST_CASE("a match starts only with players who are there") {
   sit("ada");
   sit("gone");
   players.erase("gone");
-  wait_until("the seat is free", [&] { return scene.inspect("w")["members"] == json(R"(["ada"])"); });
+  wait_until("the seat is free",
+             [&] { return scene.inspect("w")["members"] == json(R"(["ada"])"); });
   sit("bob");
   sit("cat");
   CHECK(scene.inspect("w")["public"]["match"]["seats"] == json(R"(["ada", "bob", "cat"])"));

@@ -77,7 +77,8 @@ TEST_CASE("lots past the receiver's limit of wakes come back") {
   scene.create("purse", "town");
   scene.create("purse", "auction");
   for (int i = 0; i < 11; ++i) {
-    must(scene.run("town", "send", fields(R"({"to":"auction","name":"lot","gold":1,"times":100})")));
+    must(
+        scene.run("town", "send", fields(R"({"to":"auction","name":"lot","gold":1,"times":100})")));
   }
   wait_until("the lots are somewhere",
              [&] { return gold_in(scene, "town") + gold_in(scene, "auction") == 2000; });
@@ -100,16 +101,19 @@ TEST_CASE("a message that its sender does not take back waits to be retried or d
   CHECK(failures[0]["kind"] == "message");
   CHECK(failures[0]["name"] == "gift");
   CHECK(failures[0]["data"]["gold"] == 30);
-  CHECK_THAT(failures[0]["error"].as<std::string>(), Contains("later") && Contains("on_undelivered"));
+  CHECK_THAT(failures[0]["error"].as<std::string>(),
+             Contains("later") && Contains("on_undelivered"));
   CHECK_THAT(failures[1]["traceback"].as<std::string>(), Contains("purse.lua:1 in deep"));
   CHECK(scene.failures({{"world", "town"}}) == Array(1, failures[1]));
   CHECK_THAT(output_of(with_config(scene.cluster, {"failures"})), Contains("\"never\""));
   CHECK(error_of(scene.as("ada", "admin.failures", {})).code == Code::forbidden);
 
   scene.create("purse", "later");
-  output_of(with_config(scene.cluster, {"failures", "--retry", failures[0]["id"].as<std::string>()}));
+  output_of(
+      with_config(scene.cluster, {"failures", "--retry", failures[0]["id"].as<std::string>()}));
   wait_until("the gift has come", [&] { return gold_in(scene, "later") == 1030; });
-  CHECK(error_of(scene.admin("admin.retry", {{"id", failures[0]["id"]}})).code == Code::bad_request);
+  CHECK(error_of(scene.admin("admin.retry", {{"id", failures[0]["id"]}})).code ==
+        Code::bad_request);
   must(scene.admin("admin.discard", {{"id", failures[1]["id"]}}));
   CHECK(scene.failures().empty());
   for (const char* id : {"", "town", "/1", "town/-1", "town/1x", "town/99999999999999999999"}) {
@@ -131,7 +135,8 @@ TEST_CASE("a wake or a leave that fails waits and can be retried after a deploy"
   CHECK(failures[1]["name"] == "eve");
   CHECK(failures[1]["times"] == 3);
 
-  CHECK(error_of(scene.admin("admin.retry", {{"id", failures[0]["id"]}})).code == Code::script_error);
+  CHECK(error_of(scene.admin("admin.retry", {{"id", failures[0]["id"]}})).code ==
+        Code::script_error);
   CHECK(scene.failures() == failures);
   must(scene.deploy(edited(purse_game, R"(error("the hook is broken"))", "")));
   for (const Value& failure : failures) {
@@ -167,7 +172,8 @@ TEST_CASE("a world with too many failures is refused more sends and still serves
 TEST_CASE("each script failure is counted and the log has a few with their tracebacks") {
   const Scene scene({{"purse", purse_game}});
   scene.create("purse", "town");
-  for (int i = 0; i < 20; ++i) CHECK(error_of(scene.run("town", "throw")).code == Code::script_error);
+  for (int i = 0; i < 20; ++i)
+    CHECK(error_of(scene.run("town", "throw")).code == Code::script_error);
   must(scene.run("town", "send", Map{{"to", "town"}, {"name", "throw"}, {"gold", 1}}));
   wait_until("it is back", [&] { return gold_in(scene, "town") == 1000; });
 
@@ -221,7 +227,8 @@ TEST_CASE("gold is neither made nor lost while messages fail and nodes die") {
       Array now = scene.failures();
       std::int64_t sum = 0;
       for (const Value& failure : now) sum += failure["data"]["gold"].as<std::int64_t>();
-      for (int i = 0; i < worlds; ++i) sum += now.emplace_back(gold_in(scene, named(i))).as<std::int64_t>();
+      for (int i = 0; i < worlds; ++i)
+        sum += now.emplace_back(gold_in(scene, named(i))).as<std::int64_t>();
       return std::exchange(last, now) == now && sum == 1000 * worlds;
     });
   };

@@ -1,4 +1,5 @@
-// A player cannot fill a disk with a world's history, nor push other steps out of it at little cost.
+// A player cannot fill a disk with a world's history, nor push other steps out of it at little
+// cost.
 #include "tests/safety/scene.hpp"
 
 namespace tenure::testing {
@@ -28,14 +29,16 @@ TEST_CASE("a ping is no step and history keeps only the start of a large input")
   open_world(scene.cluster, "w", {"eve"}, "scribble");
   const Map large{{"junk", std::string(900'000, 'x')}};
   const auto send = [&](const char* name) {
-    return must(scene.as("eve", "world.command", {{"world", "w"}, {"command", name}, {"input", large}}));
+    return must(
+        scene.as("eve", "world.command", {{"world", "w"}, {"command", name}, {"input", large}}));
   };
   CHECK(send("engine.ping")["seq"] == 1);
   CHECK(send("nothing")["seq"] == 2);
   const Value steps = must(scene.admin("admin.history", {{"world", "w"}, {"from", 2}}))["steps"];
   REQUIRE(steps.as<Array>().size() == 1);
   CHECK(steps[0]["input"]["bytes"].as<std::int64_t>() > 900'000);
-  CHECK_THAT(steps[0]["input"]["truncated"].as<std::string>(), Catch::StartsWith(R"({"junk":"xxx)"));
+  CHECK_THAT(steps[0]["input"]["truncated"].as<std::string>(),
+             Catch::StartsWith(R"({"junk":"xxx)"));
   CHECK(steps[0]["input"]["truncated"].as<std::string>().size() <= 1024);
 }
 
@@ -52,7 +55,8 @@ TEST_CASE("history is bounded in bytes across restarts") {
   open_world(scene.cluster, "w", {"eve"}, "scribble");
   for (int step = 0; step < 120; ++step) {
     const Map input{{"text", std::string(50'000, static_cast<char>('a' + step % 26))}};
-    must(scene.as("eve", "world.command", {{"world", "w"}, {"command", "write"}, {"input", input}}));
+    must(
+        scene.as("eve", "world.command", {{"world", "w"}, {"command", "write"}, {"input", input}}));
     if (step % 15 != 0) continue;
     scene.cluster.kill_all();
     scene.cluster.start();

@@ -86,14 +86,16 @@ TEST_CASE("players give a new world only the config that its game declares") {
   const Scene scene({{"duel", duel_game}});
   for (const char* op : {"world.create", "world.join", "lobby.quick_match"}) {
     for (const char* config : {R"({"goal": "x"})", R"({"goal": 0})", R"({"gold": 5})"}) {
-      const Error error = error_of(scene.as("eve", op, {{"game", "duel"}, {"config", json(config)}}));
+      const Error error =
+          error_of(scene.as("eve", op, {{"game", "duel"}, {"config", json(config)}}));
       CHECK(error.code == Code::bad_request);
       CHECK_THAT(error.message, Contains("config.go"));
     }
   }
-  CHECK_THAT(error_of(scene.as("eve", "world.create", fields(R"({"game":"bank","config":{"a":1}})")))
-                 .message,
-             Contains("declare"));
+  CHECK_THAT(
+      error_of(scene.as("eve", "world.create", fields(R"({"game":"bank","config":{"a":1}})")))
+          .message,
+      Contains("declare"));
   CHECK(worlds_of(scene, "duel").empty());
 
   const Map asked = fields(R"({"game": "duel", "config": {"goal": 3}, "founder": "somebody"})");
@@ -107,10 +109,11 @@ TEST_CASE("players give a new world only the config that its game declares") {
 }
 
 TEST_CASE("a game whose server makes its worlds owns their ids") {
-  const Scene scene({{"acct", R"(return { id = "acct", create = "server" })"}, {"duel", duel_game}});
+  const Scene scene(
+      {{"acct", R"(return { id = "acct", create = "server" })"}, {"duel", duel_game}});
   for (const char* game : {"acct", "duel"}) {
-    CHECK(error_of(scene.as("eve", "world.create", {{"game", game}, {"world", "acct:newbie"}})).code ==
-          Code::forbidden);
+    CHECK(error_of(scene.as("eve", "world.create", {{"game", game}, {"world", "acct:newbie"}}))
+              .code == Code::forbidden);
   }
   CHECK(error_of(scene.as("eve", "world.join", {{"game", "acct"}})).code == Code::world_not_found);
   must(scene.as("eve", "world.create", {{"game", "duel"}, {"world", "bank:mine"}}));
@@ -125,7 +128,8 @@ TEST_CASE("one user can make only so many worlds and an admin any number") {
   int made = 0;
   while (eve.call("world.create", {{"game", "duel"}}).ok()) REQUIRE(++made < 300);
   CHECK(made >= 200);
-  CHECK(error_of(eve.call("world.create", {{"game", "duel"}, {"key", "k"}})).code == Code::too_fast);
+  CHECK(error_of(eve.call("world.create", {{"game", "duel"}, {"key", "k"}})).code ==
+        Code::too_fast);
   CHECK(error_of(eve.call("world.join", {{"game", "solo"}})).code == Code::too_fast);
   must(eve.call("world.join", {{"game", "duel"}}));
   must(scene.as("ada", "world.join", {{"game", "solo"}}));
@@ -133,9 +137,10 @@ TEST_CASE("one user can make only so many worlds and an admin any number") {
 }
 
 TEST_CASE("a player deletes their profile only if the game agrees") {
-  const Scene scene({{"hero", hero_game},
-                     {"kind", edited(edited(hero_game, R"("hero")", R"("kind")"), "-- on_profile_delete",
-                                     R"(on_profile_delete = function(user, data)
+  const Scene scene(
+      {{"hero", hero_game},
+       {"kind", edited(edited(hero_game, R"("hero")", R"("kind")"), "-- on_profile_delete",
+                       R"(on_profile_delete = function(user, data)
                                           if data.banned then return "banned" end
                                           return user ~= "stuck"
                                         end,)")}});
@@ -182,7 +187,8 @@ TEST_CASE("a game that begins to save players loses none of their data") {
   CHECK_THAT(error_of(scene.deploy(edited(hero_game, "player+chunks", "player"))).message,
              Contains("delete the chunks"));
   const Value hash = must(scene.deploy(hero_game))["hash"];
-  wait_until("the deploy has arrived", [&] { return scene.inspect("town")["meta"]["code"] == hash; });
+  wait_until("the deploy has arrived",
+             [&] { return scene.inspect("town")["meta"]["code"] == hash; });
 
   CHECK(must(scene.join("ada", "hero", "town"))["is_new"] == Value(false));
   must(scene.join("ada", "hero", "farm"));

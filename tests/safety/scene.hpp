@@ -32,7 +32,8 @@ class Scene {
   }
   // By an admin, as nobody.
   Result<Value> run(const std::string& world, const std::string& name, Value input = Map{}) const {
-    return admin("admin.command", {{"world", world}, {"command", name}, {"input", std::move(input)}});
+    return admin("admin.command",
+                 {{"world", world}, {"command", name}, {"input", std::move(input)}});
   }
   Value inspect(const std::string& world) const {
     return must(admin("admin.inspect", {{"world", world}}));

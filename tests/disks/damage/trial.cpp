@@ -112,16 +112,12 @@ std::string try_serving(Specimen& specimen, bool backup_first) {
 bool names_damage(const std::string& line, const Harm& harm) {
   const std::string name = harm.file.filename();
   const bool is_state = harm.file.parent_path().filename() != "store";
-  return mentions(line, name) || (is_state && mentions(line, "MANIFEST")) ||
-         (name == "FORMAT" && mentions(line, "has format"));
+  return mentions(line, name) || (is_state && mentions(line, "MANIFEST"));
 }
 
 std::string try_salvage(Specimen& specimen) {
   Cluster& cluster = specimen.cluster();
   const Finished salvaged = run_tenure(cluster, {"salvage", "--keep"});
-  if (salvaged.exit.code == 1 && mentions(salvaged.errors, "has format")) {
-    return "refused as a newer format";
-  }
   demand(salvaged.exit.code == 0,
          "the salvage " + salvaged.exit.describe() + ": " + salvaged.errors);
   cluster.launch("a");

@@ -181,11 +181,13 @@ TEST_CASE("a message leaves with its step and is a step of its receiver") {
   must(table.send("ada", "post"));
   const game::Message sent = table.last.messages.at(0);
   CHECK(sent == game::Message{"hall", "gift", Map{{"gold", 3}}});
-  must(table.keep(table.model.message(*table.game, "g", {"mine", sent.name, sent.data}, table.now)));
+  must(
+      table.keep(table.model.message(*table.game, "g", {"mine", sent.name, sent.data}, table.now)));
   CHECK(table.state()["got"] == json(R"(["mine", "gift", 3])"));
   CHECK_THAT(error_of(table.model.message(*table.game, "g", {"mine", "empty"}, table.now)).message,
              Catch::Contains("g.lua:2"));
-  CHECK(error_of(game::WorldModel().message(*table.game, "g", sent, 0)).code == Code::world_not_found);
+  CHECK(error_of(game::WorldModel().message(*table.game, "g", sent, 0)).code ==
+        Code::world_not_found);
 }
 
 TEST_CASE("a part that is wrong or does nothing is a load error") {

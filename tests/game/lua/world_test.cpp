@@ -121,8 +121,9 @@ TEST_CASE("Lua emits a copy of its data and a malformed award is an error") {
 
   for (const char* body :
        {"world:award(user, 'score', 101 / 2)", "world:award(nil, 'score', 1)",
-        "world:award(user, 'score', 1, { scop = 'world' })", "world:emit('e', print)", "world:emit(1)", "world:emit('e', 1, { 2 })",
-        "world:wake_at('soon', 'w')", "world:wake_at(0/0, 'w')", "world:wake_at(1, '')",
+        "world:award(user, 'score', 1, { scop = 'world' })", "world:emit('e', print)",
+        "world:emit(1)", "world:emit('e', 1, { 2 })", "world:wake_at('soon', 'w')",
+        "world:wake_at(0/0, 'w')", "world:wake_at(1, '')",
         "while true do pcall(world.emit, world, 'e') end"}) {
     CHECK_THAT(error_of(Script::of(body).call()).message, Catch::StartsWith("g.lua:2: "));
   }
