@@ -15,6 +15,8 @@ constexpr std::size_t gib = 1024 * mib;
 constexpr std::size_t million = 1'000'000;
 constexpr std::int64_t farthest = 1'000'000'000;
 constexpr std::size_t shortest_secret = 16;
+// RFC 7518, 3.2: an HS256 key is at least as long as its hash.
+constexpr std::size_t shortest_hmac_secret = 32;
 
 Settings settings(Cluster& cluster, const Folder& folder) {
   return {
@@ -33,9 +35,9 @@ Settings settings(Auth& auth, const Folder& folder) {
       {"admin_token_file", read::secret_file(auth.admin_token, shortest_secret, folder)},
       {"admin_token_env", read::secret_env(auth.admin_token, shortest_secret)},
       {"allow_anonymous_off_loopback", read::flag(auth.allow_anonymous_off_loopback)},
-      {"hmac_secret", read::secret(auth.hmac_secret, shortest_secret)},
-      {"hmac_secret_file", read::secret_file(auth.hmac_secret, shortest_secret, folder)},
-      {"hmac_secret_env", read::secret_env(auth.hmac_secret, shortest_secret)},
+      {"hmac_secret", read::secret(auth.hmac_secret, shortest_hmac_secret)},
+      {"hmac_secret_file", read::secret_file(auth.hmac_secret, shortest_hmac_secret, folder)},
+      {"hmac_secret_env", read::secret_env(auth.hmac_secret, shortest_hmac_secret)},
       {"public_key", read::secret(auth.public_key, shortest_secret)},
       {"public_key_file", read::secret_file(auth.public_key, shortest_secret, folder)},
       {"public_key_env", read::secret_env(auth.public_key, shortest_secret)},

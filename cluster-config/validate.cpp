@@ -193,6 +193,33 @@ Status check_auth(Config& config, const Source& source) {
   return {};
 }
 
+// "change-me" is in the examples, and so known to all, however it is spelled or padded.
+bool is_placeholder(std::string_view secret) {
+  std::string letters = lower_case(secret);
+  std::erase_if(letters, [](unsigned char c) { return std::isalnum(c) == 0; });
+  return letters.find("changeme") != std::string::npos;
+}
+
+Status check_placeholders(Config& config, const Source& source) {
+  const std::vector<Port> ports = ports_of(config);
+  const auto open = std::ranges::find_if(ports, [](const Port& port) {
+    return port.place.key == "gateway" && !port.address.is_loopback();
+  });
+  if (open == ports.end()) return {};
+  for (const auto& [key, secret] :
+       {std::pair<std::string, std::string_view>{"admin_token", config.auth.admin_token},
+        {"hmac_secret", config.auth.hmac_secret}}) {
+    for (const std::string& form : {key, key + "_file", key + "_env"}) {
+      if (!source.has({"auth", form}) || !is_placeholder(secret)) continue;
+      return source.error({"auth", form},
+                          quote(form) + " gives a placeholder that anyone can guess, and " +
+                              open->describe() +
+                              " is off loopback; make a secret with `openssl rand -hex 32`");
+    }
+  }
+  return {};
+}
+
 Status check_webhook(Config& config, const Source& source) {
   const Webhook& webhook = config.webhook;
   const Place secret_file{"webhook", "secret_file"};
@@ -256,7 +283,7 @@ Status check_timing(Config& config, const Source& source) {
 Status settle(Config& config, const Source& source) {
   for (const auto step :
        {settle_nodes, settle_etcd, settle_copies, check_ports, check_private_links, check_auth,
-        check_webhook, settle_gateway, check_timing}) {
+        check_placeholders, check_webhook, settle_gateway, check_timing}) {
     if (Status done = step(config, source); !done) return done;
   }
   return {};

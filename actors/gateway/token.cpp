@@ -32,6 +32,25 @@ Result<Timestamp> claimed_time(const Value& claims, const std::string& name) {
   return std::llround(*seconds * 1000);
 }
 
+std::string algorithms_of(const std::vector<TokenKey>& keys) {
+  std::string names;
+  for (const TokenKey& key : keys) {
+    if (names.find(key.algorithm()) != std::string::npos) continue;
+    names.append(names.empty() ? "" : " or ").append(key.algorithm());
+  }
+  return names;
+}
+
+// Nothing if `private_pem` does not belong to the key.
+std::optional<std::string> token_signed_for(const TokenKey& key, const Map& payload,
+                                            std::string_view private_pem) {
+  const std::string text = to_base64url(to_json(Map{{"alg", key.algorithm()}, {"typ", "JWT"}})) +
+                           "." + to_base64url(to_json(payload));
+  const std::optional<std::string> signature = key.sign(text, private_pem);
+  if (!signature) return std::nullopt;
+  return text + "." + to_base64url(*signature);
+}
+
 }  // namespace
 
 Result<Tokens> Tokens::create(const config::Config& config) {
@@ -46,9 +65,9 @@ Result<Tokens> Tokens::create(const config::Config& config) {
     tokens.keys_.push_back(*std::move(key));
   }
   if (!auth.public_key.empty()) {
-    Result<TokenKey> key = TokenKey::from_public_pem(auth.public_key);
-    if (!key) return Error{Code::bad_request, "[auth] public_key " + key.error().message};
-    tokens.keys_.push_back(*std::move(key));
+    const Result<std::vector<TokenKey>> keys = TokenKey::all_in_pem(auth.public_key);
+    if (!keys) return Error{Code::bad_request, "[auth] public_key " + keys.error().message};
+    tokens.keys_.insert(tokens.keys_.end(), keys->begin(), keys->end());
   }
   return tokens;
 }
@@ -67,16 +86,16 @@ Result<Value> Tokens::signed_claims(std::string_view token) const {
   if (keys_.empty()) return bad_token("is a JWT, but [auth] has no hmac_secret or public_key");
   if (header.find("crit") != nullptr) return bad_token("has \"crit\", which is not supported");
 
-  const auto key = std::ranges::find_if(
-      keys_, [&](const TokenKey& each) { return header["alg"] == Value(each.algorithm()); });
-  if (key == keys_.end()) {
-    std::string known(keys_.front().algorithm());
-    if (keys_.size() > 1) known.append(" or ").append(keys_.back().algorithm());
-    return bad_token("has the wrong \"alg\"; sign it with " + known);
+  const auto suits = [&](const TokenKey& key) { return header["alg"] == Value(key.algorithm()); };
+  if (std::ranges::none_of(keys_, suits)) {
+    return bad_token("has the wrong \"alg\"; sign it with " + algorithms_of(keys_));
   }
   const std::optional<std::string> signature = from_base64url(token.substr(last_dot + 1));
-  if (!signature || !key->verifies(token.substr(0, last_dot), *signature)) {
-    return bad_token("has a signature that does not match this cluster's key");
+  const auto signed_it = [&](const TokenKey& key) {
+    return suits(key) && key.verifies(token.substr(0, last_dot), *signature);
+  };
+  if (!signature || std::ranges::none_of(keys_, signed_it)) {
+    return bad_token("has a signature that matches none of this cluster's keys");
   }
   Value claims = token_part(token.substr(first_dot + 1, last_dot - first_dot - 1));
   if (claims.is_null()) return bad_token("has claims that are not a JSON object");
@@ -87,7 +106,14 @@ Status Tokens::check_parties(const Value& claims) const {
   if (!issuer_.empty() && claims["iss"] != Value(issuer_)) {
     return bad_token("must have the \"iss\" that [auth] issuer names");
   }
-  if (audience_.empty() || claims["aud"] == Value(audience_)) return {};
+  if (audience_.empty()) {
+    // RFC 7519, 4.1.3: a token that names its recipients is for them alone.
+    if (claims["aud"].is_null()) return {};
+    return bad_token(
+        "has an \"aud\", so it may be meant for another service; if it is meant for this one, set "
+        "[auth] audience to that value");
+  }
+  if (claims["aud"] == Value(audience_)) return {};
   const auto* audiences = claims["aud"].get_if<Array>();
   if (audiences != nullptr && std::ranges::count(*audiences, Value(audience_)) > 0) return {};
   return bad_token("must have the \"aud\" that [auth] audience names");
@@ -117,8 +143,8 @@ Result<TokenClaims> Tokens::verify(std::string_view token, Timestamp now) const 
 
 Result<std::string> Tokens::issue(const TokenClaims& claims, Timestamp now,
                                   const std::optional<std::string>& private_pem) const {
-  const auto key = std::ranges::find(keys_, !private_pem, &TokenKey::is_secret);
-  if (key == keys_.end()) {
+  const auto is_wanted = [&](const TokenKey& key) { return key.is_secret() == !private_pem; };
+  if (std::ranges::none_of(keys_, is_wanted)) {
     return Error{Code::bad_request,
                  private_pem ? "[auth] has no public_key, so it would refuse such a token"
                  : has_key() ? "[auth] has only a public_key; give its private key to sign with"
@@ -127,18 +153,18 @@ Result<std::string> Tokens::issue(const TokenClaims& claims, Timestamp now,
   Map payload{{"sub", claims.user}, {"iat", now / 1000}, {"exp", (claims.expires_at + 999) / 1000}};
   if (!issuer_.empty()) payload["iss"] = issuer_;
   if (!audience_.empty()) payload["aud"] = audience_;
-  std::string token = to_base64url(to_json(Map{{"alg", key->algorithm()}, {"typ", "JWT"}})) + "." +
-                      to_base64url(to_json(payload));
-  const std::optional<std::string> signature = key->sign(token, private_pem.value_or(""));
-  if (!signature) {
+  std::optional<std::string> token;
+  for (const TokenKey& key : keys_) {
+    if (!token && is_wanted(key)) token = token_signed_for(key, payload, private_pem.value_or(""));
+  }
+  if (!token) {
     return Error{Code::bad_request,
                  "the private key is not the PEM key that belongs to [auth] public_key"};
   }
-  token += "." + to_base64url(*signature);
-  const Result<TokenClaims> read_back = verify(token, now);
+  const Result<TokenClaims> read_back = verify(*token, now);
   if (!read_back) return Error{Code::bad_request, read_back.error().message};
   if (read_back->user != claims.user) return Error{Code::bad_request, "the user id is not UTF-8"};
-  return token;
+  return *token;
 }
 
 }  // namespace tenure::actors

@@ -11,6 +11,32 @@ namespace {
 
 constexpr int least_rsa_bits = 2048;
 constexpr int p256_number_bytes = 32;
+// A forged token is tried against each.
+constexpr std::size_t most_public_keys = 16;
+
+// OpenSSL passes over a block that it cannot read, so it is given one at a time. Text between
+// blocks is left out. A block that has lost its first line, or the whole text if it has no block,
+// is listed too, so that it is refused.
+std::vector<std::string_view> pem_blocks(std::string_view text) {
+  constexpr std::string_view opening = "-----BEGIN";
+  constexpr std::string_view closing = "-----END";
+  constexpr std::string_view dashes = "-----";
+  std::vector<std::string_view> blocks;
+  for (;;) {
+    const std::size_t begin = text.find(opening);
+    const std::size_t close = text.find(closing);
+    if (begin == text.npos && close == text.npos) break;
+    text.remove_prefix(std::min(begin, close));
+    std::size_t end = text.find(opening, 1);
+    if (const std::size_t last = text.find(closing); last < end) {
+      end = std::min(text.find(dashes, last + closing.size()), text.size()) + dashes.size();
+    }
+    blocks.push_back(text.substr(0, end));
+    text.remove_prefix(blocks.back().size());
+  }
+  if (blocks.empty()) blocks.push_back(text);
+  return blocks;
+}
 
 const unsigned char* key_bytes_of(std::string_view text) {
   return reinterpret_cast<const unsigned char*>(text.data());
@@ -73,6 +99,25 @@ Result<TokenKey> TokenKey::from_secret(std::string secret) {
   key.algorithm_ = "HS256";
   key.secret_ = std::move(secret);
   return key;
+}
+
+Result<std::vector<TokenKey>> TokenKey::all_in_pem(std::string_view pem) {
+  const std::vector<std::string_view> blocks = pem_blocks(pem);
+  const std::string count = "has " + std::to_string(blocks.size()) + " keys";
+  if (blocks.size() > most_public_keys) {
+    return Error{Code::bad_request, count + "; give at most " + std::to_string(most_public_keys)};
+  }
+  std::vector<TokenKey> keys;
+  for (const std::string_view block : blocks) {
+    Result<TokenKey> key = from_public_pem(block);
+    if (!key && blocks.size() == 1) return key.error();
+    if (!key) {
+      return Error{Code::bad_request, count + ", and number " + std::to_string(keys.size() + 1) +
+                                          " " + key.error().message};
+    }
+    keys.push_back(*std::move(key));
+  }
+  return keys;
 }
 
 Result<TokenKey> TokenKey::from_public_pem(std::string_view pem) {

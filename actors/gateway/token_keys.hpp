@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "wire/error.hpp"
 
@@ -14,8 +15,8 @@ class TokenKey {
  public:
   // An error's message goes after the key's name: "is ...; give ...". It never shows the key.
   static Result<TokenKey> from_secret(std::string secret);
-  // RSA of 2,048 bits or more, or P-256.
-  static Result<TokenKey> from_public_pem(std::string_view pem);
+  // One public key or several, each RSA of 2,048 bits or more, or P-256.
+  static Result<std::vector<TokenKey>> all_in_pem(std::string_view pem);
 
   // "HS256", "RS256" or "ES256".
   std::string_view algorithm() const { return algorithm_; }
@@ -28,6 +29,8 @@ class TokenKey {
 
  private:
   TokenKey() = default;
+
+  static Result<TokenKey> from_public_pem(std::string_view pem);
 
   std::string_view algorithm_;
   std::string secret_;

@@ -226,6 +226,40 @@ TEST_CASE_METHOD(Files, "whole files are checked too") {
   CHECK(accept(edited(minimal, "127.0.0.1", "[::]") + open).nodes[0].gateway.host == "::");
 }
 
+TEST_CASE_METHOD(Files, "a placeholder is no secret for a gateway off loopback") {
+  const std::string secret =
+      GENERATE("change-me-0123456789", "CHANGE_ME_0123456789", "please-ChangeMe-first");
+  const std::string padded = secret + "-0123456789abcdef";
+  folder.write("secret", "\xEF\xBB\xBF" + padded + "\r\n");
+  setenv("CONFIG_TEST_SECRET", padded.c_str(), 1);
+  const std::string host = GENERATE("0.0.0.0", "[::]", "10.0.0.1", "play.example.com");
+  for (const std::string& line :
+       {"admin_token = '" + secret + "'", "hmac_secret = '" + padded + "'",
+        std::string("admin_token_file = 'secret'"),
+        std::string("hmac_secret_env = 'CONFIG_TEST_SECRET'")}) {
+    CAPTURE(line);
+    accept(minimal + "[auth]\n" + line);
+    CHECK_THAT(refuse(edited(minimal, "127.0.0.1", host) + "[auth]\n" + line),
+               Catch::StartsWith("9: \"" + line.substr(0, line.find(' '))) &&
+                   Contains("placeholder") && !Contains(secret));
+  }
+  accept(edited(minimal, "127.0.0.1", host) + "[auth]\nadmin_token = 'kQ4vX9sLw2ZpT7bN'");
+}
+
+TEST_CASE_METHOD(Files, "an HS256 secret has 32 bytes and an admin token may have fewer") {
+  const std::string secret = "0123456789abcdef0123456789abcdef";
+  folder.write("short", secret.substr(1) + "\r\n");
+  setenv("CONFIG_TEST_SECRET", secret.substr(1).c_str(), 1);
+  for (const std::string& line :
+       {"hmac_secret = '" + secret.substr(1) + "'", std::string("hmac_secret_file = 'short'"),
+        std::string("hmac_secret_env = 'CONFIG_TEST_SECRET'")}) {
+    CHECK_THAT(refuse(minimal + "[auth]\n" + line), Contains("hmac_secret") && Contains("32"));
+  }
+  const Config config = accept(minimal + "[auth]\nadmin_token = 'floor-admin-token-0123456789'\n" +
+                               "hmac_secret = '" + secret + "'");
+  CHECK(config.auth.hmac_secret == secret);
+}
+
 TEST_CASE_METHOD(Files, "errors never show a secret") {
   folder.write("short", "31337");
   const std::string line = GENERATE(

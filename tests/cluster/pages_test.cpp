@@ -70,9 +70,10 @@ TEST_CASE_METHOD(DevPages, "a game's pages are served whole with their types and
   RawReply head = raw_http(url("a"), "HEAD /games/bank/large.wasm");
   CHECK(head.headers["Content-Length"] == std::to_string(large.size()));
   CHECK(head.body.empty());
-  const RawReply two = raw_bytes(url("a"),
-                                 "GET /games/bank/large.wasm HTTP/1.1\r\n\r\n"
-                                 "GET /games/bank/ HTTP/1.1\r\nConnection: close\r\n\r\n");
+  const RawReply two =
+      raw_bytes(url("a"),
+                "GET /games/bank/large.wasm HTTP/1.1\r\nHost: x\r\n\r\n"
+                "GET /games/bank/ HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n");
   CHECK((two.body.starts_with(large + "HTTP/1.1 200") && two.body.ends_with("<p>bank")));
 
   const auto again = [&] {
@@ -180,7 +181,7 @@ TEST_CASE_METHOD(DevPages, "dev takes pages on localhost and no other site's") {
 
 TEST_CASE("a gateway takes its own pages and those of the listed sites") {
   const Settings tokens{{"auth.mode", R"("required")"},
-                        {"auth.hmac_secret", R"("0123456789abcdef")"}};
+                        {"auth.hmac_secret", R"("0123456789abcdef0123456789abcdef")"}};
   SECTION("with tokens and no list it takes any") {
     Cluster cluster({.nodes = 1, .settings = tokens});
     cluster.start();

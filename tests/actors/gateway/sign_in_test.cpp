@@ -212,6 +212,54 @@ TEST_CASE("a token must have the issuer and audience that are set") {
   refusal_of(sign_in, token("other", "game", 1));
 }
 
+TEST_CASE("a token for some audience is refused where none is set") {
+  const SignIn sign_in = sign_in_with({.hmac_secret = shared_secret});
+  for (const Value& audience :
+       {Value("another-app"), Value(Array{"shop", "game"}), Value(""), Value(Array{}), Value(7)}) {
+    const std::string claims = to_json(Map{{"sub", "ada"}, {"exp", 1700000060}, {"aud", audience}});
+    CHECK_THAT(refusal_of(sign_in, hmac_token(claims)), Contains("[auth] audience"));
+  }
+}
+
+TEST_CASE("every public key of a file verifies and can be signed for") {
+  const std::vector<std::pair<std::string, KeyPair>> keys{
+      {"ES256", new_pair("ES256")}, {"RS256", new_pair("RS256")}, {"ES256", new_pair("ES256")}};
+  // As when files are joined: with comments, byte order marks, CRLF, or no line end between them.
+  const std::string gap = GENERATE("\n", "", "\r\n# the next key\r\n", "\n\xEF\xBB\xBF");
+  config::Auth auth;
+  for (const auto& [algorithm, key] : keys) {
+    const std::string pem = pem_of(key);
+    for (const char letter : pem.substr(0, pem.size() - 1)) {
+      if (letter == '\n' && gap.starts_with('\r')) auth.public_key += '\r';
+      auth.public_key += letter;
+    }
+    auth.public_key += gap;
+  }
+  const SignIn sign_in = sign_in_with(auth);
+  const Tokens tokens = must(Tokens::create({.auth = auth}));
+  for (const auto& [algorithm, key] : keys) {
+    CHECK(bearer_of(sign_in, signed_token(key, algorithm)).user == "ada");
+    const auto issued = tokens.issue({"bob", sign_in_time + 1}, sign_in_time, pem_of(key, true));
+    CHECK(bearer_of(sign_in, must(issued)).user == "bob");
+  }
+  CHECK_THAT(refusal_of(sign_in, signed_token(new_pair("ES256"), "ES256")), Contains("signature"));
+  CHECK_THAT(refusal_of(sign_in, hmac_token(claims_of_ada)), Catch::EndsWith("ES256 or RS256"));
+}
+
+TEST_CASE("no key of a file is passed over") {
+  const std::string good = pem_of(new_ec("P-256"));
+  const std::string certificate = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n";
+  for (const std::string& bad : {pem_of(new_rsa(1024)), pem_of(new_ec("P-256"), true), certificate,
+                                 good.substr(0, 60), good.substr(30)}) {
+    CAPTURE(bad);
+    CHECK_THAT(fault_of({.public_key = good + bad}), Contains("2 keys, and number 2"));
+    CHECK_THAT(fault_of({.public_key = bad + good}), Contains("2 keys, and number 1"));
+  }
+  std::string many;
+  for (int i = 0; i < 17; ++i) many += good;
+  CHECK_THAT(fault_of({.public_key = many}), Contains("at most 16"));
+}
+
 TEST_CASE("only the admin token makes an admin and only anonymous mode takes a bare user") {
   const auto mode = GENERATE(config::Auth::Mode::required, config::Auth::Mode::anonymous);
   const SignIn sign_in = sign_in_with({.mode = mode, .hmac_secret = shared_secret});
