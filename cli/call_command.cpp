@@ -29,9 +29,9 @@ Result<Map> read_fields(const std::string& argument) {
                R"(the fields must be a JSON object such as '{"world": "w1"}': )" + cause};
 }
 
-Status ask(const CallOptions& options, const std::string& op, const Map& fields,
+Status ask(const CallOptions& options, Unnamed unnamed, const std::string& op, const Map& fields,
            std::string (*show)(const Target& target, const Value& result)) {
-  const auto target = choose_target(options.target);
+  const auto target = choose_target(options.target, unnamed);
   if (!target) return target.error();
   const auto reply = client::post(target->url, target->identity, op, fields, target->timeout);
   if (!reply) return reply.error();
@@ -67,13 +67,14 @@ std::string show_status(const Target& target, const Value& status) {
 Status run_call(const CallOptions& options, const std::string& op, const std::string& fields) {
   const auto parsed = read_fields(fields);
   if (!parsed) return parsed.error();
-  return ask(options, op, *parsed, [](const Target& /*target*/, const Value& result) {
+  const Unnamed unnamed = op.starts_with("admin.") ? Unnamed::nobody : Unnamed::dev;
+  return ask(options, unnamed, op, *parsed, [](const Target& /*target*/, const Value& result) {
     return to_pretty_json(result) + "\n";
   });
 }
 
 Status run_status(const CallOptions& options) {
-  return ask(options, "admin.status", {}, show_status);
+  return ask(options, Unnamed::dev, "admin.status", {}, show_status);
 }
 
 std::vector<Flag> with_call_flags(std::vector<Flag> own, CallOptions& options,
@@ -82,7 +83,8 @@ std::vector<Flag> with_call_flags(std::vector<Flag> own, CallOptions& options,
   own.insert(
       own.end(),
       {{"--url", &target.url, "URL", "The gateway ($TENURE_URL, or http://127.0.0.1:7401)"},
-       {"--user", &target.user, "ID", "The user to act as ($TENURE_USER, or dev)"},
+       {"--user", &target.user, "ID",
+        "The user to act as ($TENURE_USER, or dev; nobody for admin.*)"},
        {"--token", &target.token, "TOKEN", "A JWT, or the admin token ($TENURE_TOKEN)"},
        {"--config", &target.config, "FILE", "Take the gateways and admin token from this file"},
        {"--ca-file", &target.ca_file, "FILE",

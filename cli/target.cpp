@@ -54,7 +54,7 @@ Result<client::Url> live_gateway(const config::Config& config, const std::string
 
 }  // namespace
 
-Result<Target> choose_target(const TargetFlags& flags) {
+Result<Target> choose_target(const TargetFlags& flags, Unnamed unnamed) {
   Target target;
   std::string token = flags.token;
   auto url = client::parse_url(first_of(flags.url, "TENURE_URL", "http://127.0.0.1:7401"));
@@ -74,7 +74,8 @@ Result<Target> choose_target(const TargetFlags& flags) {
   token = first_of(token, "TENURE_TOKEN", "");
   // A JWT names its own user, and any other beside it would be refused.
   const bool is_jwt = token.starts_with("ey") && std::ranges::count(token, '.') == 2;
-  target.identity = {first_of(flags.user, "TENURE_USER", is_jwt ? "" : "dev"), token};
+  const bool is_dev = !is_jwt && unnamed == Unnamed::dev;
+  target.identity = {first_of(flags.user, "TENURE_USER", is_dev ? "dev" : ""), token};
   return target;
 }
 

@@ -21,10 +21,13 @@ struct Target {
   Millis timeout = client::default_timeout;
 };
 
+// Who to act as if no flag, variable or JWT names a user.
+enum class Unnamed { dev, nobody };
+
 // A flag wins over the config file, and that over the environment. Of a file's gateways it takes
 // the first that is ready, or else the first that answers: the request itself is never sent twice,
 // since it may be a write.
-Result<Target> choose_target(const TargetFlags& flags);
+Result<Target> choose_target(const TargetFlags& flags, Unnamed unnamed = Unnamed::dev);
 
 // An error from the gateway as the line to print: code, reason, message and any flag that helps.
 Error explain(const Error& error, const Target& target);

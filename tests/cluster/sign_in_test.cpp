@@ -144,10 +144,31 @@ TEST_CASE("token signs with a private key and call signs in with the result") {
              Contains("unauthenticated") && Contains("--token"));
 }
 
+TEST_CASE("call runs an admin command as nobody unless a user is named") {
+  Cluster cluster({.nodes = 1});
+  cluster.folder().write("games/who.lua", R"(return {
+  id = "who",
+  commands = { ask = function(world, user) return user or "nobody" end },
+})");
+  cluster.start();
+  must(cluster.call("a", "ada", "world.create", {{"game", "who"}, {"world", "w"}}));
+  for (const char* user : {"ada", "dev"}) {
+    must(cluster.call("a", user, "world.join", {{"game", "who"}, {"world", "w"}}));
+  }
+  const auto asker = [&](const std::string& op, const std::string& more, Words flags = {}) {
+    flags.insert(flags.begin(), {"call", op, R"({"world": "w", "command": "ask")" + more + "}"});
+    return json(output_of(with_config(cluster, flags)))["value"];
+  };
+  CHECK(asker("admin.command", "") == Value("nobody"));
+  CHECK(asker("admin.command", R"(, "user": "ada")") == Value("ada"));
+  CHECK(asker("admin.command", "", {"--user", "ada"}) == Value("ada"));
+  CHECK(asker("world.command", "") == Value("dev"));
+}
+
 TEST_CASE("required sign-in without a usable key gets one line") {
   const auto [settings, fault] = GENERATE(table<Settings, std::string>({
       {Settings{}, "no key"},
-      {Settings{{"auth.hmac_secret", R"("password")"}}, "too short"},
+      {Settings{{"auth.hmac_secret", R"("0123456789abcdef")"}}, "too short"},
       {Settings{{"auth.public_key", R"("this is no key of any kind")"}}, "not a public key"},
   }));
   const Cluster cluster(with_sign_in(settings));
