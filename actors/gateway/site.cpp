@@ -104,7 +104,7 @@ transport::HttpResponse Site::answer_with(const PageFile& page, transport::Conne
                                           const transport::HttpRequest& request) {
   transport::HttpResponse response{.content_type = page.content_type,
                                    .headers = {{"ETag", page.etag}, {"Cache-Control", "no-cache"}}};
-  if (request.if_none_match.find(page.etag) != std::string::npos) {
+  if (request.if_none_match == "*" || request.if_none_match.find(page.etag) != std::string::npos) {
     response.status = 304;
     return response;
   }

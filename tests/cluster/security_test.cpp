@@ -40,8 +40,8 @@ class StalledUpload {
     const sockaddr_in address{AF_INET, htons(url.port), {htonl(INADDR_LOOPBACK)}};
     REQUIRE(connect(descriptor_, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0);
     const std::string text =
-        "POST /v1/hello HTTP/1.1\r\nContent-Length: " + std::to_string(bytes + 1) + "\r\n\r\n" +
-        std::string(bytes, ' ');
+        "POST /v1/hello HTTP/1.1\r\nHost: x\r\nContent-Length: " + std::to_string(bytes + 1) +
+        "\r\n\r\n" + std::string(bytes, ' ');
     REQUIRE(send(descriptor_, text.data(), text.size(), MSG_NOSIGNAL) == std::ssize(text));
   }
   StalledUpload(const StalledUpload&) = delete;

@@ -1,12 +1,6 @@
 // HTTP/1.1 with keep-alive, one request at a time.
-#include "actors/gateway/transport/session.hpp"
+#include "actors/gateway/transport/http_head.hpp"
 #include "actors/gateway/transport/unfinished.hpp"
-
-#include <boost/beast/http/parser.hpp>
-#include <boost/beast/http/string_body.hpp>
-
-#include "metrics/metrics.hpp"
-#include "wire/json.hpp"
 
 namespace tenure::transport {
 namespace {
@@ -15,24 +9,19 @@ namespace http = boost::beast::http;
 
 constexpr std::size_t head_limit = 16 * config::kib;
 
-// `origin` is that of the page that may read the response, or empty.
-std::string head_of(const HttpResponse& response, bool keep_alive, std::string_view origin = {}) {
-  const auto status = http::int_to_status(static_cast<unsigned>(response.status));
-  std::string head = "HTTP/1.1 " + std::to_string(response.status) + " " +
-                     std::string(http::obsolete_reason(status)) + "\r\n";
-  const auto add = [&](std::string_view name, std::string_view value) {
-    head.append(name).append(": ").append(value).append("\r\n");
-  };
-  if (status != http::status::no_content && status != http::status::not_modified) {
-    add("Content-Type", response.content_type);
-    add("Content-Length", std::to_string(response.body.size() + response.remaining));
+constexpr std::string_view line_end = "\r\n";
+
+Recipient recipient_at(const Pipe& pipe, const Hub& hub) {
+  return recipient_of(pipe.unread().substr(0, head_limit), hub.origins);
+}
+
+void refuse_after_head(const Hub& hub, const std::shared_ptr<Pipe>& pipe, const Refusal& refusal) {
+  if (!pipe->is_open()) return;
+  const std::string_view bytes = pipe->unread();
+  if (bytes.size() >= head_limit || bytes.find("\r\n\r\n") != bytes.npos) {
+    return refuse(*pipe, refusal, recipient_at(*pipe, hub));
   }
-  add("X-Content-Type-Options", "nosniff");
-  add("Vary", "Origin");
-  if (!origin.empty()) add("Access-Control-Allow-Origin", origin);
-  add("Connection", keep_alive ? "keep-alive" : "close");
-  for (const auto& [name, value] : response.headers) add(name, value);
-  return head + "\r\n";
+  pipe->fill([&hub, pipe, refusal] { refuse_after_head(hub, pipe, refusal); });
 }
 
 HttpResponse preflight_response() {
@@ -53,6 +42,7 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
     parser_->header_limit(head_limit);
     parser_->body_limit(hub_->limits.frame_bytes);
     head_bytes_ = 0;
+    recipient_.reset();
     pipe_->set_deadline(patience,
                         [self = shared_from_this(), patience] { self->time_out(patience); });
     parse();
@@ -60,9 +50,8 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
 
   void respond(const HttpResponse& response) override {
     if (!std::exchange(held_, false)) return;
-    pipe_->write(head_of(response, keep_alive_, origin_));
-    if (!head_only_) {
-      pipe_->write(response.body);
+    write_response(*pipe_, response, *recipient_, keep_alive_);
+    if (!recipient_->head_only) {
       remaining_ = response.remaining;
       more_ = response.more;
     }
@@ -79,7 +68,7 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
 
   void stop() override {
     if (std::exchange(held_, false)) {
-      refuse(*pipe_, 503, Code::unavailable, "this node is stopping; try another gateway");
+      give_up({503, Code::unavailable, "this node is stopping; try another gateway"});
     } else if (pipe_->is_open() && pipe_->unsent() == 0) {
       pipe_->abort();
     }
@@ -101,7 +90,7 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
 
   void parse() {
     while (pipe_->is_open() && !parser_->is_done()) {
-      if (pipe_->unread().empty() || !parse_some()) {
+      if (!(recipient_ ? parse_body() : parse_head())) {
         if (pipe_->is_open()) pipe_->fill([self = shared_from_this()] { self->parse(); });
         return;
       }
@@ -109,35 +98,85 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
     if (pipe_->is_open()) deliver();
   }
 
-  // False if the parser needs more bytes, or the request has been refused.
-  bool parse_some() {
-    // The slice also bounds chunk headers and trailers, for which Beast has no limit.
-    const std::string_view slice = pipe_->unread().substr(0, head_limit);
-    const bool in_head = !parser_->is_header_done();
-    ErrorCode error;
-    const std::size_t used = parser_->put(asio::buffer(slice.data(), slice.size()), error);
+  // These two are false if the parser needs more bytes, or the request has been refused.
+  // The head stays in the pipe until it is accepted, so that a refusal can tell whom it is for.
+  bool parse_head() {
+    if (!parser_->got_some()) {
+      while (pipe_->unread().starts_with(line_end)) pipe_->consume(line_end.size());
+      if (line_end.starts_with(pipe_->unread())) return false;
+    }
+    const std::size_t used = feed(pipe_->unread().substr(head_bytes_), head_limit - head_bytes_);
+    if (used == 0) return false;
+    head_bytes_ += used;
+    if (!parser_->is_header_done()) return true;
+
+    std::variant<HttpHead, Refusal> head = read_head(*parser_);
+    if (const auto* refusal = std::get_if<Refusal>(&head)) {
+      give_up(*refusal);
+      return false;
+    }
+    head_ = std::make_unique<HttpHead>(std::get<HttpHead>(std::move(head)));
+    recipient_ = {.head_only = parser_->get().method() == http::verb::head};
+    if (const Status allowed = hub_->origins.check(head_->origin, head_->host); !allowed) {
+      give_up({403, allowed.error().code, allowed.error().message});
+      return false;
+    }
+    recipient_->origin = head_->origin;
+    pipe_->consume(head_bytes_);
+    if (!parser_->is_done()) await_body();
+    return true;
+  }
+
+  bool parse_body() {
+    // This also bounds chunk headers and trailers, for which Beast has no limit.
+    const std::size_t used = feed(pipe_->unread(), head_limit);
+    if (used == 0) return false;
     pipe_->consume(used);
-    if (in_head) head_bytes_ += used;
-    const bool stuck = error == http::error::need_more && used == 0;
-    if (head_bytes_ > head_limit || (stuck && slice.size() == head_limit)) {
+    if (parser_->is_done() || unfinished_.hold(parser_->get().body().size())) return true;
+    give_up({503, Code::overloaded, Unfinished::refusal});
+    return false;
+  }
+
+  // How many bytes the parser took, of the first `most`. It refuses the request if they are wrong,
+  // or if so many are not enough.
+  std::size_t feed(std::string_view bytes, std::size_t most) {
+    bytes = bytes.substr(0, most);
+    ErrorCode error = http::error::need_more;
+    const std::size_t used =
+        bytes.empty() ? 0 : parser_->put(asio::buffer(bytes.data(), bytes.size()), error);
+    if (error == http::error::need_more && used == 0 && bytes.size() == most) {
       error = http::error::header_limit;
     }
-    if (error && error != http::error::need_more) {
-      reject(error);
-      return false;
+    if (!error || error == http::error::need_more) return used;
+    give_up(refusal_for(error));
+    return 0;
+  }
+
+  Refusal refusal_for(const ErrorCode& error) const {
+    if (error == http::error::body_limit) {
+      return {413, Code::too_large,
+              "the body is over " + std::to_string(hub_->limits.frame_bytes) +
+                  " bytes; send less, or raise [limits] frame_bytes"};
     }
-    if (!parser_->is_done() && !unfinished_.hold(parser_->get().body().size())) {
-      forget_request();
-      refuse(*pipe_, 503, Code::overloaded, Unfinished::refusal);
-      return false;
+    if (error != http::error::header_limit) {
+      return {.message = "the request is not HTTP/1.1: " + error.message()};
     }
-    if (in_head && parser_->is_header_done() && !parser_->is_done()) await_body();
-    return !stuck;
+    const std::string excess = " over " + std::to_string(head_limit) + " bytes";
+    if (!recipient_ && pipe_->unread().find(line_end) >= head_limit) {
+      return {414, Code::too_large, "the request's URL is" + excess};
+    }
+    return {431, Code::too_large, "the request's headers are" + excess};
+  }
+
+  void give_up(const Refusal& refusal) {
+    forget_request();
+    refuse(*pipe_, refusal, recipient_ ? *recipient_ : recipient_at(*pipe_, *hub_));
   }
 
   // A refused client may keep its socket for a long time yet.
   void forget_request() {
     parser_.reset();
+    head_.reset();
     unfinished_.release();
   }
 
@@ -148,80 +187,47 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
       pipe_->set_deadline(patience,
                           [self = shared_from_this(), patience] { self->time_out(patience); });
     }
-    if (boost::beast::iequals(parser_->get()[http::field::expect], "100-continue")) {
-      pipe_->write("HTTP/1.1 100 Continue\r\n\r\n");
-    }
-  }
-
-  void reject(const ErrorCode& error) {
-    forget_request();
-    if (error == http::error::body_limit) {
-      refuse(*pipe_, 413, Code::too_large,
-             "the body is over " + std::to_string(hub_->limits.frame_bytes) +
-                 " bytes; send less, or raise [limits] frame_bytes");
-    } else if (error == http::error::header_limit) {
-      refuse(*pipe_, 431, Code::too_large,
-             "the request's headers are over " + std::to_string(head_limit) + " bytes");
-    } else {
-      refuse(*pipe_, 400, Code::bad_request, "the request is not HTTP/1.1: " + error.message());
-    }
+    if (head_->expects_continue) pipe_->write("HTTP/1.1 100 Continue\r\n\r\n");
   }
 
   void time_out(Millis patience) {
     if (!parser_->got_some()) return pipe_->finish();
-    forget_request();
     const bool is_usual = patience == hub_->timing.client_timeout;
-    refuse(*pipe_, 408, Code::timeout,
-           "the request did not arrive within " + std::to_string(patience.count()) +
-               " ms ([timing] " + (is_usual ? "client_timeout)" : "handshake_timeout)"));
+    give_up({408, Code::timeout,
+             "the request did not arrive within " + std::to_string(patience.count()) +
+                 " ms ([timing] " + (is_usual ? "client_timeout)" : "handshake_timeout)")});
   }
 
   void deliver() {
     pipe_->clear_deadline();
-    keep_alive_ = parser_->keep_alive();
-    http::request<http::string_body> message = parser_->release();
+    HttpHead head = std::move(*head_);
+    head.request.body = std::move(parser_->get().body());
+    head.request.address = address_;
+    keep_alive_ = head.keep_alive;
     forget_request();
     is_first_request_ = false;
-    std::string path(message.target().substr(0, message.target().find('?')));
-    std::string query(message.target().substr(path.size()));
-    origin_ = std::string(message[http::field::origin]);
-    const Status allowed = hub_->origins.check(origin_, std::string(message[http::field::host]));
-    if (!allowed) return refuse(*pipe_, 403, allowed.error().code, allowed.error().message);
-    if (message.method() == http::verb::get && path == "/v1/ws") {
-      Headers headers;
-      for (const auto& field : message) headers.emplace_back(field.name_string(), field.value());
-      return serve_websocket(*hub_, id_, pipe_, headers);
-    }
+    if (head.upgrade) return serve_websocket(*hub_, id_, pipe_, *head.upgrade);
     held_ = true;
-    head_only_ = message.method() == http::verb::head;
-    if (message.method() == http::verb::options && !origin_.empty()) {
+    if (head.request.method == "OPTIONS" && !head.origin.empty()) {
       return respond(preflight_response());
     }
-    hub_->handler->on_request(id_,
-                              {.method = head_only_ ? "GET" : std::string(message.method_string()),
-                               .path = std::move(path),
-                               .authorization = std::string(message[http::field::authorization]),
-                               .user = std::string(message["X-Tenure-User"]),
-                               .content_type = std::string(message[http::field::content_type]),
-                               .body = std::move(message.body()),
-                               .query = std::move(query),
-                               .if_none_match = std::string(message[http::field::if_none_match]),
-                               .address = address_});
+    hub_->handler->on_request(id_, std::move(head.request));
   }
 
   Hub* hub_;
   ConnectionId id_;
   std::shared_ptr<Pipe> pipe_;
   std::uint64_t address_;
-  std::optional<http::request_parser<http::string_body>> parser_;
+  std::optional<RequestParser> parser_;
+  // Both are set once the headers are read. The recipient lasts until the next request.
+  std::unique_ptr<HttpHead> head_;
+  std::optional<Recipient> recipient_;
   Unfinished unfinished_{hub_->unfinished_bytes, hub_->limits};
   std::size_t head_bytes_ = 0;
   // The handler has a request, and has not answered it.
   bool held_ = false;
-  bool head_only_ = false;
   bool keep_alive_ = false;
   bool is_first_request_ = true;
-  std::string origin_;
   // Of a response that goes in pieces.
   std::size_t remaining_ = 0;
   std::function<void()> more_;
@@ -235,16 +241,11 @@ void serve_http(Hub& hub, ConnectionId id, std::shared_ptr<Pipe> pipe, std::uint
   session->await_request(std::min(hub.timing.handshake_timeout, hub.timing.client_timeout));
 }
 
-std::string error_body(Code code, std::string message) {
-  return to_json(Map{{"ok", false},
-                     {"error", Map{{"code", info(code).name}, {"message", std::move(message)}}}});
-}
-
-void refuse(Pipe& pipe, int status, Code code, std::string message) {
-  metrics::count_refusal(code);
-  const HttpResponse response{.status = status, .body = error_body(code, std::move(message))};
-  pipe.write(head_of(response, false) + response.body);
-  pipe.finish();
+void refuse_request(const Hub& hub, const std::shared_ptr<Pipe>& pipe, const Refusal& refusal,
+                    Millis patience) {
+  pipe->set_deadline(patience,
+                     [&hub, pipe, refusal] { refuse(*pipe, refusal, recipient_at(*pipe, hub)); });
+  refuse_after_head(hub, pipe, refusal);
 }
 
 }  // namespace tenure::transport

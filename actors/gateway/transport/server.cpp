@@ -20,6 +20,7 @@ constexpr Millis accept_retry{100};
 constexpr Millis stop_grace{500};
 // Connections past the limit that are kept until they have read their refusal, and for how long.
 constexpr std::size_t most_refusals = 256;
+constexpr Millis refusal_patience{1000};
 constexpr Millis refusal_linger{2000};
 // Asio sets close-on-exec on no socket, and a node starts other programs.
 constexpr int socket_flags = SOCK_CLOEXEC | SOCK_NONBLOCK;
@@ -194,8 +195,9 @@ class AsioServer final : public Server {
 
   void turn_away(Socket socket, const Error& why) {
     const auto pipe = make_pipe(std::move(socket), refusal_linger, [this] { --refusals_; });
-    refuse(*pipe, info(why.code).http_status, why.code, why.message);
-    if (++refusals_ <= most_refusals) return;
+    const Refusal refusal{info(why.code).http_status, why.code, why.message};
+    if (++refusals_ <= most_refusals) return refuse_request(hub_, pipe, refusal, refusal_patience);
+    refuse(*pipe, refusal, {});
     pipe->flush();
     pipe->abort();
   }

@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include "actors/gateway/transport/http_response.hpp"
 #include "actors/gateway/transport/options.hpp"
 #include "actors/gateway/transport/pipe.hpp"
 
@@ -38,9 +39,9 @@ void serve_http(Hub& hub, ConnectionId id, std::shared_ptr<Pipe> pipe, std::uint
 // Answers the upgrade request that had these headers.
 void serve_websocket(Hub& hub, ConnectionId id, std::shared_ptr<Pipe> pipe, const Headers& headers);
 
-// The body of an error reply.
-std::string error_body(Code code, std::string message);
-// Answers with an HTTP error, and closes.
-void refuse(Pipe& pipe, int status, Code code, std::string message);
+// For a connection that gets no session. The refusal waits up to `patience` for the request's
+// headers, so that a page can read it.
+void refuse_request(const Hub& hub, const std::shared_ptr<Pipe>& pipe, const Refusal& refusal,
+                    Millis patience);
 
 }  // namespace tenure::transport

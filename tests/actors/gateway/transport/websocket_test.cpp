@@ -228,7 +228,7 @@ TEST_CASE("a connection that is gone is reported once and then ignored") {
 TEST_CASE("stopping sends what is queued and tells every client") {
   Rig rig;
   RawClient held(rig);
-  held.write("GET /hold HTTP/1.1\r\n\r\n");
+  held.write("GET /hold HTTP/1.1\r\nHost: x\r\n\r\n");
   REQUIRE(eventually([&] { return rig.requests == 1; }));
   WebSocket socket = rig.connect();
   rig.server->post([&] { rig.server->send(rig.last, false, "last words"); });
