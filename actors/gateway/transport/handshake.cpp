@@ -45,7 +45,10 @@ void word_handshake(beast::websocket::response_type& response) {
   response.set(beast::http::field::server, "tenure");
   if (response.result() == beast::http::status::switching_protocols) return;
   const std::string cause = response.body().empty() ? "version 13 is needed" : response.body();
-  response.body() = error_body(Code::bad_request, "/v1/ws takes only a WebSocket: " + cause);
+  response.body() =
+      error_body(Code::bad_request,
+                 "/v1/ws takes only a WebSocket: " + cause +
+                     "; a proxy must pass the headers Upgrade and Connection on, by HTTP/1.1");
   response.set(beast::http::field::content_type, "application/json");
   response.keep_alive(false);
   response.prepare_payload();

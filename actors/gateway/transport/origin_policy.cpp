@@ -5,6 +5,13 @@
 #include "wire/text.hpp"
 
 namespace tenure::transport {
+namespace {
+
+bool is_named_by(const config::Origin& page, std::string_view host) {
+  return page == config::parse_origin(page.scheme + "://" + std::string(host));
+}
+
+}  // namespace
 
 OriginPolicy::OriginPolicy(const config::Config& config, const config::Node& self, bool open_admin)
     : any_(std::ranges::count(config.gateway.allowed_origins, "*") > 0),
@@ -40,6 +47,13 @@ Status OriginPolicy::check(std::string_view origin, std::string_view host) const
   if (origin.empty()) return {};
   const std::optional<config::Origin> page = config::parse_origin(origin);
   if (page && allows(*page, host)) return {};
+  if (page && !open_admin_ && !is_named_by(*page, host)) {
+    return Error{Code::forbidden,
+                 "pages of " + quote(origin) + " may not call this gateway as " + quote(host) +
+                     "; if they are its own, a proxy has changed the Host header, and must pass it "
+                     "on (nginx: proxy_set_header Host $http_host); if they are another site's, "
+                     "add that to [gateway] allowed_origins"};
+  }
   if (page) return refusal("pages of " + quote(origin) + " may not call this gateway");
   return Error{Code::forbidden, "pages of " + quote(origin) +
                                     " may not call this gateway; load the page from a web server, "
@@ -56,7 +70,7 @@ bool OriginPolicy::allows(const config::Origin& page, std::string_view host) con
   // A site that has pointed its name at 127.0.0.1 looks like the gateway's own origin, at the
   // gateway's own port. A proxy that passes the Host header on has another.
   if (open_admin_ || (is_private_ && page.address.port == port_)) return false;
-  return page == config::parse_origin(page.scheme + "://" + std::string(host));
+  return is_named_by(page, host);
 }
 
 bool OriginPolicy::answers_to(std::string_view host) const {
