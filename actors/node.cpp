@@ -176,6 +176,8 @@ class RunningNode final : public Node {
   }
 
   Status join() override try {
+    if (Status started = held_.etcd ? held_.etcd->await_start() : Status(); !started)
+      return started;
     storage::Database& database = *held_.database;
     const Result<lease::Joined> joined = coordinator_->join(database.identity().cluster_id);
     if (!joined) return joined.error();

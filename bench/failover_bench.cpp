@@ -52,26 +52,19 @@ constexpr auto faults = std::to_array<Fault>({
     {"restarted with the others in turn", Fault::Kind::rolling_restart, true},
 });
 
-// Null if the member does not answer.
-Value ask_etcd(const Cluster& cluster, const NodeName& name, const std::string& call,
-               const Map& fields = {}) {
-  const auto reply = client::http_post(cluster.etcd_url(name), "/v3/maintenance/" + call,
-                                       to_json(fields), {}, Millis(5000));
-  return reply && reply->status == 200 ? or_throw(from_json(reply->body)) : Value();
-}
-
 bool leads_etcd(const Value& status) {
   return !status.is_null() && status["leader"] == status["header"]["member_id"];
 }
 
 void move_etcd_leader(const Cluster& cluster, const NodeName& target) {
   wait_until("node " + target + " holds etcd's leader", [&] {
-    const Value status = ask_etcd(cluster, target, "status");
+    const Value status = cluster.ask_etcd(target, "/v3/maintenance/status");
     if (leads_etcd(status)) return true;
     // Only the leader accepts this.
     for (const NodeName& name : cluster.others(target)) {
       if (status.is_null()) break;
-      ask_etcd(cluster, name, "transfer-leadership", {{"targetID", status["header"]["member_id"]}});
+      cluster.ask_etcd(name, "/v3/maintenance/transfer-leadership",
+                       {{"targetID", status["header"]["member_id"]}});
     }
     return false;
   });

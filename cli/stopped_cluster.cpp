@@ -122,12 +122,12 @@ Status StoppedCluster::start_members() {
 
 Status StoppedCluster::reach_etcd() {
   if (Status started = start_members(); !started) return started;
-  return meeting_.emplace(config_, patience_, say_waiting).open();
+  return meeting_.emplace(config_, own_.at(0), patience_, say_waiting).open();
 }
 
 Status StoppedCluster::lend_members() {
   if (Status started = start_members(); !started) return started;
-  return meeting_.emplace(config_, patience_, say_waiting).attend(present_);
+  return meeting_.emplace(config_, lenders_.at(0), patience_, say_waiting).attend(present_);
 }
 
 Status StoppedCluster::refound(const std::vector<std::unique_ptr<storage::Database>>& stores,

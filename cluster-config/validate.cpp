@@ -91,7 +91,7 @@ Status settle_etcd(Config& config, const Source& source) {
     if (!etcd.managed || i >= managed_members) {
       node.etcd_client = node.etcd_peer = std::nullopt;
     } else if (node.etcd_client && node.etcd_peer) {
-      etcd.endpoints.push_back(Url{config.tls.has_value(), *node.etcd_client}.to_string());
+      etcd.endpoints.push_back(Url{true, *node.etcd_client}.to_string());
     } else {
       return source.error({node_section(i)},
                           "node " + quote(node.name) + " has no " +

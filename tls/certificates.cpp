@@ -47,6 +47,15 @@ bool extend(X509* cert, X509* issuer, const Extensions& extensions) {
   return true;
 }
 
+bool set_validity(X509* cert, int days) {
+  if (days == timeless) {
+    return ASN1_TIME_set_string_X509(X509_getm_notBefore(cert), "19700101000000Z") == 1 &&
+           ASN1_TIME_set_string_X509(X509_getm_notAfter(cert), "99991231235959Z") == 1;
+  }
+  return X509_gmtime_adj(X509_getm_notBefore(cert), -backdated_seconds) != nullptr &&
+         X509_time_adj_ex(X509_getm_notAfter(cert), days, 0, nullptr) != nullptr;
+}
+
 // With no `issuer` it signs itself.
 Result<KeyPair> issue(const std::string& name, int days, const Extensions& extensions, X509* issuer,
                       EVP_PKEY* issuer_key) {
@@ -60,8 +69,7 @@ Result<KeyPair> issue(const std::string& name, int days, const Extensions& exten
   const auto* common_name = reinterpret_cast<const unsigned char*>(name.c_str());
   const bool made = key && X509_set_version(cert, X509_VERSION_3) == 1 &&
                     ASN1_INTEGER_set_uint64(X509_get_serialNumber(cert), random_bits() | 1U) == 1 &&
-                    X509_gmtime_adj(X509_getm_notBefore(cert), -backdated_seconds) != nullptr &&
-                    X509_time_adj_ex(X509_getm_notAfter(cert), days, 0, nullptr) != nullptr &&
+                    set_validity(cert, days) &&
                     X509_NAME_add_entry_by_txt(X509_get_subject_name(cert), "CN", MBSTRING_UTF8,
                                                common_name, -1, -1, 0) == 1 &&
                     X509_set_issuer_name(cert, X509_get_subject_name(issuer)) == 1 &&

@@ -9,6 +9,9 @@
 
 namespace tenure::tls {
 
+// In place of a number of days: valid whatever the clock says.
+inline constexpr int timeless = -1;
+
 // As PEM.
 struct KeyPair {
   std::string certificate;

@@ -5,6 +5,7 @@
 #include "storage/lease/etcd/liveness.hpp"
 #include "storage/lease/etcd/proposer.hpp"
 #include "storage/lease/etcd/watch.hpp"
+#include "storage/lease/etcd_keys.hpp"
 #include "storage/lease/managed/command.hpp"
 #include "storage/lease/managed/retirement.hpp"
 #include "storage/replication/takeover.hpp"
@@ -35,6 +36,16 @@ bool runs_a_member(const config::Config& config, const NodeName& self) {
   return config.etcd.managed && node && node->etcd_client;
 }
 
+// To the peer ports, which answer without a quorum.
+std::vector<HttpRequest> probes_of_members(const config::Config& config) {
+  std::vector<HttpRequest> probes;
+  for (const config::Node& node : config.nodes) {
+    if (!config.etcd.managed || !node.etcd_peer) continue;
+    probes.push_back({member_url(*node.etcd_peer) + "/version", {}, least_patience});
+  }
+  return probes;
+}
+
 std::vector<replication::NodeEntry> entries_in(const config::Config& config) {
   std::vector<replication::NodeEntry> entries;
   entries.reserve(config.nodes.size());
@@ -44,7 +55,7 @@ std::vector<replication::NodeEntry> entries_in(const config::Config& config) {
                        .zone = node.zone,
                        .gateway = node.gateway.to_string(),
                        .peer = node.peer ? node.peer->to_string() : "",
-                       .etcd = has_member ? member_url(config, *node.etcd_client) : "",
+                       .etcd = has_member ? member_url(*node.etcd_client) : "",
                        .copies = config.cluster.copies});
   }
   return entries;
@@ -74,7 +85,8 @@ class EtcdCoordinator final : public Coordinator {
         founding_(std::move(founding)),
         is_managed_(config.etcd.managed),
         runs_a_member_(runs_a_member(config, self_)),
-        loop_(config.tls),
+        member_probes_(probes_of_members(config)),
+        loop_(etcd_tls(config, *config.node(self_))),
         mirror_(config.cluster),
         endpoints_(loop_, mirror_, urls_for(config, self_)),
         proposer_(loop_, mirror_, endpoints_),
@@ -88,11 +100,11 @@ class EtcdCoordinator final : public Coordinator {
   Result<Joined> join(const std::string& cluster_id) override {
     invariant(!thread_.joinable(), "the coordinator is joined after its start");
     const Clock::time_point end = Clock::now() + join_time;
+    std::optional<Error> misconfigured;
     for (;;) {
       const Clock::time_point sent = Clock::now();
       const Result<Value> listing = list_or_found(cluster_id.empty() || is_growing());
       if (listing) {
-        endpoints_.note_term(*listing);
         listed_ = revision_of(*listing);
         return take_listing(*listing, cluster_id);
       }
@@ -105,10 +117,9 @@ class EtcdCoordinator final : public Coordinator {
       // A node joins only through its own member. Otherwise it could look whole again while etcd
       // is still one member short, and an operator would take the next node down too early.
       if (!runs_a_member_) endpoints_.failed(endpoints_.current(), listing.error().message);
-      if (Clock::now() >= end) {
-        return Error{Code::unavailable, "etcd does not answer (" + listing.error().message +
-                                            "); a majority of its members must be running"};
-      }
+      // A member that is only down must not hide what is wrong with another.
+      if (listing.error().code == Code::bad_request) misconfigured = listing.error();
+      if (Clock::now() >= end) return failure_to_join(misconfigured.value_or(listing.error()));
       loop_.pause(join_gap);
     }
   }
@@ -167,6 +178,21 @@ class EtcdCoordinator final : public Coordinator {
  private:
   bool is_growing() const { return !founding_.cluster_id.empty(); }
 
+  // Always `unavailable`, since etcd may be mended while the node waits.
+  Error failure_to_join(Error cause) {
+    // Members that distrust each other look, from each, like a lost majority.
+    for (const HttpReply& reply : loop_.call_all(member_probes_)) {
+      if (reply.is_misconfigured) cause = {Code::bad_request, reply.failure};
+    }
+    if (cause.code == Code::bad_request) {
+      return {Code::unavailable, "etcd cannot be used: " + cause.message};
+    }
+    return {
+        Code::unavailable,
+        "etcd does not answer (" + cause.message + "); a majority of its members must be running" +
+            (is_managed_ ? "" : ", and [etcd] endpoints must have their scheme and client port")};
+  }
+
   Result<Joined> take_listing(const Value& listing, const std::string& cluster_id) {
     Result<Joined> joined = mirror_.join(listing, is_growing() ? "" : cluster_id);
     if (!joined) return joined;
@@ -208,7 +234,7 @@ class EtcdCoordinator final : public Coordinator {
   // belong to data that some other node still holds.
   Result<Value> list_or_found(bool may_found) {
     const Keyspace& keys = mirror_.keys();
-    Result<Value> listing = call("/v3/kv/range", keys.everything());
+    Result<Value> listing = list();
     if (!listing || !may_found || !items_in((*listing)["kvs"]).empty()) return listing;
     if (founding_.must_wait && founding_.must_wait()) {
       return Error{Code::refused,
@@ -218,14 +244,27 @@ class EtcdCoordinator final : public Coordinator {
         call("/v3/kv/txn", {{"compare", Array{keys.has_revision(Keyspace::cluster, {})}},
                             {"success", founding_writes()}});
     if (!founded) return founded;
-    return call("/v3/kv/range", keys.everything());
+    return list();
   }
 
+  Result<Value> list() {
+    const Keyspace& keys = mirror_.keys();
+    const Result<Value> answer = call("/v3/kv/txn", keys.read_through_log(keys.everything()));
+    if (!answer) return answer.error();
+    endpoints_.note_term(*answer);
+    return range_in(*answer);
+  }
+
+  // `bad_request` for a fault in the set-up.
   Result<Value> call(std::string_view path, Map request) {
     const std::string url = endpoints_.url(path);
     HttpReply reply = loop_.call({url, std::move(request), join_patience_});
-    if (!reply.ok()) return Error{Code::unavailable, reply.failure};
-    if (revision_of(reply.body).value == 0) return Error{Code::unavailable, url + " is not etcd"};
+    if (!reply.ok()) {
+      return Error{reply.is_misconfigured ? Code::bad_request : Code::unavailable, reply.failure};
+    }
+    if (revision_of(reply.body).value == 0) {
+      return Error{Code::bad_request, url + " is not etcd; check [etcd] endpoints"};
+    }
     return std::move(reply.body);
   }
 
@@ -235,6 +274,7 @@ class EtcdCoordinator final : public Coordinator {
   Founding founding_;
   bool is_managed_;
   bool runs_a_member_;
+  std::vector<HttpRequest> member_probes_;
   HttpLoop loop_;
   Mirror mirror_;
   Endpoints endpoints_;

@@ -18,7 +18,7 @@ struct Founding {
   std::function<bool()> must_wait;
 };
 
-// Sends nothing until `join`, so it cannot fail. `config` has at least one etcd endpoint.
+// Sends nothing until `join`, so it cannot fail. `config` has `self`, and an etcd endpoint.
 // `propose` may be called from any thread, the listener's included, once `start` has returned.
 // Unanswered comes at a call's deadline, or sooner if etcd is seen to work again, so a caller may
 // propose again at once without spinning.

@@ -1,11 +1,14 @@
 #include "storage/lease/managed_etcd.hpp"
 
 #include <spdlog/spdlog.h>
+#include <condition_variable>
 #include <sstream>
 
+#include "storage/lease/etcd_keys.hpp"
 #include "storage/lease/managed/admission.hpp"
 #include "storage/lease/managed/child.hpp"
 #include "storage/lease/managed/member_log.hpp"
+#include "storage/lease/managed/peer_upgrade.hpp"
 #include "storage/lease/managed/ports.hpp"
 #include "wire/text.hpp"
 
@@ -18,6 +21,7 @@ namespace fs = std::filesystem;
 constexpr Millis port_wait{2000};
 constexpr Millis port_poll{20};
 constexpr Millis child_poll{200};
+constexpr Millis start_wait{2000};
 constexpr Millis least_backoff{100};
 constexpr Millis most_backoff{5000};
 
@@ -69,24 +73,29 @@ class Supervisor final : public ManagedEtcd {
         program_(std::move(program)),
         environment_(member_environment()),
         log_(std::move(log)),
-        loop_(config_.tls),
+        loop_(etcd_tls(config_, node_)),
         thread_([this] { supervise(); }) {}
 
   ~Supervisor() override { loop_.stop(); }
 
   int pid() const override { return pid_; }
 
+  Status await_start() const override {
+    std::unique_lock lock(mutex_);
+    if (started_.wait_for(lock, start_wait, [&] { return obstacle_.empty(); })) return {};
+    return Error{Code::unavailable, "this node's etcd member " + obstacle_};
+  }
+
  private:
   void supervise() {
     Millis backoff = least_backoff;
     while (!loop_.stopped()) {
-      const std::optional<Bootstrap> bootstrap =
-          has_data(member_folder(node_)) ? founding(config_)
-                                         : await_admission(loop_, config_, node_, lost_);
+      const std::optional<Bootstrap> bootstrap = prepare();
       if (!bootstrap) return;
       const Clock::time_point began = Clock::now();
       const std::optional<std::string> ending = run_member(*bootstrap);
-      if (!ending) return;
+      if (std::exchange(is_replaced_, false)) set_data_aside();
+      if (!ending) continue;
       if (Clock::now() - began > most_backoff) backoff = least_backoff;
       spdlog::warn("this node's etcd member {}, and starts again in {} ms; its output is in {}",
                    *ending, backoff.count(), log_.path().string());
@@ -96,20 +105,60 @@ class Supervisor final : public ManagedEtcd {
     }
   }
 
-  // How it ended, or nothing if it was stopped.
+  // Nothing if the loop is stopped first.
+  std::optional<Bootstrap> prepare() {
+    if (!has_data(member_folder(node_))) {
+      set_obstacle("has no data yet, and waits for the others");
+      return await_admission(loop_, config_, node_, lost_);
+    }
+    Bootstrap bootstrap = founding(config_);
+    // No member was ever founded without TLS off loopback.
+    bootstrap.plain_peer = node_.etcd_peer->is_loopback() && has_plain_peer_url(node_);
+    return bootstrap;
+  }
+
+  // How it ended, or nothing if it was stopped, for good or to be started with TLS.
   std::optional<std::string> run_member(const Bootstrap& bootstrap) {
+    if (!bootstrap.plain_peer) {
+      if (const Status noted = note_secure_peer_url(node_); !noted) {
+        set_obstacle(noted.error().message);
+        return noted.error().message;
+      }
+      set_obstacle({});
+    }
     log_.trim();
     log_.mark();
     Child child(member_command(program_, config_, node_, bootstrap), environment_,
                 log_.descriptor());
     pid_ = child.pid();
-    while (!loop_.stopped() && !child.ending()) {
+    while (!loop_.stopped() && !child.ending() && !(bootstrap.plain_peer && move_to_tls())) {
       log_.trim();
       loop_.pause(child_poll);
     }
     pid_ = 0;
     if (loop_.stopped()) return std::nullopt;
     return child.ending();
+  }
+
+  // True once the member has run long enough with a plain port.
+  bool move_to_tls() {
+    Status moved = upgrade_peer_url(loop_, config_, node_);
+    is_replaced_ = !moved && moved.error().code == Code::corrupt;
+    if (is_replaced_) return true;
+    if (moved) moved = note_secure_peer_url(node_);
+    if (moved) {
+      spdlog::info("this node's etcd member has moved to TLS");
+    } else {
+      set_obstacle("is moving to TLS, which needs a majority of the members running (" +
+                   moved.error().message + ")");
+    }
+    return moved.ok();
+  }
+
+  void set_obstacle(std::string obstacle) {
+    const std::scoped_lock lock(mutex_);
+    obstacle_ = std::move(obstacle);
+    started_.notify_all();
   }
 
   void set_data_aside() {
@@ -129,6 +178,11 @@ class Supervisor final : public ManagedEtcd {
   MemberLog log_;
   HttpLoop loop_;
   std::atomic<int> pid_ = 0;
+  bool is_replaced_ = false;
+  mutable std::mutex mutex_;
+  mutable std::condition_variable started_;
+  // What keeps the member from being started with TLS. Empty once it has been.
+  std::string obstacle_ = "is starting";
   // The member dies with this thread. Last, so that it ends before what it uses is destroyed.
   std::jthread thread_;
 };
@@ -155,12 +209,16 @@ Result<fs::path> find_etcd_program(const config::Etcd& etcd) {
 Result<std::unique_ptr<ManagedEtcd>> ManagedEtcd::start(const config::Config& config,
                                                         const config::Node& node,
                                                         const std::vector<NodeName>& lost) {
-  if (!config.etcd.managed || !node.etcd_client || !node.etcd_peer) return nullptr;
+  if (!config.etcd.managed || !node.etcd_client || !node.etcd_peer) {
+    if (Status provided = provide_etcd_keys(config, node); !provided) return provided.error();
+    return nullptr;
+  }
   Result<fs::path> program = find_etcd_program(config.etcd);
   if (!program) return program.error();
   const Clock::time_point until = Clock::now() + port_wait;
   if (Status free = check_port("etcd_client", *node.etcd_client, until); !free) return free.error();
   if (Status free = check_port("etcd_peer", *node.etcd_peer, until); !free) return free.error();
+  if (Status provided = provide_etcd_keys(config, node); !provided) return provided.error();
   Result<MemberLog> log = MemberLog::open(node.data / "etcd.log");
   if (!log) return log.error();
   return std::make_unique<Supervisor>(config, node, lost, *std::move(program), *std::move(log));

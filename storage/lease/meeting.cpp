@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "storage/lease/etcd_keys.hpp"
 #include "wire/random.hpp"
 #include "wire/record.hpp"
 #include "wire/text.hpp"
@@ -36,13 +37,13 @@ Error awaiting_node(const NodeName& node) {
 
 }  // namespace
 
-Meeting::Meeting(const config::Config& config, Millis patience,
+Meeting::Meeting(const config::Config& config, const config::Node& self, Millis patience,
                  std::function<void(std::string)> say)
     : config_(&config),
       patience_(patience),
       say_(std::move(say)),
       keys_(config.cluster.name),
-      loop_(config.tls),
+      loop_(etcd_tls(config, self)),
       run_(random_bits()) {}
 
 Result<Value> Meeting::call(std::string_view path, Map request) {
@@ -51,6 +52,9 @@ Result<Value> Meeting::call(std::string_view path, Map request) {
                                 std::move(request), meeting_call_deadline});
   if (reply.ok() && revision_of(reply.body).value != 0) return std::move(reply.body);
   ++endpoint_;
+  if (reply.is_misconfigured) {
+    return Error{Code::unavailable, "etcd, which cannot be used: " + reply.failure};
+  }
   return Error{
       Code::unavailable,
       config_->etcd.managed
@@ -61,10 +65,10 @@ Result<Value> Meeting::call(std::string_view path, Map request) {
 }
 
 Result<Meeting::Keys> Meeting::list() {
-  const Result<Value> listing = call("/v3/kv/range", keys_.everything());
+  const Result<Value> listing = call("/v3/kv/txn", keys_.read_through_log(keys_.everything()));
   if (!listing) return listing.error();
   Keys keys;
-  for (const KeyValue& pair : keys_.read_range(*listing)) keys.emplace(pair.name, pair);
+  for (const KeyValue& pair : keys_.read_range(range_in(*listing))) keys.emplace(pair.name, pair);
   return keys;
 }
 

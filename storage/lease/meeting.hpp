@@ -26,8 +26,10 @@ class Meeting {
     std::function<Status(const Refounding&)> adopt;
   };
 
-  // `patience` bounds each wait, for etcd and for the other hosts. `say` is told of long ones.
-  Meeting(const config::Config& config, Millis patience, std::function<void(std::string)> say);
+  // It reaches etcd as the node `self`. `patience` bounds each wait, for etcd and for the other
+  // hosts. `say` is told of long ones.
+  Meeting(const config::Config& config, const config::Node& self, Millis patience,
+          std::function<void(std::string)> say);
 
   // Waits for etcd. Refuses if that has the cluster, or if a node is running.
   Status open();

@@ -71,16 +71,16 @@ TEST_CASE_METHOD(Files, "the ready files load") {
   const Config local = must(load(fs::relative(source_dir / "cluster-config/three-nodes.toml")));
   CHECK(local.auth.mode == Auth::Mode::anonymous);
   CHECK(local.cluster.min_copies == 2);
-  CHECK(local.etcd.endpoints.at(2) == "http://127.0.0.1:7603");
+  CHECK(local.etcd.endpoints.at(2) == "https://127.0.0.1:7603");
   CHECK(must(local.node("b")).gateway == Address{"127.0.0.1", 7402});
   CHECK(must(local.node("b")).data.is_absolute());
   CHECK_THAT(error_of(local.node("d")).message, Contains(R"("a", "b" or "c")"));
 
   for (const char* name : {"hmac-secret", "admin-token", "ca.pem", "node.pem", "node.key"}) {
-    folder.write(fs::path("secrets") / name, "0123456789abcdef\r\n");
+    folder.write(fs::path("secrets") / name, "0123456789abcdef0123456789abcdef\r\n");
   }
   const Config production = accept(ready("production.toml"));
-  CHECK(production.auth.admin_token == "0123456789abcdef");
+  CHECK(production.auth.admin_token == "0123456789abcdef0123456789abcdef");
   CHECK(production.tls->key_file == folder.path() / "secrets/node.key");
   CHECK(production.etcd.endpoints.at(0) == "https://a.example.com:7601");
 }

@@ -206,9 +206,8 @@ TEST_CASE("a node of the managed etcd is replaced by a new one") {
     await_exit_of(fleet, "a");
   });
   wait_until("etcd has three members", [&] {
-    const auto list =
-        client::http_post(fleet.etcd_url("b"), "/v3/cluster/member/list", "{}", {}, patience);
-    return list && list->status == 200 && json(list->body)["members"].as<Array>().size() == 3;
+    const Value list = fleet.ask_etcd("b", "/v3/cluster/member/list");
+    return !list.is_null() && list["members"].as<Array>().size() == 3;
   });
   // "c" was started before "d" existed, and now needs its member for a majority.
   fleet.await_settled("bcd");
@@ -237,7 +236,7 @@ TEST_CASE("clients and pages learn of the gateways that come and go") {
   Fleet fleet(4,
               {{"gateway.allowed_origins", R"(["https://game.example"])"},
                {"auth.mode", R"("required")"},
-               {"auth.hmac_secret", R"("0123456789abcdef")"}},
+               {"auth.hmac_secret", R"("0123456789abcdef0123456789abcdef")"}},
               true);
   fleet.configure("abc");
   fleet.launch_all("abc");

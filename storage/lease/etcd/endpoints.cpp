@@ -80,7 +80,7 @@ void Endpoints::run_round() {
   schedule_round(outage ? outage_gap : search_gap);
 }
 
-void Endpoints::check(std::size_t member) {
+void Endpoints::check(std::size_t member, bool through_log) {
   if (std::exchange(members_[member].being_checked, true)) return;
   const auto doubt = [this, member](const std::string& cause) {
     if (member == current_ && !searching_since_) failed(member, cause);
@@ -89,21 +89,28 @@ void Endpoints::check(std::size_t member) {
   const HttpLoop::Id late =
       loop_->after(std::max<Clock::duration>(least_patience, 2 * last_latency_),
                    [this, member, doubt] { doubt(members_[member].url + " is slow to answer"); });
-  const auto done = [this, member, doubt, late, sent = Clock::now(),
+  const auto done = [this, member, through_log, doubt, late, sent = Clock::now(),
                      known = mirror_->newest()](const HttpReply& reply) {
     loop_->cancel(late);
     members_[member].being_checked = false;
-    if (!reply.ok() || revision_of(reply.body).value == 0) {
+    const Value& range = through_log ? range_in(reply.body) : reply.body;
+    if (!reply.ok() || revision_of(range).value == 0) {
       cause_ = reply.ok() ? members_[member].url + " does not answer as etcd does" : reply.failure;
       return doubt(cause_);
     }
     last_latency_ = Clock::now() - sent;
     note_term(reply.body);
-    mirror_->on_cluster_key(reply.body, known);
+    if (through_log) {
+      mirror_->on_cluster_key(range, known);
+    } else if (!mirror_->accepts_cluster_key(range, known)) {
+      return check(member, true);
+    }
     passed(member);
   };
-  loop_->send({members_[member].url + "/v3/kv/range", mirror_->keys().key(Keyspace::cluster),
-               most_patience, done});
+  const Keyspace& keys = mirror_->keys();
+  const Map read = keys.key(Keyspace::cluster);
+  loop_->send({members_[member].url + (through_log ? "/v3/kv/txn" : "/v3/kv/range"),
+               through_log ? keys.read_through_log(read) : read, most_patience, done});
 }
 
 void Endpoints::passed(std::size_t member) {

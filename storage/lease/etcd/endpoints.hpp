@@ -46,7 +46,8 @@ class Endpoints {
 
   void schedule_round(Clock::duration gap);
   void run_round();
-  void check(std::size_t member);
+  // A read that seems to show a loss is made again `through_log`, which alone can prove one.
+  void check(std::size_t member, bool through_log = false);
   void passed(std::size_t member);
 
   HttpLoop* loop_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "storage/lease/etcd/advice.hpp"
 #include "wire/json.hpp"
 #include "wire/text.hpp"
 
@@ -26,6 +27,12 @@ CURLM* new_multi() {
 Value json_or_null(std::string_view text) {
   Result<Value> parsed = from_json(text, answer_limits);
   return parsed ? *std::move(parsed) : Value{};
+}
+
+HttpReply advised(HttpReply reply, std::string_view fix) {
+  reply.is_misconfigured = !fix.empty();
+  if (reply.is_misconfigured) reply.failure.append("; ").append(fix);
+  return reply;
 }
 
 }  // namespace
@@ -86,7 +93,8 @@ class HttpLoop::Transfer {
     using enum HttpReply::Outcome;
     if (result != CURLE_OK) {
       const char* cause = cause_[0] != '\0' ? cause_.data() : curl_easy_strerror(result);
-      return {sent_ ? failed : not_sent, {}, request_.url + ": " + cause};
+      return advised({sent_ ? failed : not_sent, {}, request_.url + ": " + cause},
+                     fix_for_connection(result, cause));
     }
     long status = 0;
     curl_easy_getinfo(easy_, CURLINFO_RESPONSE_CODE, &status);
@@ -95,7 +103,10 @@ class HttpLoop::Transfer {
     const auto* message = body["error"].get_if<std::string>();
     std::string failure = request_.url + ": status " + std::to_string(status) + ", " +
                           quote(message != nullptr ? *message : received_);
-    return {failed, std::move(body), std::move(failure)};
+    // A stream ends with nothing left.
+    const bool has_ended = request_.on_line && status == http_ok;
+    return advised({failed, std::move(body), std::move(failure)},
+                   has_ended ? "" : fix_for_status(status, received_));
   }
 
  private:

@@ -23,6 +23,8 @@ struct HttpReply {
   Value body;
   // The URL and the cause, unless ok.
   std::string failure;
+  // The server is there, but it or this node is set up wrongly. `failure` then ends with the fix.
+  bool is_misconfigured = false;
 
   bool ok() const { return outcome == Outcome::ok; }
 };

@@ -40,6 +40,10 @@ replication::Revision revision_of(const Value& response) {
   return {number_in(response["header"]["revision"])};
 }
 
+const Value& range_in(const Value& transaction) {
+  return transaction["responses"][std::size_t{0}]["response_range"];
+}
+
 std::optional<ShardId> Keyspace::shard_named(std::string_view name) {
   if (!name.starts_with(shards)) return std::nullopt;
   ShardId id;
@@ -72,6 +76,12 @@ Map Keyspace::has_value(std::string_view name, std::string_view value) const {
   Map condition = put(name, value);
   condition["target"] = "VALUE";
   return condition;
+}
+
+// etcd logs any transaction that could write. With no condition this one's `failure` never runs.
+Map Keyspace::read_through_log(Map range) const {
+  return {{"success", Array{Map{{"request_range", std::move(range)}}}},
+          {"failure", Array{Map{{"request_delete_range", key("unused")}}}}};
 }
 
 KeyValue Keyspace::read(const Value& pair) const {

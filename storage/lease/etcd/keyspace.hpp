@@ -16,6 +16,8 @@ namespace tenure::lease {
 std::uint64_t number_in(const Value& field);
 const Array& items_in(const Value& field);
 replication::Revision revision_of(const Value& response);
+// Of a transaction that has made one read.
+const Value& range_in(const Value& transaction);
 
 struct KeyValue {
   // Without the cluster's prefix.
@@ -45,6 +47,9 @@ class Keyspace {
   // Conditions of a transaction. A key that is missing has revision 0 and no value.
   Map has_revision(std::string_view name, replication::Revision revision) const;
   Map has_value(std::string_view name, std::string_view value) const;
+  // A transaction that only reads `range`, but in the order of etcd's log, as a write would. An
+  // ordinary read can be stale if a member was paused while the leader changed.
+  Map read_through_log(Map range) const;
 
   KeyValue read(const Value& pair) const;
   std::vector<KeyValue> read_range(const Value& response) const;

@@ -64,10 +64,19 @@ void Mirror::on_changes(const Array& changes) {
   report_alive();
 }
 
+bool Mirror::accepts_cluster_key(const Value& response, Revision known) {
+  return check_cluster_key(response, known).ok();
+}
+
 void Mirror::on_cluster_key(const Value& response, Revision known) {
-  if (Status same = check_identity(keys_.read_range(response)); !same) return lose(same.error());
-  if (revision_of(response) < known) return lose(gone("", "has gone back to an earlier revision"));
+  if (Status sound = check_cluster_key(response, known); !sound) lose(sound.error());
+}
+
+Status Mirror::check_cluster_key(const Value& response, Revision known) {
+  if (Status same = check_identity(keys_.read_range(response)); !same) return same;
+  if (revision_of(response) < known) return gone("", "has gone back to an earlier revision");
   newest_ = std::max(newest_, revision_of(response));
+  return {};
 }
 
 Status Mirror::on_membership(const KeyValue& pair) {

@@ -26,6 +26,7 @@ class Mirror {
   const Members& membership() const { return membership_; }
   bool is_lost() const { return lost_; }
 
+  // Listings are read through etcd's log.
   // Takes the first listing of all keys. An empty `cluster_id` adopts the one listed.
   Result<Joined> join(const Value& listing, const std::string& cluster_id);
   // Reports the live nodes, and from then on every event.
@@ -35,7 +36,10 @@ class Mirror {
   void on_listing(const Value& listing);
   // A watch's events, in order.
   void on_changes(const Array& changes);
-  // A read of the `cluster` key, sent when `newest()` was `known`.
+  // A read of the `cluster` key, sent when `newest()` was `known`. The first takes an ordinary one,
+  // and is false if that shows a loss, which it may by being stale. The second takes one that went
+  // through etcd's log, and reports the loss.
+  bool accepts_cluster_key(const Value& response, replication::Revision known);
   void on_cluster_key(const Value& response, replication::Revision known);
   // A read or a write of the `membership` key. It is kept and reported if it is the newest.
   Status on_membership(const KeyValue& pair);
@@ -48,6 +52,7 @@ class Mirror {
 
  private:
   Result<std::vector<replication::Lease>> read_listing(const Value& listing);
+  Status check_cluster_key(const Value& response, replication::Revision known);
   Status check_identity(const std::vector<KeyValue>& pairs);
   Result<replication::Lease> read_lease(ShardId shard, const KeyValue& pair) const;
   Error gone(std::string_view name, std::string_view fate) const;

@@ -23,10 +23,6 @@ bool succeeded(const Value& transaction) {
   return transaction["succeeded"] == Value(true);
 }
 
-const Value& read_in_else(const Value& transaction) {
-  return transaction["responses"][std::size_t{0}]["response_range"];
-}
-
 }  // namespace
 
 void Proposer::propose(std::vector<Proposal> proposals) {
@@ -99,7 +95,7 @@ void Proposer::on_deadline(BatchId id) {
 
 void Proposer::settle(std::vector<Proposal> proposals, const Value& response) {
   if (!succeeded(response)) {
-    mirror_->on_cluster_key(read_in_else(response), {});
+    mirror_->on_cluster_key(range_in(response), {});
     return mirror_->unanswered(std::move(proposals));
   }
   std::vector<Lease> leases;
@@ -109,8 +105,7 @@ void Proposer::settle(std::vector<Proposal> proposals, const Value& response) {
     const Value& outcome = response["responses"][i]["response_txn"];
     if (succeeded(outcome)) {
       leases.push_back({proposal.shard, revision_of(response), std::move(proposal.record)});
-    } else if (std::optional<Lease> winner =
-                   mirror_->winner_over(proposal, read_in_else(outcome))) {
+    } else if (std::optional<Lease> winner = mirror_->winner_over(proposal, range_in(outcome))) {
       leases.push_back(std::move(*winner));
     } else {
       unsettled.push_back(std::move(proposal));

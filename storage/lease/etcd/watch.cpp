@@ -30,11 +30,14 @@ void Watch::open() {
 void Watch::list() {
   const auto done = [this](const HttpReply& reply) {
     if (!reply.ok()) return fail(reply.failure);
-    mirror_->on_listing(reply.body);
-    start(revision_of(reply.body));
+    const Value& listing = range_in(reply.body);
+    if (revision_of(listing).value == 0) return fail("the answer to a listing is malformed");
+    mirror_->on_listing(listing);
+    start(revision_of(listing));
   };
-  call_ = loop_->send(
-      {endpoints_->url("/v3/kv/range"), mirror_->keys().everything(), 2 * most_patience, done});
+  const Keyspace& keys = mirror_->keys();
+  call_ = loop_->send({endpoints_->url("/v3/kv/txn"), keys.read_through_log(keys.everything()),
+                       2 * most_patience, done});
 }
 
 void Watch::on_line(const Value& line) {

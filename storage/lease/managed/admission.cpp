@@ -5,6 +5,7 @@
 
 #include "storage/lease/etcd/membership_json.hpp"
 #include "storage/lease/managed/ports.hpp"
+#include "storage/lease/managed/roster.hpp"
 
 namespace tenure::lease {
 namespace {
@@ -18,32 +19,10 @@ constexpr Millis patient_gap{250};
 constexpr Millis complain_after{8000};
 constexpr std::string_view blank_field = "member_without_data_in";
 
-// A member, as another one lists it.
-struct Listed {
-  std::uint64_t id = 0;
-  // Empty from when it is added until it has run.
-  std::string name;
-  std::string peer_url;
-  bool has_run = false;
-};
-
 struct Roster {
   const config::Node* source;
   std::vector<Listed> members;
 };
-
-std::vector<Listed> members_in(const Value& answer) {
-  const auto text = [](const Value& field) {
-    return field.kind() == Value::Kind::text ? field.as<std::string>() : "";
-  };
-  std::vector<Listed> members;
-  for (const Value& member : items_in(answer)) {
-    members.push_back({number_in(member["id"]), text(member["name"]),
-                       text(member["peerURLs"][std::size_t{0}]),
-                       !items_in(member["clientURLs"]).empty()});
-  }
-  return members;
-}
 
 class Admission {
  public:
@@ -58,6 +37,7 @@ class Admission {
   // Takes one step. The error says what is being waited for.
   Result<Bootstrap> advance() {
     const std::vector<Roster> rosters = ask_for_rosters();
+    if (rosters.empty() && !mistake_.empty()) return Error{Code::unavailable, mistake_};
     if (rosters.empty()) return found_if_first();
     for (const Roster& roster : rosters) {
       const Listed* me = find_self(roster);
@@ -73,9 +53,7 @@ class Admission {
   }
 
  private:
-  std::string peer_url(const config::Node& node) const {
-    return member_url(*config_, *node.etcd_peer);
-  }
+  static std::string peer_url(const config::Node& node) { return member_url(*node.etcd_peer); }
 
   // The member of a removed node must stay out. A new directory under the same name may join.
   Status check_not_removed(const std::vector<Roster>& rosters) {
@@ -83,7 +61,7 @@ class Admission {
     if (!std::filesystem::exists(outdated_member_folder(*self_), unreadable)) return {};
     const config::Node& asked = *rosters[checks_++ % rosters.size()].source;
     const Keyspace keys(config_->cluster.name);
-    const HttpReply reply = loop_->call({member_url(*config_, *asked.etcd_client) + "/v3/kv/range",
+    const HttpReply reply = loop_->call({member_url(*asked.etcd_client) + "/v3/kv/range",
                                          keys.key(Keyspace::membership), change_deadline});
     if (!reply.ok()) return Error{Code::unavailable, reply.failure};
     const std::vector<KeyValue> found = keys.read_range(reply.body);
@@ -102,11 +80,11 @@ class Admission {
     return found == roster.members.end() ? nullptr : &*found;
   }
 
-  // From the peer port, which answers without a quorum. The client port does not.
   std::vector<Roster> ask_for_rosters() {
     const std::vector<HttpReply> replies =
         ask_others([&](const config::Node& node) { return peer_url(node) + "/members"; });
     std::vector<Roster> rosters;
+    mistake_.clear();
     for (std::size_t i = 0; i < others_.size(); ++i) {
       Roster roster{others_[i], members_in(replies[i].body)};
       // Otherwise it has yet to read its log, or is some other etcd.
@@ -114,6 +92,7 @@ class Admission {
         return member.name == others_[i]->name && member.peer_url == peer_url(*others_[i]);
       });
       if (lists_itself) rosters.push_back(std::move(roster));
+      if (replies[i].is_misconfigured) mistake_ = replies[i].failure;
       if (!replies[i].ok()) silence_ = replies[i].failure;
     }
     return rosters;
@@ -172,7 +151,7 @@ class Admission {
   Error change(const std::vector<Roster>& rosters, const std::string& verb, Map request) {
     const config::Node& asked = *rosters[changes_++ % rosters.size()].source;
     const HttpReply reply =
-        loop_->call({member_url(*config_, *asked.etcd_client) + "/v3/cluster/member/" + verb,
+        loop_->call({member_url(*asked.etcd_client) + "/v3/cluster/member/" + verb,
                      std::move(request), change_deadline});
     if (!reply.ok()) {
       return {Code::unavailable,
@@ -188,6 +167,8 @@ class Admission {
   const std::vector<NodeName>* lost_;
   std::vector<const config::Node*> others_;
   std::string silence_;
+  // Why a member that is running cannot be asked.
+  std::string mistake_;
   std::size_t changes_ = 0;
   std::size_t checks_ = 0;
 };

@@ -1,19 +1,20 @@
 #include "storage/lease/managed/command.hpp"
 
 #include "cluster-config/notation.hpp"
+#include "storage/lease/etcd_keys.hpp"
 #include "storage/lease/managed/ports.hpp"
 
 namespace tenure::lease {
 
-std::string member_url(const config::Config& config, const config::Address& address) {
-  return config::Url{config.tls.has_value(), address}.to_string();
+std::string member_url(const config::Address& address) {
+  return config::Url{true, address}.to_string();
 }
 
 Bootstrap founding(const config::Config& config) {
   Bootstrap bootstrap;
   for (const config::Node& node : config.nodes) {
     if (!node.etcd_peer) continue;
-    bootstrap.members.push_back(node.name + "=" + member_url(config, *node.etcd_peer));
+    bootstrap.members.push_back(node.name + "=" + member_url(*node.etcd_peer));
   }
   return bootstrap;
 }
@@ -37,10 +38,11 @@ std::vector<std::string> member_command(const std::filesystem::path& program,
       program,
       "--name=" + node.name,
       "--data-dir=" + member_folder(node).string(),
-      "--listen-client-urls=" + member_url(config, bound_address(*node.etcd_client)),
-      "--advertise-client-urls=" + member_url(config, *node.etcd_client),
-      "--listen-peer-urls=" + member_url(config, bound_address(*node.etcd_peer)),
-      "--initial-advertise-peer-urls=" + member_url(config, *node.etcd_peer),
+      "--listen-client-urls=" + member_url(bound_address(*node.etcd_client)),
+      "--advertise-client-urls=" + member_url(*node.etcd_client),
+      "--listen-peer-urls=" +
+          config::Url{!bootstrap.plain_peer, bound_address(*node.etcd_peer)}.to_string(),
+      "--initial-advertise-peer-urls=" + member_url(*node.etcd_peer),
       "--initial-cluster=" + members,
       "--initial-cluster-token=tenure-" + config.cluster.name,
       std::string("--initial-cluster-state=") + (bootstrap.existing ? "existing" : "new"),
@@ -53,12 +55,12 @@ std::vector<std::string> member_command(const std::filesystem::path& program,
       "--snapshot-count=5000",
       "--logger=zap",
   };
-  if (!config.tls) return command;
+  const config::Tls tls = etcd_tls(config, node).value();
   for (const std::string side : {"--", "--peer-"}) {
     command.push_back(side + "client-cert-auth=true");
-    command.push_back(side + "trusted-ca-file=" + config.tls->ca_file.string());
-    command.push_back(side + "cert-file=" + config.tls->cert_file.string());
-    command.push_back(side + "key-file=" + config.tls->key_file.string());
+    command.push_back(side + "trusted-ca-file=" + tls.ca_file.string());
+    command.push_back(side + "cert-file=" + tls.cert_file.string());
+    command.push_back(side + "key-file=" + tls.key_file.string());
   }
   return command;
 }

@@ -5,17 +5,19 @@
 
 namespace tenure::lease {
 
-// What a member without data starts from. One with data ignores it.
+// What a member starts from. One with data ignores all but `plain_peer`.
 struct Bootstrap {
   // Whether the member was added to a running etcd, and is not one of its founders.
   bool existing = false;
   // "name=peer URL" of every member, this one included.
   std::vector<std::string> members;
+  // Whether the others still know it by an http:// URL (peer_upgrade.hpp).
+  bool plain_peer = false;
 
   bool operator==(const Bootstrap&) const = default;
 };
 
-std::string member_url(const config::Config& config, const config::Address& address);
+std::string member_url(const config::Address& address);
 Bootstrap founding(const config::Config& config);
 
 std::filesystem::path member_folder(const config::Node& node);

@@ -4,6 +4,8 @@
 #include <csignal>
 #include <iostream>
 
+#include "storage/lease/etcd/http_loop.hpp"
+#include "storage/lease/etcd_keys.hpp"
 #include "tests/support/sandbox.hpp"
 #include "wire/json.hpp"
 
@@ -66,7 +68,8 @@ Cluster::Cluster(ClusterOptions options) {
   folder_.write("games/bank/game.lua", read_file(testing::source_path("examples/bank/game.lua")));
   options.settings.merge(usual_settings());
   if (options.external_etcd) {
-    options.settings["etcd.endpoints"] = to_json(Array{start_external_etcd()});
+    options.settings["etcd.endpoints"] =
+        to_json(Array{start_external_etcd(options.external_etcd_flags)});
   } else if (options.nodes > 1) {
     options.settings["etcd.managed"] = "true";
   }
@@ -94,22 +97,26 @@ std::string Cluster::add_node(const NodeName& name, const ClusterOptions& option
                      toml_line("data", "data/" + name);
   if (options.nodes > 1) text += toml_line("peer", free_url().authority());
   if (options.settings.contains("etcd.managed") && nodes_.size() <= 3) {
-    node.etcd = free_url();
-    text += toml_line("etcd_client", node.etcd.authority()) +
+    text += toml_line("etcd_client", free_url().authority()) +
             toml_line("etcd_peer", free_url().authority());
   }
   return text;
 }
 
-std::string Cluster::start_external_etcd() {
+std::string Cluster::start_external_etcd(const Words& flags) {
   const client::Url url = free_url();
   std::string clients = "http://" + url.authority();
   const std::string peers = "http://" + free_url().authority();
-  external_etcd_ = std::make_unique<Program>(
-      Words{"etcd", "--name=outside", "--data-dir=outside.etcd", "--listen-client-urls=" + clients,
-            "--advertise-client-urls=" + clients, "--listen-peer-urls=" + peers,
-            "--initial-advertise-peer-urls=" + peers, "--initial-cluster=outside=" + peers},
-      folder_.path());
+  Words words{"etcd",
+              "--name=outside",
+              "--data-dir=outside.etcd",
+              "--listen-client-urls=" + clients,
+              "--advertise-client-urls=" + clients,
+              "--listen-peer-urls=" + peers,
+              "--initial-advertise-peer-urls=" + peers,
+              "--initial-cluster=outside=" + peers};
+  words.insert(words.end(), flags.begin(), flags.end());
+  external_etcd_ = std::make_unique<Program>(words, folder_.path());
   wait_until("etcd is healthy", [&] {
     if (external_etcd_->exit()) throw std::runtime_error("etcd ended: " + external_etcd_->errors());
     return answers(url, "/health");
@@ -225,6 +232,15 @@ Result<Value> Cluster::call(const NodeName& name, const UserId& user, std::strin
 Result<Value> Cluster::admin(const NodeName& name, std::string_view op, const Map& fields) const {
   const auto reply = client::post(url(name), {.token = admin_token}, op, fields, patience);
   return reply ? client::result_of(*reply) : reply;
+}
+
+Value Cluster::ask_etcd(const NodeName& name, std::string_view path, const Map& fields) const {
+  const config::Config config = or_throw(config::load(config_file()));
+  const config::Node node = or_throw(config.node(name));
+  const std::string url = "https://" + node.etcd_client.value().to_string() + std::string(path);
+  const lease::HttpReply reply =
+      lease::HttpLoop(lease::etcd_tls(config, node)).call({url, fields, Millis(5000)});
+  return reply.ok() ? reply.body : Value();
 }
 
 NodeName Cluster::owner_of(const std::string& world, const NodeName& via) const {

@@ -24,6 +24,7 @@ struct ClusterOptions {
   Settings settings;
   // One etcd that the harness runs, in place of managed members.
   bool external_etcd = false;
+  Words external_etcd_flags;
 };
 
 class Cluster {
@@ -38,7 +39,6 @@ class Cluster {
   std::vector<NodeName> names() const;
   std::vector<NodeName> others(const NodeName& name) const;
   client::Url url(const NodeName& name) const { return nodes_.at(name).gateway; }
-  client::Url etcd_url(const NodeName& name) const { return nodes_.at(name).etcd; }
   // Of a node that is running.
   pid_t pid(const NodeName& name) const { return nodes_.at(name).program->pid(); }
   // Null from a kill until the next launch.
@@ -77,13 +77,14 @@ class Cluster {
   Result<Value> call(const NodeName& name, const UserId& user, std::string_view op,
                      const Map& fields) const;
   Result<Value> admin(const NodeName& name, std::string_view op, const Map& fields = {}) const;
+  // Asks the node's managed etcd member, with that node's keys. Null if it fails.
+  Value ask_etcd(const NodeName& name, std::string_view path, const Map& fields = {}) const;
   // As the node `via` sees it, once it sees one.
   NodeName owner_of(const std::string& world, const NodeName& via = "a") const;
 
  private:
   struct Node {
     client::Url gateway;
-    client::Url etcd;
     // Null unless it should be running.
     std::unique_ptr<Program> program;
     // Of its earlier runs.
@@ -94,7 +95,7 @@ class Cluster {
   };
 
   std::string add_node(const NodeName& name, const ClusterOptions& options);
-  std::string start_external_etcd();
+  std::string start_external_etcd(const Words& flags);
   void check_running();
 
   TempDir folder_;

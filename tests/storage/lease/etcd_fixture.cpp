@@ -5,6 +5,7 @@
 
 #include "storage/lease/etcd/http_loop.hpp"
 #include "storage/lease/etcd/keyspace.hpp"
+#include "storage/lease/etcd_keys.hpp"
 #include "tests/support/certificates.hpp"
 #include "tests/support/printing.hpp"
 
@@ -29,10 +30,10 @@ replication::Record record_at(std::uint64_t epoch) {
   return {{epoch}, "a", {{"a", {7}}, {"b", {UINT64_MAX}}}, {"a", "b", "c"}};
 }
 
-Etcd::Etcd(Links links) {
+Etcd::Etcd(Keys keys) {
   std::string text =
       "[cluster]\nname = 'test'\ngames = '.'\nshards = 256\n[etcd]\nmanaged = true\n";
-  if (links == Links::tls) {
+  if (keys == Keys::configured) {
     testing::make_certificates(folder);
     text += "[tls]\nca_file = 'ca.pem'\ncert_file = 'node.pem'\nkey_file = 'node.key'\n";
   }
@@ -44,6 +45,10 @@ Etcd::Etcd(Links links) {
     }
   }
   config = must(config::load(folder.write("cluster.toml", text)));
+}
+
+config::Tls Etcd::tls(std::size_t member) const {
+  return etcd_tls(config, config.nodes.at(member)).value();
 }
 
 void Etcd::start(std::size_t member) {
@@ -63,7 +68,7 @@ void Etcd::kill(std::size_t member) {
 }
 
 Value Etcd::call(std::size_t member, std::string_view path, Map request) const {
-  const HttpReply reply = HttpLoop(config.tls)
+  const HttpReply reply = HttpLoop(tls(member))
                               .call({config.etcd.endpoints.at(member) + std::string(path),
                                      std::move(request), Millis(2000)});
   return reply.ok() ? reply.body : Value{};

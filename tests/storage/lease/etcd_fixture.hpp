@@ -21,9 +21,9 @@ replication::Record record_at(std::uint64_t epoch);
 // The config of nodes a, b and c with a managed etcd. No member runs until it is started.
 class Etcd {
  public:
-  enum class Links { plain, tls };
+  enum class Keys { own, configured };
 
-  explicit Etcd(Links links = Links::plain);
+  explicit Etcd(Keys keys = Keys::own);
 
   void start(std::size_t member);
   // Returns once all three serve.
@@ -32,6 +32,10 @@ class Etcd {
   // As when its node is killed.
   void kill(std::size_t member);
   int pid(std::size_t member) const { return members_.at(member)->pid(); }
+
+  Status await_start(std::size_t member) const { return members_.at(member)->await_start(); }
+  // The files of that member's node.
+  config::Tls tls(std::size_t member) const;
 
   // A call that bypasses the coordinator. Null if it fails.
   Value call(std::size_t member, std::string_view path, Map request = {}) const;

@@ -195,6 +195,7 @@ TEST_CASE("an outside etcd is used past endpoints that hang or refuse") {
   const config::Address silent{"127.0.0.1", testing::free_port()};
   const storage::Descriptor never_accepts = must(listen_on(silent));
   config::Config outside = etcd.config;
+  outside.tls = etcd.tls(0);
   outside.etcd = {.endpoints = {"http://" + silent.to_string(),
                                 "http://127.0.0.1:" + std::to_string(testing::free_port()),
                                 etcd.config.etcd.endpoints[2]}};
@@ -204,7 +205,7 @@ TEST_CASE("an outside etcd is used past endpoints that hang or refuse") {
 }
 
 TEST_CASE("with TLS only holders of a certificate reach etcd") {
-  Etcd etcd(Etcd::Links::tls);
+  Etcd etcd(Etcd::Keys::configured);
   etcd.start_all();
   Client a(etcd.config, "a");
   Client b(etcd.config, "b");
@@ -213,7 +214,7 @@ TEST_CASE("with TLS only holders of a certificate reach etcd") {
   const Lease won = a.advance(first);
   REQUIRE(eventually([&] { return b.newest(first) == won && b.alive() == Names{"a", "b"}; }));
 
-  const Etcd other(Etcd::Links::tls);
+  const Etcd other(Etcd::Keys::configured);
   config::Tls stranger = *other.config.tls;
   stranger.ca_file = etcd.config.tls->ca_file;
   config::Tls distrustful = *etcd.config.tls;
@@ -223,6 +224,14 @@ TEST_CASE("with TLS only holders of a certificate reach etcd") {
   CHECK(HttpLoop(etcd.config.tls).call(read).ok());
   CHECK_FALSE(HttpLoop(stranger).call(read).ok());
   CHECK_THAT(HttpLoop(distrustful).call(read).failure, Contains("certificate"));
+
+  config::Config mistaken = etcd.config;
+  mistaken.tls = distrustful;
+  // The first tries may time out on a slow machine.
+  CHECK(eventually([&] {
+    const std::string cause = error_of(connect_etcd(mistaken, "a")->join("")).message;
+    return cause.find("one authority") != cause.npos && cause.find("majority") == cause.npos;
+  }));
 }
 
 }  // namespace tenure::lease::fixture

@@ -48,7 +48,8 @@ TEST_CASE("a missing program or a busy port is an error before anything runs") {
   without.etcd.program = "no-such-etcd";
   CHECK_THAT(error_of(ManagedEtcd::start(without, node)).message,
              Contains("no-such-etcd") && Contains("apt-get install etcd-server"));
-  CHECK(must(ManagedEtcd::start(without, config::Node{"d"})) == nullptr);
+  CHECK(must(ManagedEtcd::start(
+            without, config::Node{.name = "d", .data = etcd.folder.path() / "d"})) == nullptr);
 
   const storage::Descriptor taken = must(listen_on(*node.etcd_peer));
   CHECK_THAT(error_of(ManagedEtcd::start(etcd.config, node)).message,
@@ -164,7 +165,7 @@ TEST_CASE("a replacement goes on from where a crash left it") {
     }));
   };
   change("remove", {{"ID", old_id}}, 2);
-  change("add", {{"peerURLs", Array{"http://" + etcd.config.nodes[2].etcd_peer->to_string()}}}, 3);
+  change("add", {{"peerURLs", Array{"https://" + etcd.config.nodes[2].etcd_peer->to_string()}}}, 3);
   etcd.start(2);
   REQUIRE(eventually([&] { return etcd.serves(2); }));
   CHECK(member_count(etcd) == 3);
