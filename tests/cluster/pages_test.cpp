@@ -72,8 +72,8 @@ TEST_CASE_METHOD(DevPages, "a game's pages are served whole with their types and
   CHECK(head.body.empty());
   const RawReply two =
       raw_bytes(url("a"),
-                "GET /games/bank/large.wasm HTTP/1.1\r\nHost: x\r\n\r\n"
-                "GET /games/bank/ HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n");
+                "GET /games/bank/large.wasm HTTP/1.1\r\nHost: localhost\r\n\r\n"
+                "GET /games/bank/ HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n");
   CHECK((two.body.starts_with(large + "HTTP/1.1 200") && two.body.ends_with("<p>bank")));
 
   const auto again = [&] {

@@ -181,7 +181,7 @@ TEST_CASE("unfinished requests of strangers share one budget") {
 }
 
 TEST_CASE("a secret may come from the environment and is never shown") {
-  const std::string secret = "signing-secret-0123456789";
+  const std::string secret = "signing-secret-0123456789-0123456789";
   const Cluster cluster({.nodes = 1,
                          .settings = {{"auth.hmac_secret_env", R"("GAME_SECRET")"},
                                       {"runtime.log_level", R"("debug")"}}});
