@@ -116,7 +116,8 @@ std::optional<double> try_fault(const Fault& fault, unsigned trial) {
 
   Load load(cluster.connect(gateway, "ada"), {.world = world, .in_flight = 1, .seed = trial});
   load.await_more(200);
-  if (cluster.owner_of(world) != owner || !leads_etcd(ask_etcd(cluster, leader, "status")))
+  if (cluster.owner_of(world) != owner ||
+      !leads_etcd(cluster.ask_etcd(leader, "/v3/maintenance/status")))
     return {};
   const bool rolls = fault.kind == Fault::Kind::rolling_restart;
   if (!rolls) strike(cluster, fault.kind, world, owner, gateway);
@@ -151,7 +152,7 @@ std::optional<double> try_kill_among_many(const FailoverOptions& options) {
   const auto has_begun = [&] { return load.errors().find(" 1 s ") != std::string::npos; };
   while (!has_begun() && !load.exit()) std::this_thread::sleep_for(Millis(20));
   std::this_thread::sleep_for(Millis(300));
-  if (!leads_etcd(ask_etcd(cluster, "a", "status"))) return {};
+  if (!leads_etcd(cluster.ask_etcd("a", "/v3/maintenance/status"))) return {};
   cluster.kill("c");
   if (load.wait() != 0) throw std::runtime_error("the load failed: " + load.errors());
   const Value report = or_throw(from_json(load.output()));
