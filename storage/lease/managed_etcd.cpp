@@ -149,8 +149,8 @@ class Supervisor final : public ManagedEtcd {
     if (moved) {
       spdlog::info("this node's etcd member has moved to TLS");
     } else {
-      set_obstacle("is moving to TLS, which needs a majority of the members running (" +
-                   moved.error().message + ")");
+      spdlog::debug("the move to TLS waits: {}", moved.error().message);
+      set_obstacle("is moving to TLS, which needs a majority of the members running");
     }
     return moved.ok();
   }
