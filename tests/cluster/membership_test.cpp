@@ -279,7 +279,9 @@ TEST_CASE("a copy of a running node waits and commands pass over its gateway") {
              [&] { return copy.errors().find("is running at") != std::string::npos; });
   CHECK(fleet.node_status("c", "a")["gateway"] == Value(fleet.url("c").authority()));
   REQUIRE(answers(fleet.url("d"), "/healthz"));
-  CHECK_THAT(output_of(fleet.cli({"status"})), Contains("as node a sees it"));
+  // While a shard goes back to c, a is not ready either.
+  CHECK_THAT(output_of(fleet.cli({"status"})),
+             Contains("as node a sees it") || Contains("as node b sees it"));
 
   fleet.kill("c");
   wait_until("the copy has taken its place", [&] { return answers(fleet.url("d"), "/readyz"); });
