@@ -5,33 +5,20 @@
 #include <list>
 #include <tuple>
 
+#include "game/queue_search.hpp"
+
 namespace tenure::game {
 namespace {
 
 // Groups that still take players. More than one, since a party may not fit the current one.
 constexpr std::size_t most_open_groups = 4;
-// A waiter with priority looks at this many neighbours for each seat.
-constexpr std::size_t neighbours_per_seat = 4;
 constexpr std::size_t least_cycles_of_incomplete = 2;
 
-// Tickets that stay together: a party, or one player.
-struct Waiter {
-  std::vector<const Ticket*> tickets;
-  double total_rank = 0;
-  // In cycles.
-  std::size_t longest_wait = 0;
-  std::size_t shortest_wait = std::numeric_limits<std::size_t>::max();
-  bool is_taken = false;
-
-  std::size_t size() const { return tickets.size(); }
-  double rank() const { return total_rank / static_cast<double>(size()); }
-  void add(const Waiter& other) {
-    tickets.insert(tickets.end(), other.tickets.begin(), other.tickets.end());
-    total_rank += other.total_rank;
-    longest_wait = std::max(longest_wait, other.longest_wait);
-    shortest_wait = std::min(shortest_wait, other.shortest_wait);
-  }
-};
+// How far apart ranks may be after so many cycles.
+double window_after(const QueueRules& rules, std::size_t wait) {
+  if (wait >= rules.priority_after) return std::numeric_limits<double>::infinity();
+  return rules.rank_window + (rules.widen_by * static_cast<double>(wait));
+}
 
 // The largest go first, each into the first team with room, or with `evenly` into the weakest.
 // Nothing if one is left over.
@@ -58,6 +45,8 @@ std::optional<std::vector<Waiter>> fill_teams(const QueueRules& rules,
 struct FormingGroup {
   std::vector<const Waiter*> waiters;
   Waiter all;
+  // Teams that are known to fit, for when `fill_teams` finds none.
+  std::vector<Waiter> packed;
 
   void add(const Waiter& waiter) {
     waiters.push_back(&waiter);
@@ -76,8 +65,7 @@ struct FormingGroup {
 
   bool is_near(const QueueRules& rules, const Waiter& waiter) const {
     const std::size_t wait = std::max(all.longest_wait, waiter.longest_wait);
-    const double window = rules.rank_window + (rules.widen_by * static_cast<double>(wait));
-    return wait >= rules.priority_after || std::abs(waiter.rank() - all.rank()) <= window;
+    return std::abs(waiter.rank() - all.rank()) <= window_after(rules, wait);
   }
 
   TicketGroup finish(const QueueRules& rules) const {
@@ -87,6 +75,7 @@ struct FormingGroup {
     std::optional<std::vector<Waiter>> teams;
     if (group.launches && rules.team_size != 0) {
       teams = fill_teams(rules, waiters, true);
+      if (!teams && !packed.empty()) teams = packed;
       if (!teams) teams = fill_teams(rules, waiters, false);
     }
     for (Waiter& team : std::move(teams).value_or(std::vector{all})) {
@@ -127,38 +116,36 @@ std::vector<Waiter> gather_waiters(const QueueRules& rules, std::vector<const Ti
   return waiters;
 }
 
-// By ascending rank.
-using RankOrder = std::list<Waiter*>;
-
-// Takes the waiter at `place` out of `order` with those nearest to it, if they fill a group.
-std::optional<TicketGroup> take_nearest(const QueueRules& rules, RankOrder& order,
-                                        RankOrder::iterator place) {
-  FormingGroup group;
-  group.add(**place);
-  std::vector<RankOrder::iterator> taken{place};
-  const double rank = (*place)->rank();
-  auto lowest = place;
-  auto above = std::next(place);
-  for (std::size_t seen = 0; group.all.size() < rules.size; ++seen) {
-    const bool has_lower = lowest != order.begin();
-    const bool has_higher = above != order.end();
-    if (seen == neighbours_per_seat * rules.size || (!has_lower && !has_higher)) return {};
-    const bool goes_down = has_lower && (!has_higher || rank - (*std::prev(lowest))->rank() <=
-                                                            (*above)->rank() - rank);
-    const auto next = goes_down ? --lowest : above++;
-    if (!group.has_room(rules, **next)) continue;
-    group.add(**next);
-    taken.push_back(next);
+// Launches a group for each waiter that has one, the oldest first.
+void search_groups(const QueueRules& rules, std::vector<Waiter>& waiters, std::size_t least_wait,
+                   SearchBudget& budget, std::vector<TicketGroup>& groups) {
+  GroupSearch search(rules, waiters, budget);
+  for (Waiter& waiter : waiters) {
+    if (waiter.is_taken || waiter.longest_wait < least_wait) continue;
+    const auto teams = search.take_group(waiter, window_after(rules, waiter.longest_wait));
+    if (!teams) continue;
+    FormingGroup group;
+    for (const std::vector<const Waiter*>& team : *teams) {
+      group.packed.emplace_back();
+      for (const Waiter* member : team) {
+        group.add(*member);
+        group.packed.back().add(*member);
+      }
+    }
+    groups.push_back(group.finish(rules));
   }
-  for (const RankOrder::iterator& member : taken) {
-    (*member)->is_taken = true;
-    order.erase(member);
-  }
-  return group.finish(rules);
 }
 
-void group_by_rank(const QueueRules& rules, const RankOrder& order,
-                   std::vector<TicketGroup>& groups) {
+// Puts everyone who is not taken in a group, in one pass by ascending rank.
+std::vector<FormingGroup> group_by_rank(const QueueRules& rules,
+                                        const std::vector<Waiter>& waiters) {
+  std::vector<const Waiter*> order;
+  for (const Waiter& waiter : waiters) {
+    if (!waiter.is_taken) order.push_back(&waiter);
+  }
+  std::ranges::sort(order, {},
+                    [](const Waiter* waiter) { return std::pair(waiter->rank(), waiter); });
+  std::vector<FormingGroup> formed;
   // The newest first.
   std::list<FormingGroup> open;
   for (const Waiter* waiter : order) {
@@ -171,31 +158,33 @@ void group_by_rank(const QueueRules& rules, const RankOrder& order,
       if (open.size() <= most_open_groups) continue;
       group = std::prev(open.end());
     }
-    groups.push_back(group->finish(rules));
+    formed.push_back(std::move(*group));
     open.erase(group);
   }
-  for (const FormingGroup& group : open) groups.push_back(group.finish(rules));
+  std::ranges::move(open, std::back_inserter(formed));
+  return formed;
 }
 
 }  // namespace
 
+// The pass by rank is cheap and seats most. But it never takes a choice back, so a player can fill
+// the gap that a party needed, and those that it leaves are searched.
 std::vector<TicketGroup> group_tickets(const QueueRules& rules, std::vector<const Ticket*> tickets,
                                        Timestamp now) {
   std::vector<TicketGroup> groups;
   std::vector<Waiter> waiters = gather_waiters(rules, std::move(tickets), now, groups);
-  RankOrder order;
-  std::vector<std::pair<const Waiter*, RankOrder::iterator>> urgent;
-  for (Waiter& waiter : waiters) {
-    if (waiter.is_taken) continue;
-    const auto place = order.insert(order.end(), &waiter);
-    if (waiter.longest_wait >= rules.priority_after) urgent.emplace_back(&waiter, place);
+  // Each search has a half, so that a crowd with priority cannot use up the other's.
+  SearchBudget first_half(max_search_steps / 2);
+  search_groups(rules, waiters, rules.priority_after, first_half, groups);
+  for (const FormingGroup& group : group_by_rank(rules, waiters)) {
+    if (group.all.size() < rules.size) continue;
+    for (const Waiter* member : group.waiters) waiters[member - waiters.data()].is_taken = true;
+    groups.push_back(group.finish(rules));
   }
-  order.sort([](const Waiter* a, const Waiter* b) { return a->rank() < b->rank(); });
-  for (const auto& [waiter, place] : urgent) {
-    if (waiter->is_taken) continue;
-    if (auto group = take_nearest(rules, order, place)) groups.push_back(*std::move(group));
-  }
-  group_by_rank(rules, order, groups);
+  SearchBudget second_half(max_search_steps / 2);
+  search_groups(rules, waiters, 0, second_half, groups);
+  for (const FormingGroup& group : group_by_rank(rules, waiters))
+    groups.push_back(group.finish(rules));
   return groups;
 }
 

@@ -35,7 +35,9 @@ struct TicketGroup {
   bool launches = false;
 };
 
-// Puts each ticket in exactly one group, in O(n log n) time. The result points into `tickets`.
+// Puts each ticket in exactly one group. Those that do not launch hold no full group whose ranks
+// are within the window of one of its members, unless `max_search_steps` did not suffice to find
+// it. The rest of the work is O(n log n). The result points into `tickets`.
 std::vector<TicketGroup> group_tickets(const QueueRules& rules, std::vector<const Ticket*> tickets,
                                        Timestamp now);
 
