@@ -45,7 +45,10 @@ Map Gateway::welcome(const UserId& user) const {
   for (const ListedGateway& gateway : gateways_) {
     gateways.emplace_back(Map{{"node", gateway.node}, {"url", gateway.url.to_string()}});
   }
-  return {{"user", user}, {"node", setup_.node}, {"gateways", std::move(gateways)}};
+  return {{"user", user},
+          {"node", setup_.node},
+          {"gateways", std::move(gateways)},
+          {"now", wall_now()}};
 }
 
 Result<Caller> Gateway::authorize(const Incoming& request, const Operation* operation) const {

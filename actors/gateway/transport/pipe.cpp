@@ -1,5 +1,8 @@
 #include "actors/gateway/transport/pipe.hpp"
 
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
+
 #include <boost/asio/post.hpp>
 
 #include "metrics/metrics.hpp"
@@ -99,7 +102,10 @@ void Pipe::flush() {
   }
   if (out_.view().empty()) return;
   ErrorCode error;
-  out_.drop(socket_.write_some(asio::buffer(out_.view().data(), out_.view().size()), error));
+  const std::size_t count =
+      socket_.write_some(asio::buffer(out_.view().data(), out_.view().size()), error);
+  out_.drop(count);
+  written_ += count;
   if (error && error != asio::error::would_block) {
     abort();
   } else if (unsent() == 0) {
@@ -138,10 +144,24 @@ void Pipe::clear_deadline() {
 
 void Pipe::start_timer(Millis delay, std::function<void()> expired) {
   timer_.expires_after(delay);
-  timer_.async_wait([self = shared_from_this(), number = ++deadline_number_,
-                     expired = std::move(expired)](const ErrorCode&) {
-    if (number == self->deadline_number_) expired();
+  timer_.async_wait([self = shared_from_this(), number = ++deadline_number_, delay,
+                     expired = std::move(expired)](const ErrorCode&) mutable {
+    if (number != self->deadline_number_) return;
+    if (self->is_catching_up()) return self->start_timer(delay, std::move(expired));
+    expired();
   });
+}
+
+// The kernel can hold minutes of a slow link's output, so progress is what the client has
+// acknowledged. That output counts as waiting only before a close, which could cut it off.
+bool Pipe::is_catching_up() {
+  if (is_open() && unsent() == 0) return false;
+  int in_kernel = 0;
+  if (ioctl(socket_.native_handle(), SIOCOUTQ, &in_kernel) != 0) return false;
+  // The end of the stream counts as a byte there.
+  const std::uint64_t delivered = written_ - std::min<std::uint64_t>(in_kernel, written_);
+  const bool has_moved = std::exchange(delivered_, delivered) < delivered;
+  return has_moved && (unsent() > 0 || delivered < written_);
 }
 
 void Pipe::finish() {

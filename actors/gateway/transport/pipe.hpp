@@ -27,8 +27,8 @@ using Timer = asio::basic_waitable_timer<Clock, asio::wait_traits<Clock>, Execut
 
 class Pipe : public std::enable_shared_from_this<Pipe> {
  public:
-  // `socket` is non-blocking. `linger` bounds `finish`. `on_closed` runs once, in a turn of its
-  // own. A null `context` is no TLS.
+  // `socket` is non-blocking. `linger` is the deadline of `finish`. `on_closed` runs once, in a
+  // turn of its own. A null `context` is no TLS.
   Pipe(Socket socket, const tls::Context& context, Millis linger, std::function<void()> on_closed);
 
   Executor executor() { return socket_.get_executor(); }
@@ -64,6 +64,7 @@ class Pipe : public std::enable_shared_from_this<Pipe> {
   void when_sent(std::function<void()> done) { on_sent_ = std::move(done); }
 
   // There is one deadline: a new one replaces the last. It lapses when the pipe stops being open.
+  // It starts again for as long as the client is taking output that has had to wait.
   void set_deadline(Millis delay, std::function<void()> expired);
   void clear_deadline();
 
@@ -93,6 +94,7 @@ class Pipe : public std::enable_shared_from_this<Pipe> {
   void discard_input();
   void all_sent();
   void start_timer(Millis delay, std::function<void()> expired);
+  bool is_catching_up();
 
   Socket socket_;
   Timer timer_;
@@ -107,6 +109,9 @@ class Pipe : public std::enable_shared_from_this<Pipe> {
   std::optional<tls::Pipe> tls_;
   // Plain text, which is encrypted at the next flush so that one record holds many frames.
   std::string unsealed_;
+  // All that the kernel has taken, and what the client had got of it at the last look.
+  std::uint64_t written_ = 0;
+  std::uint64_t delivered_ = 0;
   State state_ = State::open;
   // Tells the current deadline from one that fired just before it was replaced.
   std::uint32_t deadline_number_ = 0;

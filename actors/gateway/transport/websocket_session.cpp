@@ -1,37 +1,45 @@
 // A WebSocket, once its handshake is done.
-#include "actors/gateway/transport/frame_reader.hpp"
+#include "actors/gateway/transport/frame_writer.hpp"
 #include "actors/gateway/transport/handshake.hpp"
 #include "actors/gateway/transport/unfinished.hpp"
+
+#include <numeric>
 
 #include <boost/asio/post.hpp>
 
 #include "metrics/metrics.hpp"
-#include "wire/text.hpp"
 
 namespace tenure::transport {
 namespace {
 
 // Of one client in one turn, so that a flood keeps no other waiting.
 constexpr int frames_in_a_row = 128;
-constexpr std::size_t longest_reason = 123;
 // Idleness is looked at this often in one timeout, so that no frame has to read the clock.
 constexpr int idle_checks = 4;
 
 metrics::Counter& slow_clients =
     metrics::counter("tenure_slow_clients_total", "Clients closed for reading too slowly.");
 
-void append_big_endian(std::string& out, std::uint64_t number, int bytes) {
-  while (bytes-- > 0) out.push_back(static_cast<char>(number >> (8 * bytes)));
-}
+// How much output may wait for one client. A snapshot can be larger than the limit, and whatever
+// follows has to queue behind it, so the few longest messages raise the limit until all has left.
+class BacklogLimit {
+ public:
+  explicit BacklogLimit(std::size_t usual) : usual_(usual) {}
 
-void write_frame(Pipe& pipe, Opcode opcode, std::string_view payload) {
-  std::string head(1, static_cast<char>(0x80 | static_cast<int>(opcode)));
-  const bool is_long = payload.size() > 0xFFFF;
-  if (payload.size() > 125) head.push_back(static_cast<char>(is_long ? 127 : 126));
-  append_big_endian(head, payload.size(), is_long ? 8 : payload.size() > 125 ? 2 : 1);
-  pipe.write(head);
-  pipe.write(payload);
-}
+  std::size_t bytes() const { return std::accumulate(longest_.begin(), longest_.end(), usual_); }
+
+  // A message is being queued behind `unsent` bytes.
+  void add(std::size_t message_bytes, std::size_t unsent) {
+    if (unsent == 0) longest_ = {};
+    if (message_bytes <= usual_ / longest_.size()) return;
+    std::size_t& shortest = *std::ranges::min_element(longest_);
+    shortest = std::max(shortest, message_bytes);
+  }
+
+ private:
+  std::size_t usual_;
+  std::array<std::size_t, 4> longest_{};
+};
 
 class WebSocketSession final : public Session,
                                public std::enable_shared_from_this<WebSocketSession> {
@@ -49,19 +57,16 @@ class WebSocketSession final : public Session,
   }
 
   void send(bool binary, std::string_view payload) override {
-    if (is_open() && has_room())
-      write_frame(*pipe_, binary ? Opcode::binary : Opcode::text, payload);
+    if (!is_open() || !has_room()) return;
+    backlog_limit_.add(payload.size(), pipe_->unsent());
+    writer_.message(binary, payload);
   }
 
   std::size_t unsent() const override { return pipe_->unsent(); }
 
   void close(std::uint16_t code, std::string_view reason) override {
     if (!is_open()) return;
-    reason = reason.substr(0, longest_reason);
-    while (!is_utf8(reason)) reason.remove_suffix(1);
-    std::string payload;
-    append_big_endian(payload, code, 2);
-    write_frame(*pipe_, Opcode::close, payload.append(reason));
+    writer_.close(code, reason);
     pipe_->finish();
     // The pending read may not end until the client does something.
     asio::post(pipe_->executor(), [self = shared_from_this()] { self->report_closed(); });
@@ -76,7 +81,7 @@ class WebSocketSession final : public Session,
 
   // Closes a client that has too much waiting.
   bool has_room() {
-    const std::size_t limit = hub_->limits.unsent_bytes;
+    const std::size_t limit = backlog_limit_.bytes();
     if (pipe_->unsent() > limit) pipe_->flush();
     if (pipe_->unsent() <= limit) return true;
     if (is_open()) slow_clients.add();
@@ -101,23 +106,28 @@ class WebSocketSession final : public Session,
       close(close_code::try_again_later, Unfinished::refusal);
     }
     if (!is_open()) return report_closed();
+    writer_.acknowledge(reader_.unfinished_bytes());
     pipe_->fill([self = shared_from_this()] { self->read(); });
   }
 
   void take(const FrameReader::Event& event) {
     using enum FrameReader::Kind;
-    if (event.kind == text || event.kind == binary) {
+    if (event.kind == binary && event.payload == request_for_pieces) {
+      writer_.use_pieces();
+      forget_message();
+    } else if (event.kind == text || event.kind == binary) {
       idle_checks_passed_ = 0;
       hub_->handler->on_frame(id_, event.kind == binary, event.payload);
       forget_message();
     }
     // Pongs queue up like any other frame.
-    if (event.kind == ping && has_room()) write_frame(*pipe_, Opcode::pong, event.payload);
+    if (event.kind == ping && has_room()) writer_.pong(event.payload);
     if (event.kind == end) close(event.code, event.payload);
   }
 
   void forget_message() {
     reader_.forget_message();
+    writer_.acknowledge(0);
     unfinished_.release();
   }
 
@@ -130,7 +140,7 @@ class WebSocketSession final : public Session,
   // Pings after one silent half of the timeout, and gives up two halves later.
   void watch_silence() {
     silent_halves_ = pipe_->take_heard() ? 0 : silent_halves_ + 1;
-    if (silent_halves_ == 1 && is_open()) write_frame(*pipe_, Opcode::ping, {});
+    if (silent_halves_ == 1 && is_open()) writer_.ping();
     if (silent_halves_ == 3) return close(close_code::policy_error, "no answer to a ping");
     pipe_->set_deadline(hub_->timing.client_timeout / 2,
                         [self = shared_from_this()] { self->watch_silence(); });
@@ -152,6 +162,8 @@ class WebSocketSession final : public Session,
   ConnectionId id_;
   std::shared_ptr<Pipe> pipe_;
   FrameReader reader_;
+  FrameWriter writer_{*pipe_};
+  BacklogLimit backlog_limit_{hub_->limits.unsent_bytes};
   Unfinished unfinished_{hub_->unfinished_bytes, hub_->limits};
   bool is_signed_in_ = false;
   int silent_halves_ = 0;

@@ -173,6 +173,47 @@ TEST_CASE("a client that stops reading is closed with a reason while another kee
   CHECK_THAT(slow.close_reason()->text, Catch::Contains("too slowly"));
 }
 
+TEST_CASE("messages over the limit of unsent bytes arrive with what follows them") {
+  Rig rig({.unsent_bytes = 64 * config::kib});
+  WebSocket socket = rig.connect();
+  const std::string snapshot(6 * config::mib, 's');
+  for (int round = 0; round < 2; ++round) {
+    rig.turn([&] {
+      for (int i = 0; i < 4; ++i) rig.server->send(rig.last, false, snapshot);
+      for (int i = 0; i < 100; ++i) rig.server->send(rig.last, false, "patch");
+    });
+    for (int i = 0; i < 4; ++i) REQUIRE(must(socket.receive()).payload.size() == snapshot.size());
+    for (int i = 0; i < 100; ++i) REQUIRE(must(socket.receive()).payload == "patch");
+  }
+  rig.turn([&] {
+    for (int i = 0; i < 10; ++i) rig.server->send(rig.last, false, snapshot);
+  });
+  CHECK(close_code_of(socket) == 1008);
+}
+
+TEST_CASE("a client that asks for pieces gets a long message as short ones") {
+  Rig rig;
+  WebSocket socket = rig.connect();
+  must(socket.send({true, "\xC1pieces"}));
+  CHECK(echoes(socket, {true, std::string(8192, 'x')}));
+  CHECK(echoes(socket, {false, "text"}));
+  std::string sent;
+  while (sent.size() < 300'000) sent += std::to_string(sent.size());
+  must(socket.send({true, sent}));
+  std::string received;
+  int acknowledgements = 0;
+  for (bool more = true; more;) {
+    const std::string piece = must(socket.receive()).payload;
+    REQUIRE(piece.size() <= 2 + 8192);
+    REQUIRE(piece.at(0) == '\xC1');
+    more = piece.at(1) == 1;
+    acknowledgements += piece.size() == 2 ? 1 : 0;
+    received += piece.substr(2);
+  }
+  CHECK(received == sent);
+  CHECK(acknowledgements > 0);
+}
+
 TEST_CASE("a client that pings and never reads is closed") {
   Rig rig({.unsent_bytes = 64 * config::kib});
   RawClient raw(rig);
