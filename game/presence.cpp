@@ -9,8 +9,9 @@ namespace tenure::game {
 namespace {
 
 // Orders a user's sessions from the longest abandoned to the one in use.
-std::pair<bool, Timestamp> recency(const std::pair<const std::string, PresenceRow>& session) {
-  return {!session.second.revoked, session.second.last_seen};
+auto recency(const std::pair<const std::string, PresenceRow>& session) {
+  const PresenceRow& row = session.second;
+  return std::tuple(!row.revoked, row.stands_by, row.last_seen);
 }
 
 // True if the row's label, appearance or kind is now different.
@@ -70,6 +71,34 @@ bool Lane::revoke(PresenceRow& row) {
   return true;
 }
 
+const PresenceRow* Lane::leader(const Sessions& sessions, Timestamp now) const {
+  const auto precedence = [](const PresenceRow& row) { return std::pair(row.claim, !row.revoked); };
+  const PresenceRow* best = nullptr;
+  for (const auto& [session, row] : sessions) {
+    if ((row.revoked && !row.stands_by) || stale_in(row, now) <= Millis{0}) continue;
+    if (best == nullptr || precedence(row) > precedence(*best)) best = &row;
+  }
+  return best;
+}
+
+// Decides whether a row that has just been stamped is listed. True if its standing has changed.
+bool Lane::contend(Sessions& sessions, PresenceRow& row, std::optional<bool> claim, Timestamp now) {
+  const auto before = std::tuple(row.revoked, row.claim, row.stands_by);
+  row.stands_by = claim.has_value();
+  if (claim.value_or(true)) {
+    row.revoked = false;
+    row.claim = std::max<std::uint64_t>(row.claim, 1);
+    for (const auto& [session, other] : sessions) {
+      if (&other != &row) row.claim = std::max(row.claim, other.claim + 1);
+    }
+  }
+  row.revoked = leader(sessions, now) != &row;
+  for (auto& [session, other] : sessions) {
+    if (&other != &row && !row.revoked) revoke(other);
+  }
+  return before != std::tuple(row.revoked, row.claim, row.stands_by);
+}
+
 const PresenceRow* Lane::row_for(const UserId& user, Seq joined,
                                  const std::optional<std::string>& session) const {
   const auto known = users_.find(user);
@@ -101,10 +130,12 @@ Lane::Synced Lane::sync(const UserId& user, Seq joined, const SyncRequest& reque
       known != nullptr
           ? sessions.at(known->session)
           : spawn(sessions, {user, request.session.value_or(""), joined, ruling.spawn});
-  const bool displaced = std::exchange(row.revoked, false);
-  for (auto& [session, other] : sessions) {
-    if (&other != &row) revoke(other);
-  }
+  const bool was_revoked = row.revoked;
+  row.last_seen = time;
+  // Among equal claims, a newcomer is the one that waits.
+  if (known == nullptr) row.revoked = true;
+  const bool has_new_standing = contend(sessions, row, request.claim, now);
+  const bool displaced = request.claim ? row.revoked : was_revoked;
   const bool dressed = dress(row, request, ruling);
 
   const Pose pose =
@@ -112,10 +143,9 @@ Lane::Synced Lane::sync(const UserId& user, Seq joined, const SyncRequest& reque
   const bool refresh_due =
       waited != Millis{0} && Millis{time - row.stored_seen} >= settings_.keep_alive_refresh;
   Change change = pose != row.pose || refresh_due ? Change::pose : Change::none;
-  const bool arrives = known == nullptr || displaced || waited > settings_.fresh_window;
+  const bool arrives = known == nullptr || has_new_standing || waited > settings_.fresh_window;
   if (arrives || dressed) change = Change::roster;
   row.pose = pose;
-  row.last_seen = time;
   if (change != Change::none) {
     row.stored_seen = time;
     touch(row);
@@ -128,8 +158,9 @@ Lane::Synced Lane::sync(const UserId& user, Seq joined, const SyncRequest& reque
 
 const PresenceRow* Lane::listed(const UserId& user, std::optional<Seq> joined,
                                 Timestamp now) const {
-  const PresenceRow* row = joined ? row_for(user, *joined, std::nullopt) : nullptr;
-  return row != nullptr && !row->revoked && stale_in(*row, now) > Millis{0} ? row : nullptr;
+  const auto known = users_.find(user);
+  const PresenceRow* row = known != users_.end() ? leader(known->second, now) : nullptr;
+  return row != nullptr && row->joined == joined ? row : nullptr;
 }
 
 std::vector<const PresenceRow*> Lane::listed(Timestamp now, const JoinedAt& joined_at) const {
@@ -157,9 +188,30 @@ Lane::Change Lane::leave(const UserId& user, const std::optional<std::string>& s
   if (found == users_.end()) return Change::none;
   Change change = Change::none;
   for (auto& [name, row] : found->second) {
-    if ((!session || name == *session) && revoke(row)) change = Change::roster;
+    if (session && name != *session) continue;
+    const bool stood_by = std::exchange(row.stands_by, false);
+    if (!revoke(row) && !stood_by) continue;
+    touch(row);
+    change = Change::roster;
   }
   return change;
+}
+
+// A user's only session stays listed until it is stale, so that a short drop does not show.
+Lane::Change Lane::disconnect(const UserId& user, const std::string& session, Timestamp now) {
+  const auto found = users_.find(user);
+  if (found == users_.end() || !found->second.contains(session)) return Change::none;
+  PresenceRow& row = found->second.at(session);
+  if (!row.stands_by) return Change::none;
+  const bool was_listed = leader(found->second, now) == &row;
+  row.stands_by = false;
+  row.revoked = true;
+  if (was_listed && leader(found->second, now) == nullptr) {
+    for (auto& [name, other] : found->second) revoke(other);
+    row.revoked = false;
+  }
+  touch(row);
+  return Change::roster;
 }
 
 Lane::Reaped Lane::reap(Timestamp now, const JoinedAt& joined_at) {

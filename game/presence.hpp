@@ -42,6 +42,10 @@ struct PresenceRow {
   // What the server decided, and what the client last asked for. Empty is none.
   std::string kind;
   std::string wanted_kind;
+  // Orders a user's sessions by when each last claimed the lane. 0 if it never has.
+  std::uint64_t claim = 0;
+  // Even if it is revoked, the row is listed while no fresh one has a later claim.
+  bool stands_by = false;
   // `Ruling::version` of the last sync. Not stored, so a new owner decides again.
   std::uint64_t decided_at = 0;
   // `last_seen` as of the last sync that was marked for storing. Not stored.
@@ -54,7 +58,8 @@ struct PresenceRow {
 
   static auto fields(auto& self) {
     return std::tie(self.user, self.session, self.joined, self.pose, self.last_seen, self.revoked,
-                    self.label, self.appearance, self.kind, self.wanted_kind);
+                    self.label, self.appearance, self.kind, self.wanted_kind, self.claim,
+                    self.stands_by);
   }
 };
 
@@ -110,11 +115,12 @@ class Lane {
                              const std::optional<std::string>& session) const;
   // The time that such a sync would have for its move.
   Millis elapsed(const PresenceRow* row, Timestamp now) const;
-  // Moves and stamps that row, and revokes the user's others. O(log rows).
+  // Moves and stamps that row. Unless it must stand by, the user's others are revoked. O(log rows).
   Synced sync(const UserId& user, Seq joined, const SyncRequest& request, const Ruling& ruling,
               Timestamp now);
 
-  // The user's row that is fresh, not revoked and of this stay, or null. Good until a change.
+  // Of the user's fresh rows of this stay that are not revoked or stand by, the one with the latest
+  // claim, or null. Good until a change.
   const PresenceRow* listed(const UserId& user, std::optional<Seq> joined, Timestamp now) const;
   // All of those, ordered by user.
   std::vector<const PresenceRow*> listed(Timestamp now, const JoinedAt& joined_at) const;
@@ -125,6 +131,8 @@ class Lane {
 
   // Revokes that session, or with none named all of the user's. Their poses are kept.
   Change leave(const UserId& user, const std::optional<std::string>& session);
+  // The session's client has gone, or lost its connection. One that stands by takes its place.
+  Change disconnect(const UserId& user, const std::string& session, Timestamp now);
   // Deletes idle rows and those of a stay that has ended, oldest first. Looks at every row.
   Reaped reap(Timestamp now, const JoinedAt& joined_at);
 
@@ -141,6 +149,8 @@ class Lane {
   Timestamp time_at(Timestamp now) const;
   Timestamp advance(Timestamp now);
   PresenceRow& spawn(Sessions& sessions, PresenceRow row);
+  const PresenceRow* leader(const Sessions& sessions, Timestamp now) const;
+  bool contend(Sessions& sessions, PresenceRow& row, std::optional<bool> claim, Timestamp now);
   bool revoke(PresenceRow& row);
   void touch(const PresenceRow& row) { dirty_.emplace(row.user, row.session); }
 

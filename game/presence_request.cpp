@@ -60,7 +60,8 @@ Result<SyncRequest> parse_sync(const Value& request) {
   SyncRequest sync{.session = fields.optional_id("session", max_session_bytes),
                    .label = fields.optional_text("label", max_label_bytes),
                    .kind = fields.optional_text("kind", max_kind_bytes),
-                   .quiet = fields.optional_flag("quiet").value_or(false)};
+                   .quiet = fields.optional_flag("quiet").value_or(false),
+                   .claim = fields.optional_flag("claim")};
   const bool has_pose = fields.optional_map("pose") != nullptr;
   check_appearance(fields);
   if (const Status status = fields.status(); !status) return status.error();
@@ -74,7 +75,7 @@ Result<SyncRequest> parse_sync(const Value& request) {
   return sync;
 }
 
-Result<std::optional<std::string>> parse_leave(const Value& request) {
+Result<std::optional<std::string>> parse_session(const Value& request) {
   Fields fields(request);
   std::optional<std::string> session = fields.optional_id("session", max_session_bytes);
   if (const Status status = fields.status(); !status) return status.error();

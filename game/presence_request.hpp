@@ -27,10 +27,13 @@ struct SyncRequest {
   Value appearance;
   // The caller wants a result only if it has been displaced.
   bool quiet = false;
+  // If given, the session stands by while another is listed. With false it displaces none that
+  // has claimed the lane since it did.
+  std::optional<bool> claim;
 };
 
 Result<SyncRequest> parse_sync(const Value& request);
-// The session that a presence.leave names, if any.
-Result<std::optional<std::string>> parse_leave(const Value& request);
+// The session that a presence.leave or presence.subscribe names, if any.
+Result<std::optional<std::string>> parse_session(const Value& request);
 
 }  // namespace tenure::game

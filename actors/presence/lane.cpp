@@ -10,6 +10,7 @@ namespace tenure::actors {
 namespace {
 
 using Change = game::Lane::Change;
+using UserSession = std::pair<UserId, std::string>;
 
 constexpr Millis longest_reap_interval{60000};
 
@@ -46,7 +47,8 @@ class LaneKind final : public Kind {
                settings().idle_cutoff,
                // Well inside the window, so that nobody flickers on a new owner.
                settings().save_interval == Millis{0} ? Millis{0} : settings().fresh_window / 4}),
-        listeners_(world_.roster, activation.wake) {}
+        listeners_(world_.roster, activation.wake),
+        wake_(activation.wake) {}
 
   Traits traits() const override { return {}; }
 
@@ -70,6 +72,11 @@ class LaneKind final : public Kind {
   void unsubscribed(SubscriberId subscriber) override {
     listeners_.remove(subscriber);
     want_packed_.erase(subscriber);
+    if (auto named = sessions_.extract(subscriber)) {
+      subscribed_.erase(subscribed_.find(named.mapped()));
+      disconnected_.insert(std::move(named.mapped()));
+      wake_();
+    }
     if (broadcast_) broadcast_->remove_viewer(subscriber.value);
     if (!listeners_.empty()) return;
     broadcast_.reset();
@@ -79,6 +86,7 @@ class LaneKind final : public Kind {
   void wake(Effects& effects) override {
     const Timestamp now = effects.now;
     listeners_.close_departed(effects);
+    hand_over(effects);
     const std::uint64_t departures = world_.roster->departures();
     const bool someone_left = std::exchange(departures_seen_, departures) != departures;
     if (someone_left) reap(effects);
@@ -159,7 +167,7 @@ class LaneKind final : public Kind {
   }
 
   Result<Value> leave(const Call& call, Seq joined, Effects& effects) {
-    const Result<std::optional<std::string>> session = game::parse_leave(call.input);
+    const Result<std::optional<std::string>> session = game::parse_session(call.input);
     if (!session) return session.error();
     const bool left = lane_.leave(call.user, *session) != Change::none;
     if (left) save(effects);
@@ -172,20 +180,40 @@ class LaneKind final : public Kind {
     Fields fields(call.input);
     const bool packed = fields.optional_flag("packed").value_or(false);
     if (const Status read = fields.status(); !read) return read.error();
+    const Result<std::optional<std::string>> session = game::parse_session(call.input);
+    if (!session) return session.error();
     if (!broadcast_) start_broadcast(effects.now);
     const SubscriberId subscriber = effects.subscriber.value();
+    if (*session && sessions_.try_emplace(subscriber, call.user, **session).second) {
+      subscribed_.emplace(call.user, **session);
+    }
     if (packed) want_packed_.insert(subscriber);
     listeners_.add(subscriber, call.user, joined, effects);
     broadcast_->add_viewer(subscriber.value, call.user, packed);
     return Map{{"tick", settings().tick.count()}};
   }
 
-  // A sync only puts off its row's going stale, so a deadline that is set stays early enough.
-  void show(const UserId& user, Seq joined, Timestamp now) {
+  // Sessions whose last subscription has ended make way for those that stand by.
+  void hand_over(Effects& effects) {
+    bool has_changed = false;
+    for (const UserSession& gone : std::exchange(disconnected_, {})) {
+      const auto& [user, session] = gone;
+      if (subscribed_.contains(gone)) continue;
+      if (lane_.disconnect(user, session, effects.now) == Change::none) continue;
+      has_changed = true;
+      show(user, world_.roster->joined_at(user), effects.now);
+    }
+    if (has_changed) save(effects);
+  }
+
+  void show(const UserId& user, std::optional<Seq> joined, Timestamp now) {
     if (!broadcast_) return;
     const game::PresenceRow* row = lane_.listed(user, joined, now);
     broadcast_->update(user, row);
-    if (row != nullptr && !stale_at_.is_set()) stale_at_.set(now, lane_.stale_in(*row, now));
+    if (row == nullptr) return;
+    // A row that has stood by may be older than all that were listed.
+    const Millis fresh_for = lane_.stale_in(*row, now);
+    if (!stale_at_.is_set() || fresh_for < stale_at_.left(now)) stale_at_.set(now, fresh_for);
   }
 
   void show_all(Timestamp now) {
@@ -260,7 +288,12 @@ class LaneKind final : public Kind {
   std::uint64_t departures_seen_ = 0;
 
   RosterListeners listeners_;
+  std::function<void()> wake_;
   std::set<SubscriberId> want_packed_;
+  // The sessions that subscriptions name, and those that have lost one since the last wake.
+  std::map<SubscriberId, UserSession> sessions_;
+  std::multiset<UserSession> subscribed_;
+  std::set<UserSession> disconnected_;
   // Only while there are subscribers.
   std::unique_ptr<game::Broadcast> broadcast_;
   LaneDeadline next_frame_;

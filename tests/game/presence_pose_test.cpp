@@ -141,9 +141,9 @@ TEST_CASE("each part of a sync request is bounded") {
 }
 
 TEST_CASE("a leave request may name a session") {
-  CHECK(!must(parse_leave(json("{}"))).has_value());
-  CHECK(must(parse_leave(json(R"({"session": "tab"})"))).value() == "tab");
-  CHECK(error_of(parse_leave(json(R"({"session": 1})"))).code == Code::bad_request);
+  CHECK(!must(parse_session(json("{}"))).has_value());
+  CHECK(must(parse_session(json(R"({"session": "tab"})"))).value() == "tab");
+  CHECK(error_of(parse_session(json(R"({"session": 1})"))).code == Code::bad_request);
 }
 
 }  // namespace tenure::game

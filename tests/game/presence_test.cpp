@@ -50,6 +50,10 @@ std::string in_session(std::size_t number) {
   return R"({"session": "s)" + std::to_string(number) + R"("})";
 }
 
+std::string in_tab(std::size_t number, bool claim) {
+  return to_json(Map{{"session", "s" + std::to_string(number)}, {"claim", claim}});
+}
+
 }  // namespace
 
 TEST_CASE_METHOD(HostedLane, "a first sync starts at the origin with its full reach") {
@@ -116,6 +120,60 @@ TEST_CASE_METHOD(HostedLane, "a displaced session is told once and takes the lan
   REQUIRE(rows().size() == 1);
   CHECK(rows()[0]["session"] == Value("s1"));
   CHECK(sync("ada", in_session(1)).reply["displaced"] == Value(false));
+}
+
+TEST_CASE_METHOD(HostedLane, "a session that stands by is listed as soon as the newer is stale") {
+  sync("ada", in_tab(1, true));
+  sync("ada", in_tab(2, true));
+  now += 10'000;
+  CHECK(sync("ada", in_tab(1, false)).reply["displaced"] == Value(true));
+  CHECK(rows().at(0)["session"] == Value("s2"));
+  now += 1;
+  CHECK(rows().at(0)["session"] == Value("s1"));
+  CHECK(sync("ada", in_tab(1, false)).reply["displaced"] == Value(false));
+  CHECK(sync("ada", in_tab(2, false)).reply["displaced"] == Value(false));
+  CHECK(rows().at(0)["session"] == Value("s2"));
+}
+
+TEST_CASE_METHOD(HostedLane, "a user's only session outlasts its connection and is then no heir") {
+  sync("ada", in_tab(1, true));
+  lane.disconnect("ada", "s1", now);
+  CHECK(rows().size() == 1);
+  sync("ada", in_tab(2, true));
+  lane.leave("ada", "s2");
+  CHECK(rows().empty());
+}
+
+TEST_CASE_METHOD(HostedLane, "the newest open tab is listed in whatever order tabs come and go") {
+  std::mt19937 random(GENERATE(1U, 2U, 3U));
+  std::vector<std::size_t> open;
+  for (std::size_t step = 0; step < 500; ++step) {
+    const unsigned action = random() % 5;
+    if (open.empty() || (action < 2 && open.size() < max_sessions_per_user)) {
+      sync("ada", in_tab(open.emplace_back(step), true));
+    } else if (action == 2) {
+      now += 5000;
+      std::vector<std::size_t> order = open;
+      std::ranges::shuffle(order, random);
+      for (const std::size_t tab : order) {
+        REQUIRE(sync("ada", in_tab(tab, false)).reply["displaced"] == Value(tab != open.back()));
+      }
+    } else {
+      const auto tab = open.begin() + static_cast<std::ptrdiff_t>(random() % open.size());
+      const std::string session = "s" + std::to_string(*tab);
+      if (action == 3 || open.size() == 1) {
+        lane.leave("ada", session);
+      } else {
+        lane.disconnect("ada", session, now);
+      }
+      open.erase(tab);
+    }
+    save();
+    if (random() % 4 == 0) fail_over();
+    CAPTURE(step);
+    REQUIRE(rows().size() == std::min<std::size_t>(open.size(), 1));
+    if (!open.empty()) REQUIRE(rows()[0]["session"] == Value("s" + std::to_string(open.back())));
+  }
 }
 
 TEST_CASE_METHOD(HostedLane, "a sync without a session takes the live row or else the latest") {
