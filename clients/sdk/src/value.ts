@@ -140,6 +140,24 @@ const decoder = new Decoder({
   },
 });
 
+// The library also drops U+FEFF from the start of a long text, as a byte order mark, and has no
+// option against that. This private method reads every text, and so package.json pins the version.
+interface TextReader {
+  bytes: Uint8Array;
+  pos: number;
+  decodeUtf8String: (this: TextReader, length: number, headerLength: number) => string;
+}
+const reader = decoder as unknown as TextReader;
+const readText = reader.decodeUtf8String;
+reader.decodeUtf8String = function (length, headerLength) {
+  const text = readText.call(this, length, headerLength);
+  const { bytes, pos } = this;
+  const start = pos - length;
+  const hasMark =
+    length >= 3 && bytes[start] === 0xef && bytes[start + 1] === 0xbb && bytes[start + 2] === 0xbf;
+  return hasMark ? utf8.decode(bytes.subarray(start, pos)) : text;
+};
+
 function narrowed(value: unknown): unknown {
   if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : value;
   if (Array.isArray(value)) return value.map(narrowed);

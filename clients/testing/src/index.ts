@@ -2,3 +2,5 @@ export { launchBrowser, openTab, type Tab } from "./browser.js";
 export { ADMIN_TOKEN, Cluster, type ClusterOptions } from "./cluster.js";
 export { buildPath, eventually, freePort, sourcePath } from "./environment.js";
 export { Proxy, type ProxyOptions } from "./proxy.js";
+export { Random } from "./random.js";
+export { SlowLink, type SlowLinkOptions } from "./slow-link.js";
