@@ -9,8 +9,9 @@ import { Lobby } from "./lobby.js";
 import { settingsOf, type ClientOptions } from "./options.js";
 import { read, writeOnce } from "./pending.js";
 import { Leaderboard, Profile, type BoardOptions } from "./players.js";
-import { waitForSeat, type QueueOptions } from "./queue.js";
+import { Queues, type QueueOptions } from "./queue.js";
 import { Opening, Subscription } from "./subscription.js";
+import type { Turn } from "./turns.js";
 import type { Fields, ValueMap } from "./value.js";
 import { World } from "./world.js";
 
@@ -27,13 +28,23 @@ export interface Page {
   cursor?: string | undefined;
 }
 
+interface Joined {
+  world: string;
+  is_new: boolean;
+}
+
+/** How often one call joins, if the seat that it finds is lost before the state has come. */
+const MOST_JOINS = 3;
+
 export class Client {
   readonly admin: Admin;
   readonly #connection: Connection;
+  readonly #queues: Queues;
 
   /** Starts to connect. Every method can be called at once, and waits for the connection. */
   constructor(options: ClientOptions) {
     this.#connection = new Connection(settingsOf(options));
+    this.#queues = new Queues(this.#connection);
     this.admin = new Admin(this.#connection);
   }
 
@@ -80,15 +91,20 @@ export class Client {
   }
 
   /** Makes a world and joins it. */
-  async create<G extends Game = Game>(
+  create<G extends Game = Game>(
     game: string,
     options: NewWorld & { world?: string } = {},
   ): Promise<World<G>> {
-    const { world } = await writeOnce<{ world: string }>(this.#connection, "world.create", {
-      ...options,
-      game,
+    const fields = { ...options, game };
+    return this.#connection.turns.hold("world.join", fields, async (turn) => {
+      const { world } = await writeOnce<{ world: string }>(
+        this.#connection,
+        "world.create",
+        fields,
+        turn,
+      );
+      return this.#enterWithin(turn, "world.join", { game, world, join_code: fields.join_code });
     });
-    return this.#enter("world.join", { game, world, join_code: options.join_code });
   }
 
   /** Joins the fullest public world that has room and passes the filters, or makes one. */
@@ -101,20 +117,20 @@ export class Client {
 
   /** Waits in a ranked queue, and joins the world that it finds. */
   async queue<G extends Game = Game>(game: string, options: QueueOptions = {}): Promise<World<G>> {
-    return this.join(game, { world: await waitForSeat(this.#connection, game, options) });
+    return this.join(game, { world: await this.#queues.waitForSeat(game, options) });
   }
 
   /** Follows a world of which the user is a member already, as after a page's reload. */
-  async resume<G extends Game = Game>(world: string): Promise<World<G>> {
-    return new World<G>(this.#connection, world, false, {}).opened();
+  resume<G extends Game = Game>(world: string): Promise<World<G>> {
+    return this.#follow(world, {});
   }
 
   /** Follows the public view of a world, without joining it. */
-  async spectate<G extends Game = Game>(
+  spectate<G extends Game = Game>(
     world: string,
     options: { join_code?: string } = {},
   ): Promise<World<G>> {
-    return new World<G>(this.#connection, world, false, { ...options, spectate: true }).opened();
+    return this.#follow(world, { ...options, spectate: true });
   }
 
   /** The worlds in which the user has a seat, of games with `sessions`. */
@@ -140,8 +156,11 @@ export class Client {
   }
 
   /** Follows what `list` gives. */
-  async lobby(game: string, filters: Filters = {}): Promise<Lobby> {
-    return new Lobby(this.#connection, { ...filters, game }).opened();
+  lobby(game: string, filters: Filters = {}): Promise<Lobby> {
+    const fields = { ...filters, game };
+    return this.#connection.turns.run("lobby.subscribe", fields, () =>
+      new Lobby(this.#connection, fields).opened(),
+    );
   }
 
   /** A random code with which to make a private world. */
@@ -168,11 +187,16 @@ export class Client {
    * to change `since` between those. The server's end of it comes as the push `closed {code}`.
    */
   subscribe(op: string, fields: Fields | (() => Fields), listener: (push: Push) => void): Stop {
-    const subscription = new Subscription(this.#connection, op, {
-      request: typeof fields === "function" ? fields : () => fields,
-      push: (push) => guarded(listener, push),
-      ended: ({ code, message }) => guarded(listener, { event: "closed", code, message }),
-    });
+    const subscription = new Subscription(
+      this.#connection,
+      op,
+      {
+        request: typeof fields === "function" ? fields : () => fields,
+        push: (push) => guarded(listener, push),
+        ended: ({ code, message }) => guarded(listener, { event: "closed", code, message }),
+      },
+      true,
+    );
     return () => subscription.close();
   }
 
@@ -181,12 +205,27 @@ export class Client {
     this.#connection.close(new TenureError("closed", "the client is closed"));
   }
 
-  async #enter<G extends Game>(op: string, fields: Fields): Promise<World<G>> {
-    const { world, is_new } = await writeOnce<{ world: string; is_new: boolean }>(
-      this.#connection,
-      op,
-      fields,
+  #follow<G extends Game>(world: string, fields: Fields): Promise<World<G>> {
+    return this.#connection.turns.run("world.subscribe", { world }, () =>
+      new World<G>(this.#connection, world, false, fields).opened(),
     );
-    return new World<G>(this.#connection, world, is_new, {}).opened();
+  }
+
+  #enter<G extends Game>(op: string, fields: Fields): Promise<World<G>> {
+    return this.#connection.turns.hold(op, fields, (turn) => this.#enterWithin(turn, op, fields));
+  }
+
+  // The turn lasts until the state is here, or a later leave could make the join fail.
+  async #enterWithin<G extends Game>(turn: Turn, op: string, fields: Fields): Promise<World<G>> {
+    for (let joins = 1; ; joins++) {
+      const { world, is_new } = await writeOnce<Joined>(this.#connection, op, fields, turn);
+      try {
+        return await new World<G>(this.#connection, world, is_new, {}).opened();
+      } catch (cause) {
+        // The seat may have been that of another tab, which has closed meanwhile and given it up.
+        const isLost = cause instanceof TenureError && cause.code === "not_member";
+        if (!isLost || is_new || joins === MOST_JOINS) throw cause;
+      }
+    }
   }
 }

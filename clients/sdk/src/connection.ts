@@ -4,6 +4,7 @@ import { asTenureError, mayPass, TenureError } from "./errors.js";
 import { Link, type Outcome } from "./link.js";
 import { backoff, socketUrl, type Settings } from "./options.js";
 import { Tokens } from "./tokens.js";
+import { Turns } from "./turns.js";
 
 export type ConnectionState = "connecting" | "connected" | "reconnecting" | "closed";
 
@@ -25,6 +26,7 @@ export interface Rider {
 interface Welcome {
   node: string;
   user: string;
+  now: number;
   gateways?: { node: string; url: string }[];
 }
 
@@ -38,6 +40,9 @@ export class Connection {
   readonly errorListeners = new Listeners<[TenureError]>();
   /** Of the unsettled requests. */
   readonly pending = { count: 0, bytes: 0 };
+  readonly turns = new Turns();
+  /** For how long in all a long message has been on its way. */
+  transferTime = 0;
 
   readonly #tokens: Tokens;
   readonly #riders = new Set<Rider>();
@@ -46,6 +51,9 @@ export class Connection {
   #tries = 0;
   #failures = 0;
   #unreadyPings = 0;
+  #patience: number;
+  /** From `performance.now()` to the gateway's date. */
+  #clockOffset = 0;
   /** The link whose token is being replaced. */
   #renewing: Link | undefined;
   /** Until the next try, or while connected until the token is replaced. */
@@ -54,6 +62,7 @@ export class Connection {
   constructor(readonly settings: Settings) {
     this.#tokens = new Tokens(settings);
     this.#urls = settings.urls;
+    this.#patience = settings.silenceTimeout;
     void this.#dial();
   }
 
@@ -64,6 +73,11 @@ export class Connection {
 
   get closedBy(): TenureError | undefined {
     return this.status.state === "closed" ? this.status.cause : undefined;
+  }
+
+  /** By the gateway's clock, as of the last sign-in. A device's own date can be anything. */
+  get now(): number {
+    return performance.now() + this.#clockOffset;
   }
 
   /** Riders get each new link in the order in which they were added. */
@@ -97,14 +111,13 @@ export class Connection {
   }
 
   async #dial(): Promise<void> {
-    const { user } = this.settings;
     try {
       const token = await this.#tokens.get();
       if (this.closedBy) return;
       const url = this.#urls[this.#tries++ % this.#urls.length] ?? "";
-      const link: Link = new Link(url, this.settings, {
-        opened: () =>
-          link.request("hello", { user, token }, (outcome) => this.#greeted(link, outcome)),
+      const link: Link = new Link(url, this.settings, this.#patience, {
+        opened: () => this.#hello(link, token, (outcome) => this.#greeted(link, outcome)),
+        transferred: (time) => (this.transferTime += time),
         pinged: (ready) => this.#pinged(link, ready),
         failed: (error, orphan) => this.#failed(link, error, orphan),
         ended: (cause) => this.#retry(cause),
@@ -115,8 +128,18 @@ export class Connection {
     }
   }
 
+  #hello(link: Link, token: string | undefined, done: (outcome: Outcome) => void): void {
+    const sentAt = performance.now();
+    link.request("hello", { user: this.settings.user, token }, (outcome) => {
+      // However long the answer took, this errs towards a later date and so an earlier renewal.
+      if (!outcome.error) this.#clockOffset = (outcome.result as Welcome).now - sentAt;
+      done(outcome);
+    });
+  }
+
   #retry(cause: TenureError): void {
     if (this.closedBy) return;
+    this.#patience = this.#link?.nextPatience ?? this.#patience;
     this.#link = undefined;
     clearTimeout(this.#timer);
     // Every gateway gets a quick try before the waits grow.
@@ -175,7 +198,7 @@ export class Connection {
 
   #planRenewal(link: Link): void {
     clearTimeout(this.#timer);
-    const delay = this.#tokens.renewIn();
+    const delay = this.#tokens.renewIn(this.now);
     if (delay !== undefined) this.#timer = setTimeout(() => void this.#renew(link, 0), delay);
   }
 
@@ -185,8 +208,8 @@ export class Connection {
     this.#tokens.discard();
     let error: TenureError | undefined;
     try {
-      const fields = { user: this.settings.user, token: await this.#tokens.get() };
-      ({ error } = await new Promise<Outcome>((done) => link.request("hello", fields, done)));
+      const token = await this.#tokens.get();
+      ({ error } = await new Promise<Outcome>((done) => this.#hello(link, token, done)));
       if (error && !mayPass(error)) return this.close(error);
     } catch (cause) {
       error = asTenureError(cause, "unauthenticated", "cannot renew the token");

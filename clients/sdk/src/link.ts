@@ -2,6 +2,7 @@
 // silent. Replies and pushes are passed on by plain calls, so they keep their order.
 import { asTenureError, TenureError } from "./errors.js";
 import type { Settings, Socket } from "./options.js";
+import { Pieces, REQUEST_FOR_PIECES } from "./pieces.js";
 import { decode, encode, type Fields } from "./value.js";
 
 export type Outcome<T = unknown> = { error: TenureError } | { error?: undefined; result: T };
@@ -18,6 +19,8 @@ export interface LinkEvents {
   opened(): void;
   /** The gateway has answered a ping, and says whether it can reach every shard. */
   pinged(ready: boolean): void;
+  /** A long message, in either direction, has been on its way for so much longer. */
+  transferred(time: number): void;
   /** Any request has failed, or with `orphan` one that had no id. */
   failed(error: TenureError, orphan: boolean): void;
   /** Comes before the unanswered requests are told. */
@@ -27,27 +30,36 @@ export interface LinkEvents {
 const FRAME_TOO_LARGE = 1009;
 
 export class Link {
+  /** The silence that the next link should put up with. */
+  nextPatience: number;
+
   readonly #socket: Socket;
   readonly #events: LinkEvents;
   readonly #unanswered = new Map<number, { done: (outcome: Outcome) => void; bytes: number }>();
   readonly #subscribers = new Map<number, (push: Push) => void>();
   readonly #watchdog: ReturnType<typeof setInterval>;
+  readonly #pieces = new Pieces((time) => this.#events.transferred(time));
   #state: "opening" | "open" | "ended" = "opening";
   #lastId = 0;
   #silentRounds = 0;
+  #heard: "nothing" | "something" | "pong" = "nothing";
 
+  /** It ends after a silence of `patience`. */
   constructor(
     readonly url: string,
-    settings: Settings,
+    private readonly settings: Settings,
+    private readonly patience: number,
     events: LinkEvents,
   ) {
     this.#events = events;
+    this.nextPatience = patience;
     const socket = (this.#socket = settings.openSocket(url));
     socket.binaryType = "arraybuffer";
     socket.addEventListener("open", () => {
       if (this.#state === "ended") return;
       this.#state = "open";
       this.#silentRounds = 0;
+      socket.send(REQUEST_FOR_PIECES);
       events.opened();
     });
     socket.addEventListener("message", ({ data }) => this.#receive(data));
@@ -60,11 +72,8 @@ export class Link {
     });
     // Rounds are counted, not timed, so that a page that was paused does not blame the gateway.
     this.#watchdog = setInterval(() => {
-      if (this.#silentRounds++ * settings.pingInterval >= settings.silenceTimeout) {
-        this.end(`no answer came within ${settings.silenceTimeout} ms`);
-      } else if (this.#state === "open") {
-        this.ping();
-      }
+      if (this.#silentRounds++ * settings.pingInterval >= patience) this.#giveUp();
+      else if (this.#state === "open") this.ping();
     }, settings.pingInterval);
   }
 
@@ -108,7 +117,10 @@ export class Link {
 
   ping(): void {
     this.request("ping", {}, (outcome) => {
-      if (!outcome.error) this.#events.pinged((outcome.result as { ready: boolean }).ready);
+      if (outcome.error) return;
+      this.#heard = "pong";
+      this.nextPatience = this.settings.silenceTimeout;
+      this.#events.pinged((outcome.result as { ready: boolean }).ready);
     });
   }
 
@@ -127,12 +139,25 @@ export class Link {
     this.#unanswered.clear();
   }
 
+  // Silence in a long message, or behind a link's first requests, may only mean that the link is
+  // slow. With no more patience, each new link would end at the same place.
+  #giveUp(): void {
+    if (this.#pieces.isUnfinished || this.#heard === "something") {
+      const { timeout, silenceTimeout } = this.settings;
+      this.nextPatience = Math.min(2 * this.patience, Math.max(timeout, silenceTimeout));
+    }
+    this.end(`no answer came within ${this.patience} ms`);
+  }
+
   #receive(data: unknown): void {
     if (this.#state !== "open") return;
     this.#silentRounds = 0;
+    if (this.#heard === "nothing") this.#heard = "something";
+    const bytes = this.#pieces.take(new Uint8Array(data as ArrayBuffer));
+    if (!bytes) return;
     let frame: Frame;
     try {
-      frame = { ...(decode(new Uint8Array(data as ArrayBuffer)) as Frame) };
+      frame = { ...(decode(bytes) as Frame) };
     } catch (cause) {
       return this.end(asTenureError(cause, "internal", "a frame cannot be read").message);
     }

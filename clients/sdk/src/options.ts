@@ -1,4 +1,5 @@
 import { TenureError } from "./errors.js";
+import { sendable } from "./value.js";
 
 /** The part of the standard WebSocket that the SDK uses. */
 export interface Socket {
@@ -98,7 +99,8 @@ export function settingsOf(options: ClientOptions): Settings {
       throw new TenureError("bad_request", `"${name}" must be a number from 1 to ${LONGEST_DELAY}`);
     }
   }
-  const { discover = false, user, token, openSocket = platform.openSocket } = options;
+  const { discover = false, token, openSocket = platform.openSocket } = options;
+  const { user } = sendable({ user: options.user }, 1) as Pick<ClientOptions, "user">;
   return { ...numbers, urls, discover, user, token, openSocket };
 }
 
@@ -109,7 +111,6 @@ export function backoff(failures: number, settings: Settings): number {
 
 /** For idempotency keys and sessions, which need only differ among one user's. */
 export function randomId(): string {
-  return [Date.now(), Math.random() * 2 ** 52, Math.random() * 2 ** 52]
-    .map((part) => Math.floor(part).toString(36))
-    .join("-");
+  const part = () => Math.floor(Math.random() * 2 ** 52).toString(36);
+  return `${part()}-${part()}-${part()}`;
 }

@@ -1,8 +1,10 @@
 // A request from the author's call until it is settled, which happens once and within the timeout.
 import type { Connection, Rider } from "./connection.js";
+import { Deadline } from "./deadline.js";
 import { leavesDoubt, mayPass, TenureError } from "./errors.js";
 import type { Link, Outcome } from "./link.js";
 import { backoff, randomId } from "./options.js";
+import type { Turn } from "./turns.js";
 import { encode, sendable, type Fields } from "./value.js";
 
 /** Room for the `id`, `op` and `stream` that are added to a request's fields. */
@@ -15,8 +17,8 @@ export class Pending {
   copiesAtLarge = 0;
 
   readonly #bytes: number;
-  readonly #deadline: number;
-  readonly #timer: ReturnType<typeof setTimeout>;
+  readonly #deadline: Deadline;
+  #firstSentAt: number | undefined;
   #lastError: TenureError | undefined;
 
   /** Throws if the request cannot be sent, or the client can hold no more. */
@@ -48,13 +50,13 @@ export class Pending {
     }
     pending.count++;
     pending.bytes += this.#bytes;
-    this.#deadline = Date.now() + settings.timeout;
-    this.#timer = setTimeout(() => this.#expire(), settings.timeout);
+    this.#deadline = new Deadline(connection, () => this.#expire());
   }
 
   /** Sends a copy. `answered` gets the error, unless the answer was one that settles a request. */
   send(link: Link, more: Fields, answered: (setback: TenureError | undefined) => void): void {
     this.copiesAtLarge++;
+    this.#firstSentAt ??= this.connection.now;
     link.request(this.op, { ...this.fields, ...more }, (outcome) => {
       const { error } = outcome;
       if (error && (mayPass(error) || error.code === "stream_expired")) {
@@ -72,7 +74,9 @@ export class Pending {
 
   /** Timers stand still while a device sleeps, and by then the server may have forgotten a key. */
   expireIfLate(): void {
-    if (Date.now() > this.#deadline) this.#expire();
+    if (!this.writes || this.copiesAtLarge === 0) return;
+    const { now, settings } = this.connection;
+    if (now - (this.#firstSentAt ?? now) > settings.timeout) this.#expire();
   }
 
   /** Rejects without the server's word on the request. */
@@ -97,7 +101,7 @@ export class Pending {
   #settle(outcome: Outcome): void {
     if (this.settled) return;
     this.settled = true;
-    clearTimeout(this.#timer);
+    this.#deadline.clear();
     this.connection.pending.count--;
     this.connection.pending.bytes -= this.#bytes;
     this.done(outcome);
@@ -110,12 +114,13 @@ export function promised<T>(start: (done: (outcome: Outcome) => void) => void): 
   );
 }
 
-/** Sends a request that is safe to repeat until it is settled. */
+/** Sends a request that is safe to repeat until it is settled: in its own turn, or `within` one. */
 function insist<T>(
   connection: Connection,
   op: string,
   fields: Fields,
   writes: boolean,
+  within?: Turn,
 ): Promise<T> {
   return promised((done) => {
     let failures = 0;
@@ -124,11 +129,14 @@ function insist<T>(
       clearTimeout(timer);
       connection.remove(rider);
       done(outcome);
+      if (!within) turn.end();
     });
+    const turn = within ?? connection.turns.take(op, fields);
     const send = (link: Link | undefined) => {
       clearTimeout(timer);
+      if (!link || !turn.isDue) return;
       request.expireIfLate();
-      if (!link || request.settled) return;
+      if (request.settled) return;
       request.send(link, {}, (error) => {
         if (error && !mayPass(error)) request.abandon(error);
         if (request.settled || link !== connection.link) return;
@@ -137,7 +145,7 @@ function insist<T>(
     };
     const rider: Rider = { linked: send, closed: (cause) => request.abandon(cause) };
     connection.add(rider);
-    send(connection.link);
+    turn.whenDue(() => send(connection.link));
   });
 }
 
@@ -145,20 +153,32 @@ export function read<T>(connection: Connection, op: string, fields: Fields): Pro
   return insist(connection, op, fields, false);
 }
 
-/** Sends one copy, now or never. */
+/** Sends one copy in its turn, or never. */
 export function attempt<T>(connection: Connection, op: string, fields: Fields): Promise<T> {
   return promised((done) => {
-    const request = new Pending(connection, op, fields, true, done);
-    const { link } = connection;
-    if (link) request.send(link, {}, (error) => error && request.abandon(error));
-    else
+    const request = new Pending(connection, op, fields, true, (outcome) => {
+      done(outcome);
+      turn.end();
+    });
+    const turn = connection.turns.take(op, fields);
+    const send = () => {
+      const { link } = connection;
+      if (link) return request.send(link, {}, (error) => error && request.abandon(error));
       request.abandon(
         new TenureError("disconnected", `${op} was not sent: the client is not connected`),
       );
+    };
+    if (connection.link) turn.whenDue(send);
+    else send();
   });
 }
 
 /** For a write that cannot go on a stream. */
-export function writeOnce<T>(connection: Connection, op: string, fields: Fields): Promise<T> {
-  return insist(connection, op, { ...fields, key: fields.key ?? randomId() }, true);
+export function writeOnce<T>(
+  connection: Connection,
+  op: string,
+  fields: Fields,
+  within?: Turn,
+): Promise<T> {
+  return insist(connection, op, { ...fields, key: fields.key ?? randomId() }, true, within);
 }

@@ -45,8 +45,10 @@ export interface PresenceEvents {
   leave: [row: PresenceRow];
   /** The server has put this player elsewhere than asked, as it does with a move that is too fast. */
   corrected: [pose: Pose];
-  /** The user has entered from another device, so this one has stopped sending. It still sees. */
+  /** The user has entered from a newer tab or device, so this one sends no moves. It still sees. */
   displaced: [];
+  /** The newer ones have gone, and the user is seen here again. */
+  restored: [];
   closed: [cause: TenureError];
 }
 
@@ -65,13 +67,11 @@ interface Frame {
 }
 
 const ANGLES = ["rotation_y", "rotation_pitch"];
-/** How often an older session, whose last sync crossed this one's first, is outlasted. */
-const MOST_RECLAIMS = 3;
 
 export class Presence extends Emitter<PresenceEvents> {
   /** This player's pose as the server last took it: at first, where the game spawned them. */
   pose: Pose | undefined;
-  /** Whether another device has taken this one's place. */
+  /** Whether a newer tab or device has this one's place. */
   displaced = false;
 
   readonly #session = randomId();
@@ -87,14 +87,11 @@ export class Presence extends Emitter<PresenceEvents> {
   #looks: Looks;
   /** The next sync is due soon, and carries the looks. */
   #hasNews = true;
-  /** The link on which the lane has been seen. Nothing is sent blind: it might displace a newer device. */
+  /** The link on which the subscription stands, which tells the lane that this session is there. */
   #link: Link | undefined;
   #inFlight = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #tick = 50;
-  /** The session that this one found in its place. */
-  #elder: string | undefined;
-  #reclaims = 0;
 
   /** @internal */
   constructor(
@@ -108,8 +105,9 @@ export class Presence extends Emitter<PresenceEvents> {
     this.#gate = new PoseGate(options);
     this.#sending = !options.watchOnly;
     const packed = !options.exact;
+    const session = this.#sending ? this.#session : undefined;
     this.#subscription = new Subscription(connection, "presence.subscribe", {
-      request: () => ({ world, packed }),
+      request: () => ({ world, packed, session }),
       accepted: (result) => (this.#tick = (result as { tick: number }).tick),
       push: (push) => this.#receive(push),
       ended: (cause) => this.#end(cause),
@@ -160,7 +158,7 @@ export class Presence extends Emitter<PresenceEvents> {
     await read(this.connection, "presence.leave", { world: this.world, session: this.#session });
   }
 
-  /** Stops sending and seeing. The row goes when it is stale. */
+  /** Stops sending and seeing. The row goes when it is stale, or at once if another tab takes over. */
   close(): void {
     this.#end(new TenureError("closed", "this presence is closed"));
   }
@@ -184,12 +182,13 @@ export class Presence extends Emitter<PresenceEvents> {
     const link = this.#link;
     if (!this.#sending || this.#inFlight || !link || link !== this.connection.link) return;
     const now = performance.now();
-    const wait = this.#gate.dueAt(this.#wanted, this.#hasNews) - now;
+    const pose = this.displaced ? undefined : this.#wanted;
+    const wait = this.#gate.dueAt(pose, this.#hasNews) - now;
     if (wait > 0) return void (this.#timer = setTimeout(() => this.#plan(), wait));
-    const pose = this.#wanted;
     const fields = {
       world: this.world,
       session: this.#session,
+      claim: this.pose === undefined,
       pose,
       ...(this.#hasNews && this.#looks),
     };
@@ -214,23 +213,17 @@ export class Presence extends Emitter<PresenceEvents> {
     const { pose, displaced } = outcome.result as { pose: Pose; displaced: boolean };
     this.pose = pose;
     this.#opening.resolve();
-    if (displaced && (this.#elder === undefined || ++this.#reclaims > MOST_RECLAIMS)) this.#yield();
-    else if (asked && this.#gate.differs(asked, pose)) this.emit("corrected", pose);
+    if (displaced !== this.displaced) {
+      this.displaced = displaced;
+      this.emit(displaced ? "displaced" : "restored");
+    }
+    if (!displaced && asked && this.#gate.differs(asked, pose)) this.emit("corrected", pose);
   }
 
-  #yield(): void {
-    this.#sending = false;
-    this.displaced = true;
-    this.emit("displaced");
-  }
-
-  // A displaced session's next sync takes the lane back, so the frames must stop it first.
+  // Frames and replies can cross, so a frame only prompts a sync, and its reply decides.
   #notice(row: PresenceRow): void {
-    if (!this.#sending || row.user !== this.connection.user || row.session === this.#session)
-      return;
-    if (!this.pose) this.#elder = row.session ?? "";
-    else if ((row.session ?? "") === this.#elder) this.#hasNews = true;
-    else this.#yield();
+    if (row.user !== this.connection.user) return;
+    this.#hasNews ||= (row.session === this.#session) === this.displaced;
   }
 
   #receive(push: Push): void {
@@ -267,6 +260,7 @@ export class Presence extends Emitter<PresenceEvents> {
       const row = this.#rows.get(user);
       this.#rows.delete(user);
       this.#tracks.delete(user);
+      this.#hasNews ||= user === this.connection.user;
       if (row) this.emit("leave", row);
     }
     if (isSnapshot) {

@@ -5,6 +5,7 @@ import { mayPass, type TenureError } from "./errors.js";
 import type { Link, Outcome } from "./link.js";
 import { backoff } from "./options.js";
 import { Pending, promised } from "./pending.js";
+import type { Turn } from "./turns.js";
 import { sendable, type Fields } from "./value.js";
 
 /** The most writes in flight. The actor keeps their replies until the floor passes them. */
@@ -12,6 +13,7 @@ const WINDOW = 256;
 
 interface Write {
   request: Pending;
+  turn: Turn;
   /** Given when it is first sent on the present stream. */
   number?: number | undefined;
 }
@@ -52,12 +54,14 @@ export class Stream implements Rider {
         this.#unsent.delete(write);
         if (this.#writes.size === 0) this.#rest();
         done(outcome);
+        write.turn.end();
       }),
+      turn: this.connection.turns.take(op, this.actor, this),
     };
     this.#writes.add(write);
     this.#unsent.add(write);
     this.connection.add(this);
-    this.#pump();
+    write.turn.whenDue(() => this.#pump());
   }
 
   linked(): void {
@@ -95,7 +99,8 @@ export class Stream implements Rider {
 
   #pump(): void {
     const { link } = this.connection;
-    if (!link || this.#writes.size === 0) return;
+    const [oldest] = this.#writes;
+    if (!link || !oldest?.turn.isDue) return;
     if (this.#setback) {
       if (this.#inFlight > 0 || this.#timer !== undefined) return;
       const wait =
@@ -105,7 +110,7 @@ export class Stream implements Rider {
       if (this.#inFlight === 0) this.#open(link);
     } else {
       for (const write of this.#unsent) {
-        if (this.#inFlight >= WINDOW) break;
+        if (this.#inFlight >= WINDOW || !write.turn.isDue) break;
         this.#send(link, write);
       }
     }
@@ -118,7 +123,9 @@ export class Stream implements Rider {
       const { error } = outcome;
       if (!error) this.#id = (outcome.result as { stream: number }).stream;
       else if (mayPass(error)) this.#setback = error;
-      else this.closed(error);
+      else
+        for (const { request } of [...this.#writes].filter(({ turn }) => turn.isDue))
+          request.abandon(error);
       this.#inFlight--;
       this.#pump();
     });

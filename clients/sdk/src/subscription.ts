@@ -1,8 +1,10 @@
 // A subscription that is asked for again on each new link, until it is ended by either side.
 import type { Connection, Rider } from "./connection.js";
+import { Deadline } from "./deadline.js";
 import { mayPass, TenureError } from "./errors.js";
 import type { Link, Push } from "./link.js";
 import { backoff } from "./options.js";
+import type { Turn } from "./turns.js";
 import { sendable, type Fields } from "./value.js";
 
 export interface Subscriber {
@@ -24,17 +26,28 @@ export class Subscription implements Rider {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #failures = 0;
   #open = true;
+  readonly #turn: Turn | undefined;
 
-  /** Throws if the client is closed, or the request cannot be sent. */
+  /**
+   * Throws if the client is closed, or the request cannot be sent. With `inTurn` it waits for the
+   * calls before it; without, the caller has seen to that.
+   */
   constructor(
     private readonly connection: Connection,
     private readonly op: string,
     private readonly subscriber: Subscriber,
+    inTurn = false,
   ) {
     if (connection.closedBy) throw connection.closedBy;
-    sendable(subscriber.request(), connection.settings.nesting);
+    const fields = sendable(subscriber.request(), connection.settings.nesting);
     connection.add(this);
-    this.renew();
+    const turn = (this.#turn = inTurn ? connection.turns.take(op, fields) : undefined);
+    const start = () => {
+      this.renew();
+      turn?.end();
+    };
+    if (turn) turn.whenDue(start);
+    else start();
   }
 
   /** Asks again, with whatever the subscriber now requests. */
@@ -46,9 +59,11 @@ export class Subscription implements Rider {
     this.#open = false;
     this.#stop();
     this.connection.remove(this);
+    this.#turn?.end();
   }
 
   linked(link: Link): void {
+    if (this.#turn?.isDue === false) return;
     if (this.subscriber.holdsSeat?.()) this.#supersede();
     else this.#stop();
     const run = ++this.#run;
@@ -130,17 +145,17 @@ export class Opening {
 
   constructor(connection: Connection, what: string) {
     const { timeout } = connection.settings;
-    const timer = setTimeout(() => {
+    const deadline = new Deadline(connection, () => {
       const because = connection.status.cause ? ` (${connection.status.cause.message})` : "";
       this.reject(
         new TenureError("timeout", `${what} got no answer within ${timeout} ms${because}`),
       );
-    }, timeout);
+    });
     this.promise = new Promise<void>((resolve, reject) => {
       this.resolve = resolve;
       this.reject = reject;
     });
-    const stop = () => clearTimeout(timer);
+    const stop = () => deadline.clear();
     this.promise.then(stop, stop);
   }
 

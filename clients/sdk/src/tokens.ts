@@ -47,12 +47,10 @@ export class Tokens {
     }
   }
 
-  /**
-   * How long until a token that the gateway has just taken should be replaced. If this device's
-   * clock is wrong, `token_expired` prompts that instead.
-   */
-  renewIn(): number | undefined {
-    const left = (expiryOf(this.#held ?? "") ?? 0) - Date.now();
-    return left > 0 ? Math.min(Math.max(left * 0.75, 250), LONGEST_DELAY) : undefined;
+  /** How long until a token that the gateway has just taken, at its `now`, should be replaced. */
+  renewIn(now: number): number | undefined {
+    const expiry = expiryOf(this.#held ?? "");
+    if (expiry === undefined) return undefined;
+    return Math.min(Math.max((expiry - now) * 0.75, 250), LONGEST_DELAY);
   }
 }

@@ -47,7 +47,6 @@ export class World<G extends Game = Game> extends Mirror<View<G>, WorldEvents> {
   readonly #parts = new Set<{ close(): void }>();
   #stamp: Stamp = {};
   #clock: WorldClock | undefined;
-  #lastCommand: Promise<unknown> = Promise.resolve();
   /** Steps that follow the snapshot at once wait for the author to add listeners. */
   #early: Step[] | undefined = [];
 
@@ -172,16 +171,18 @@ export class World<G extends Game = Game> extends Mirror<View<G>, WorldEvents> {
 
   /** Enters the world's presence, and resolves once the player has been placed. */
   async presence(options: PresenceOptions = {}): Promise<Presence> {
-    const presence = await this.#adopt(new Presence(this.connection, this.id, options)).opened();
+    const presence = await this.#inTurn(() =>
+      this.#adopt(new Presence(this.connection, this.id, options)).opened(),
+    );
     presence.on("closed", (cause) => this.#disown(presence, cause));
     return presence;
   }
 
   /** Messages between members that the rules never see. Resolves once the peers are known. */
   async relay<Data = Value>(options: { name?: string } = {}): Promise<Relay<Data>> {
-    const relay = await this.#adopt(
-      new Relay<Data>(this.connection, this.id, options.name),
-    ).opened();
+    const relay = await this.#inTurn(() =>
+      this.#adopt(new Relay<Data>(this.connection, this.id, options.name)).opened(),
+    );
     relay.on("closed", (cause) => this.#disown(relay, cause));
     return relay;
   }
@@ -208,11 +209,14 @@ export class World<G extends Game = Game> extends Mirror<View<G>, WorldEvents> {
     return this.#adopt(new Realtime<G>(this.connection, source, clock, timestep, options));
   }
 
-  /** Leaves the world, after the commands that have been sent. */
+  /** Leaves the world, after the calls that have been made. */
   async leave(): Promise<void> {
-    await this.#lastCommand;
-    await writeOnce(this.connection, "world.leave", { world: this.id });
-    this.close();
+    const fields = { world: this.id };
+    await this.connection.turns.hold("world.leave", fields, async (turn) => {
+      await writeOnce(this.connection, "world.leave", fields, turn);
+      // Before the next turn, or a later join would find this mirror in its seat.
+      this.close();
+    });
   }
 
   /** Stops following the world without leaving it. Commands that have been sent still settle. */
@@ -227,8 +231,12 @@ export class World<G extends Game = Game> extends Mirror<View<G>, WorldEvents> {
         this.#replies.hold(outcome, done),
       );
     });
-    this.#lastCommand = Promise.allSettled([this.#lastCommand, reply]).then(() => undefined);
     return (await reply).value;
+  }
+
+  /** Opens a part of the world after the commands before it, and before a later leave. */
+  #inTurn<T>(open: () => Promise<T>): Promise<T> {
+    return this.connection.turns.run("world.subscribe", { world: this.id }, open);
   }
 
   #adopt<T extends { close(): void }>(part: T): T {
