@@ -87,7 +87,6 @@ bool Lane::contend(Sessions& sessions, PresenceRow& row, std::optional<bool> cla
   row.stands_by = claim.has_value();
   if (claim.value_or(true)) {
     row.revoked = false;
-    row.claim = std::max<std::uint64_t>(row.claim, 1);
     for (const auto& [session, other] : sessions) {
       if (&other != &row) row.claim = std::max(row.claim, other.claim + 1);
     }

@@ -42,7 +42,7 @@ struct PresenceRow {
   // What the server decided, and what the client last asked for. Empty is none.
   std::string kind;
   std::string wanted_kind;
-  // Orders a user's sessions by when each last claimed the lane. 0 if it never has.
+  // Orders a user's sessions by when each last claimed the lane.
   std::uint64_t claim = 0;
   // Even if it is revoked, the row is listed while no fresh one has a later claim.
   bool stands_by = false;

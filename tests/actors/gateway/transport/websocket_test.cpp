@@ -253,6 +253,19 @@ TEST_CASE("a client that answers no ping is closed and one that does stays") {
   CHECK(echoes(answering, {false, "still here"}));
 }
 
+TEST_CASE("a backlog that does not move keeps no silent client connected") {
+  Rig rig({}, Millis(1000));
+  RawClient stuck(rig);
+  stuck.upgrade();
+  REQUIRE(eventually([&] { return rig.opened == 1; }));
+  rig.turn([&] { rig.server->send(rig.last, true, std::string(20 * config::mib, 'x')); });
+  CHECK(eventually([&] {
+    std::size_t unsent = 0;
+    rig.turn([&] { unsent = rig.server->unsent(rig.last); });
+    return rig.closed == 1 && unsent == 0;
+  }));
+}
+
 TEST_CASE("a connection that is gone is reported once and then ignored") {
   Rig rig;
   rig.connect();
