@@ -68,7 +68,9 @@ describe("a client", () => {
       const emit = socket.emit.bind(socket);
       socket.emit = (name: string, ...args: unknown[]) => {
         if (name !== "message") return emit(name, ...args);
-        const frame = decode(new Uint8Array(args[0] as ArrayBuffer)) as { result?: { now?: number } };
+        const frame = decode(new Uint8Array(args[0] as ArrayBuffer)) as {
+          result?: { now?: number };
+        };
         if (frame.result?.now) frame.result.now += slept;
         return emit(name, encode(frame), true);
       };

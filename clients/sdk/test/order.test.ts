@@ -78,8 +78,8 @@ describe("calls with no await between them", () => {
     const events: string[] = [];
     const made = client.create<Tally>("tally", { world: "named" });
     client.subscribe("world.subscribe_meta", { world: "named" }, ({ event }) => events.push(event));
-    const both = await Promise.all([made, client.resume<Tally>("named")]);
-    const numbers = upTo(20).map((n) => both[n % 2]?.command("append", { n }));
+    const [one, other] = await Promise.all([made, client.resume<Tally>("named")]);
+    const numbers = upTo(20).map((n) => (n % 2 ? one : other).command("append", { n }));
     assert.deepEqual(await Promise.all(numbers), upTo(20));
     assert.equal(events[0], "meta");
   });

@@ -1,11 +1,24 @@
 // Large states over links on which they take longer than every timeout.
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { after, before, describe, test, type TestContext } from "node:test";
-import { Cluster, SlowLink, type SlowLinkOptions } from "@tenure/testing";
+import type { Client } from "@tenure/client";
+import {
+  buildPath,
+  Cluster,
+  launchBrowser,
+  openTab,
+  SlowLink,
+  type SlowLinkOptions,
+} from "@tenure/testing";
 import WebSocket from "ws";
 import { socketUrl } from "../src/options.js";
 import { assertMirrored, connect, TALLY, upTo, type Tally } from "./support.js";
+
+interface Texts {
+  things: Record<string, string>;
+}
 
 const IMPATIENT = { user: "ada", pingInterval: 500, silenceTimeout: 5000, timeout: 7000 };
 
@@ -68,7 +81,7 @@ describe("a slow link", { concurrency: true }, () => {
       const socket = new WebSocket(socketUrl(url));
       t.after(() => socket.terminate());
       const send = (frame: object) => socket.send(JSON.stringify(frame));
-      const frames: { id?: number; view?: { state: Tally["state"] } }[] = [];
+      const frames: { id?: number; view?: { state: Texts } }[] = [];
       const answered = new Promise((resolve, reject) => {
         socket.on("close", (code, why) => reject(new Error(`${code} ${why.toString()}`)));
         socket.on("message", (data: Buffer) => {
@@ -99,7 +112,28 @@ describe("a slow link", { concurrency: true }, () => {
       headers: { "X-Tenure-User": "ada" },
       body: JSON.stringify({ world: "escaped" }),
     });
-    const { result } = (await response.json()) as { result: { state: Tally["state"] } };
+    const { result } = (await response.json()) as { result: { state: Texts } };
     assert.equal(Object.values(result.state.things).join("").length, 2_000_000);
+  });
+
+  test("loads a large world in a browser", async (t) => {
+    const world = await filled("browsed", 10, "x".repeat(100_000));
+    const url = await slowly(t, { bytesPerSecond: 125_000 });
+    const browser = await launchBrowser();
+    t.after(() => browser.close());
+    const { page } = await openTab(browser);
+    await page.goto(`${url}/healthz`);
+    const bundle = readFileSync(buildPath("web/sdk/tenure.js"), "utf8");
+    const length = await page.evaluate(
+      async (given) => {
+        const file = URL.createObjectURL(new Blob([given.bundle], { type: "text/javascript" }));
+        const sdk = (await import(file)) as { Client: typeof Client };
+        const client = new sdk.Client({ url: given.url, user: "ada" });
+        const { state } = await client.resume<{ state: Texts }>(given.world);
+        return Object.values(state.things).join("").length;
+      },
+      { bundle, url, world },
+    );
+    assert.equal(length, 1_000_000);
   });
 });
