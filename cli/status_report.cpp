@@ -21,27 +21,11 @@ const Array& status_items(const Value& value) {
   return items != nullptr ? *items : none;
 }
 
-bool is_short_of_copies(const Value& shard, const Value& status) {
-  return static_cast<double>(status_items(shard["in_sync"]).size()) < status["copies"].number();
-}
-
-std::string shards_are(std::ptrdiff_t count, std::string_view state) {
-  return fmt::format("{} {} {}", count, count == 1 ? "shard is" : "shards are", state);
-}
-
-// Empty for a sound disk.
-std::string disk_trouble(const Value& node) {
-  const Value& disk = node["disk"];
-  const std::string name = "node " + status_cell(node["name"]);
-  if (disk["state"] == Value("slow")) {
-    return fmt::format("{} has a slow disk ({} ms a sync), and keeps out of commits", name,
-                       status_cell(disk["sync_ms"]));
-  }
-  if (disk["state"] == Value("refilling"))
-    return name + " had a damaged store, and is being refilled";
-  if (disk["state"] != Value("damaged")) return "";
-  return fmt::format("{} has damage in {} of its shards", name,
-                     status_cell(disk["damaged_shards"]));
+const char* shard_state(const Value& shard, const Value& status) {
+  if (shard["changing_owner"] == Value(true)) return "changing owner";
+  if (shard["serving"] != Value(true)) return "not serving";
+  const auto copies = static_cast<double>(status_items(shard["in_sync"]).size());
+  return copies < status["copies"].number() ? "serving, short of copies" : "serving";
 }
 
 std::string damage_lines(const Value& status) {
@@ -61,7 +45,7 @@ std::string damage_lines(const Value& status) {
   const auto is_refilling = [](const Value& node) {
     return node["disk"]["state"] == Value("refilling");
   };
-  if (status["ready"] != Value(true) &&
+  if (status["health"]["state"] == Value("not_ready") &&
       std::ranges::any_of(status_items(status["nodes"]), is_refilling)) {
     lines +=
         "A shard with no whole copy on a running node is not refilled. Start any node that is "
@@ -71,25 +55,16 @@ std::string damage_lines(const Value& status) {
 }
 
 std::string health_line(const Value& status) {
-  const Array& shards = status_items(status["shards"]);
-  const std::ptrdiff_t silent = std::ranges::count_if(
-      shards, [](const Value& shard) { return shard["serving"] != Value(true); });
-  const std::ptrdiff_t lacking = std::ranges::count_if(
-      shards, [&](const Value& shard) { return is_short_of_copies(shard, status); });
-  std::vector<std::string> troubles;
-  if (silent > 0) troubles.push_back(shards_are(silent, "not serving"));
-  if (status["etcd_up"] == Value(false)) troubles.emplace_back("etcd is unavailable");
-  for (const Value& node : status_items(status["nodes"])) {
-    if (std::string disk = disk_trouble(node); !disk.empty()) troubles.push_back(std::move(disk));
-    if (node["up"] == Value(true)) continue;
-    troubles.push_back("node " + status_cell(node["name"]) + " is down");
-  }
-  if (lacking > 0) troubles.push_back(shards_are(lacking, "short of copies"));
-  const char* verdict = troubles.empty() ? "ready and healthy" : "ready but degraded";
+  const Value& health = status["health"];
+  std::string verdict = status_cell(health["state"]);
+  if (verdict == "healthy") verdict = "ready and healthy";
+  if (verdict == "degraded") verdict = "ready but degraded";
+  if (verdict == "not_ready") verdict = "not ready";
+  std::vector<std::string> causes;
+  for (const Value& cause : status_items(health["causes"])) causes.push_back(status_cell(cause));
   return fmt::format("Cluster {} is {}, as node {} sees it{}{}.\n", status_cell(status["cluster"]),
-                     status["ready"] == Value(true) ? verdict : "not ready",
-                     status_cell(status["node"]), troubles.empty() ? "" : ": ",
-                     fmt::join(troubles, "; "));
+                     verdict, status_cell(status["node"]), causes.empty() ? "" : ": ",
+                     fmt::join(causes, "; "));
 }
 
 std::string node_state(const Value& node) {
@@ -136,9 +111,8 @@ std::string shards_table(const Value& status) {
     Row copies;
     for (const Value& name : status_items(shard["in_sync"])) copies.push_back(status_cell(name));
     std::ranges::sort(copies);
-    const char* health = is_short_of_copies(shard, status) ? "serving, short of copies" : "serving";
     ++counts[{status_cell(shard["owner"]), status_cell(fmt::format("{}", fmt::join(copies, " "))),
-              shard["serving"] == Value(true) ? health : "not serving"}];
+              shard_state(shard, status)}];
   }
   std::vector<Row> rows{{"SHARDS", "OWNER", "IN SYNC", "STATE"}};
   for (const auto& [kind, count] : counts) {
@@ -153,7 +127,9 @@ std::string status_report(const Value& status, const Value& metrics) {
   std::string report =
       health_line(status) + "\n" + nodes_table(status, metrics) + "\n" + shards_table(status);
   const std::ptrdiff_t moving = std::ssize(status_items(status["moves"]));
-  if (moving > 0) report += "\n" + shards_are(moving, "moving.\n");
+  if (moving > 0) {
+    report += fmt::format("\n{} {} moving.\n", moving, moving == 1 ? "shard is" : "shards are");
+  }
   return report + damage_lines(status);
 }
 

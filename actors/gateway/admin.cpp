@@ -1,6 +1,8 @@
 #include "actors/gateway/admin.hpp"
 
 #include "actors/gateway/admin_moves.hpp"
+#include "actors/gateway/verdict.hpp"
+#include "actors/runtime/clocks.hpp"
 #include "actors/runtime/envelope.hpp"
 #include "storage/lease/etcd_gauge.hpp"
 #include "wire/fields.hpp"
@@ -8,7 +10,17 @@
 namespace tenure::actors {
 namespace {
 
-Map describe_shard(const ClusterView& view, std::size_t shard) {
+// For as long as a gateway holds a request, a handover is only a pause to players.
+Circumstances circumstances_of(const config::Config& config, const ClusterView& view) {
+  Circumstances circumstances{
+      .copies = view.membership ? planned_for(view, 0).size() : config.cluster.copies,
+      .etcd_down = view.membership && lease::etcd_up_gauge().value() == 0,
+      .stuck_before = steady_now() - config.timing.request_timeout};
+  for (const auto& node : members_of(config, view)) circumstances.nodes.push_back(node.name);
+  return circumstances;
+}
+
+Map describe_shard(const ClusterView& view, std::size_t shard, const Circumstances& circumstances) {
   const replication::Record& record = view.shards.at(shard).record;
   Array in_sync;
   for (const replication::Member& member : record.in_sync) in_sync.emplace_back(member.node);
@@ -21,7 +33,8 @@ Map describe_shard(const ClusterView& view, std::size_t shard) {
           {"in_sync", std::move(in_sync)},
           {"wanted", Array(wanted.begin(), wanted.end())},
           {"pinned", is_pinned ? Value(view.membership->pins.at(id)) : Value()},
-          {"serving", view.shards[shard].serving}};
+          {"serving", view.shards[shard].serving},
+          {"changing_owner", is_changing_owner(view.shards[shard], circumstances)}};
 }
 
 Value describe_disk(const ClusterView& view, const NodeName& node) {
@@ -54,22 +67,26 @@ Map describe_node(const ClusterView& view, const replication::NodeEntry& node) {
           {"leaving", node.state == replication::NodeEntry::State::leaving},
           {"gone", node.gone},
           {"etcd_member", !node.etcd.empty()},
-          {"up", std::ranges::count(view.up, node.name) > 0},
+          {"up", view.is_up(node.name)},
           {"owns", owns},
           {"holds", holds},
           {"disk", describe_disk(view, node.name)}};
 }
 
 Value cluster_status(const config::Config& config, const NodeName& self, const ClusterView& view) {
+  const Circumstances circumstances = circumstances_of(config, view);
   Array nodes;
   for (const auto& node : members_of(config, view)) nodes.emplace_back(describe_node(view, node));
   Array shards;
-  for (std::size_t i = 0; i < view.shards.size(); ++i) shards.emplace_back(describe_shard(view, i));
+  for (std::size_t i = 0; i < view.shards.size(); ++i) {
+    shards.emplace_back(describe_shard(view, i, circumstances));
+  }
   return Map{{"cluster", config.cluster.name},
              {"node", self},
+             {"health", verdict_on(view, circumstances)},
              {"ready", is_ready(view)},
-             {"etcd_up", view.membership ? Value(lease::etcd_up_gauge().value() > 0) : Value()},
-             {"copies", view.membership ? planned_for(view, 0).size() : config.cluster.copies},
+             {"etcd_up", view.membership ? Value(!circumstances.etcd_down) : Value()},
+             {"copies", circumstances.copies},
              {"moves", moves_in_progress(view)},
              {"nodes", std::move(nodes)},
              {"shards", std::move(shards)},
@@ -81,7 +98,8 @@ Result<Value> locate(const Value& input, const config::Config& config, const Clu
   Fields fields(input);
   const std::string world = fields.id("world", config.limits.id_bytes);
   if (const Status read = fields.status(); !read) return read.error();
-  return describe_shard(view, shard_of(world, view.shards.size()).value);
+  return describe_shard(view, shard_of(world, view.shards.size()).value,
+                        circumstances_of(config, view));
 }
 
 }  // namespace

@@ -35,27 +35,58 @@ replication::Amendment removal_of(const NodeName& node, bool is_up) {
   };
 }
 
+bool has_slow_disk(const ClusterView& view, const NodeName& node) {
+  const auto disk = view.disks.find(node);
+  return disk != view.disks.end() && disk->second.slow;
+}
+
+// A pin to a node that cannot take the shard would move nothing now, and surprise someone later.
+replication::Amendment pin_within_reach(ShardId shard, const NodeName& node,
+                                        const ClusterView& view) {
+  const char* obstacle = nullptr;
+  if (has_slow_disk(view, node))
+    obstacle = " has a slow disk, and takes no shard until it keeps up";
+  if (!view.is_up(node)) obstacle = " is down; start it first";
+  return [shard, node, obstacle](Membership& membership) -> Status {
+    Status pinned = replication::amendments::pin(shard, node)(membership);
+    if (!pinned || obstacle == nullptr) return pinned;
+    return Error{Code::bad_request, "node " + quote(node) + obstacle};
+  };
+}
+
+Result<MoveOrder> read_shard_order(const Value& input, const config::Limits& limits,
+                                   const ClusterView& view) {
+  Fields fields(input);
+  const bool undo = fields.optional_flag("undo").value_or(false);
+  const auto number = fields.optional_integer("shard", 0, std::ssize(view.shards) - 1);
+  const std::string world = number ? "" : fields.id("world", limits.id_bytes);
+  if (number && fields.has("world")) fields.reject("world", R"(cannot go with "shard")");
+  const NodeName node = undo ? "" : fields.id("node", limits.id_bytes);
+  if (undo && fields.has("node")) fields.reject("node", R"(cannot go with "undo")");
+  if (const Status read = fields.status(); !read) return read.error();
+
+  const ShardId shard =
+      number ? ShardId{static_cast<std::uint16_t>(*number)} : shard_of(world, view.shards.size());
+  if (undo) {
+    return MoveOrder{replication::amendments::pin(shard, ""),
+                     {{"shard", shard.value}, {"node", Value()}}};
+  }
+  return MoveOrder{pin_within_reach(shard, node, view), {{"shard", shard.value}, {"node", node}}};
+}
+
 Result<MoveOrder> read_move_order(std::string_view op, const Value& input,
                                   const config::Limits& limits, const ClusterView& view) {
+  if (op == "admin.move") return read_shard_order(input, limits, view);
   namespace amendments = replication::amendments;
   Fields fields(input);
   const bool undo = fields.optional_flag("undo").value_or(false);
-  const bool moves = op == "admin.move";
-  const std::string world = moves ? fields.id("world", limits.id_bytes) : "";
-  const NodeName node = moves && undo ? "" : fields.id("node", limits.id_bytes);
-  if (moves && undo && fields.has("node")) fields.reject("node", R"(cannot go with "undo")");
+  const NodeName node = fields.id("node", limits.id_bytes);
   if (const Status read = fields.status(); !read) return read.error();
 
-  if (moves) {
-    const ShardId shard = shard_of(world, view.shards.size());
-    return MoveOrder{amendments::pin(shard, node),
-                     {{"shard", shard.value}, {"node", undo ? Value() : node}}};
-  }
   if (op == "admin.drain") {
     return MoveOrder{amendments::drain(node, !undo), {{"node", node}, {"drained", !undo}}};
   }
-  return MoveOrder{undo ? amendments::leave(node, false)
-                        : removal_of(node, std::ranges::count(view.up, node) > 0),
+  return MoveOrder{undo ? amendments::leave(node, false) : removal_of(node, view.is_up(node)),
                    {{"node", node}, {"leaving", !undo}}};
 }
 
@@ -107,12 +138,14 @@ Array moves_in_progress(const ClusterView& view) {
   Array moves;
   for (std::size_t shard = 0; view.membership && shard < view.shards.size(); ++shard) {
     const replication::Record& record = view.shards[shard].record;
+    // Only its owner moves a shard.
+    if (!view.is_up(record.owner)) continue;
     const std::vector<NodeName>& planned = planned_for(view, shard);
     Array adding;
     Array dropping;
     Value heir;
     for (const NodeName& node : planned) {
-      if (std::ranges::count(view.up, node) == 0) continue;
+      if (!view.is_up(node) || has_slow_disk(view, node)) continue;
       if (std::ranges::count(record.in_sync, node, &replication::Member::node) == 0) {
         adding.emplace_back(node);
       }

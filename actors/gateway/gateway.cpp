@@ -4,6 +4,7 @@
 #include "actors/gateway/admin_moves.hpp"
 #include "actors/gateway/node_metrics.hpp"
 #include "actors/gateway/replies.hpp"
+#include "actors/gateway/verdict.hpp"
 #include "actors/runtime/clocks.hpp"
 #include "actors/stores/store_admin.hpp"
 #include "wire/json.hpp"
@@ -165,6 +166,7 @@ void Gateway::on(ClusterView view) {
     for (const ListedGateway& gateway : gateways_) urls.push_back(gateway.url);
     setup_.server.set_gateways(urls);
   }
+  note_handovers(view, relay_.view(), steady_now());
   subscriptions_.rerouted(relay_.set_view(std::move(view)));
 }
 

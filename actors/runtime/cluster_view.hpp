@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "actors/runtime/disk_status.hpp"
 #include "storage/replication/membership.hpp"
@@ -16,6 +17,9 @@ struct ShardView {
   std::uint64_t link_number = 0;
   // The owner is within reach, and has the copies that it needs to commit.
   bool serving = false;
+  // Since when, on the steady clock, it has not been serving only because it is being handed over.
+  // The gateway fills it in.
+  std::optional<Millis> handover_since;
 };
 
 struct NodeFigures {
@@ -33,6 +37,8 @@ struct ClusterView {
   std::map<NodeName, DiskStatus> disks;
   // Null on a single node.
   std::shared_ptr<const replication::Membership> membership;
+
+  bool is_up(const NodeName& node) const { return std::ranges::find(up, node) != up.end(); }
 };
 
 }  // namespace tenure::actors
