@@ -21,6 +21,7 @@ target_include_directories(lua SYSTEM INTERFACE ${LUA_INCLUDE_DIRS})
 target_link_libraries(lua INTERFACE ${LUA_ARCHIVE} ${CMAKE_DL_LIBS})
 
 find_library(MIMALLOC mimalloc REQUIRED)
+find_library(UTF8PROC utf8proc REQUIRED)
 
 # CAF 0.17 ships no CMake config file.
 add_library(caf INTERFACE)

@@ -1,8 +1,9 @@
 #include "actors/stores/world_page.hpp"
 
-#include <algorithm>
-#include <cctype>
+#include <utf8proc.h>
+#include <cstdlib>
 #include <map>
+#include <memory>
 
 #include "actors/addresses.hpp"
 #include "actors/runtime/journal.hpp"
@@ -155,16 +156,34 @@ class WorldSketch {
   std::size_t bytes_ = 0;
 };
 
-bool mentions(const Value& field, std::string_view search) {
-  const auto* text = field.get_if<std::string>();
-  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-  return text != nullptr && !std::ranges::search(*text, search, {}, lower, lower).empty();
+// One spelling for all that differ only in case or in how a letter is encoded: "STRASSE", "Straße".
+// Bytes that are not UTF-8 stay as they are.
+std::string folded_for_search(std::string_view text) {
+  constexpr auto options =
+      static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD);
+  const std::vector<utf8proc_uint8_t> given(text.begin(), text.end());
+  utf8proc_uint8_t* made = nullptr;
+  const utf8proc_ssize_t size = utf8proc_map(given.data(), std::ssize(given), &made, options);
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(made, std::free);
+  return size < 0 ? std::string(text) : std::string(made, made + size);
 }
 
-bool answers_query(const Value& world, const WorldQuery& query) {
-  return !world.is_null() && (query.game.empty() || world["game"] == Value(query.game)) &&
-         (query.search.empty() || mentions(world["world"], query.search) ||
-          mentions(world["label"], query.search));
+// What is pasted into a search often has spaces around it.
+std::string sought_in(const WorldQuery& query) {
+  constexpr std::string_view spaces = " \t\r\n";
+  std::string text = folded_for_search(query.search);
+  text.erase(text.find_last_not_of(spaces) + 1);
+  return text.erase(0, text.find_first_not_of(spaces));
+}
+
+bool mentions(const Value& field, std::string_view sought) {
+  const auto* text = field.get_if<std::string>();
+  return text != nullptr && folded_for_search(*text).find(sought) != std::string::npos;
+}
+
+bool answers_query(const Value& world, const std::string& game, std::string_view sought) {
+  return !world.is_null() && (game.empty() || world["game"] == Value(game)) &&
+         (sought.empty() || mentions(world["world"], sought) || mentions(world["label"], sought));
 }
 
 }  // namespace
@@ -177,6 +196,7 @@ WorldPage list_worlds(const std::vector<storage::FrozenShard>& shards, const Wor
   };
   for (const storage::FrozenShard& shard : shards) look_past(shard, query.after);
 
+  const std::string sought = sought_in(query);
   WorldPage page;
   std::size_t bytes = 0;
   for (std::size_t seen = 0; !heads.empty() && page.worlds.size() < query.limit &&
@@ -184,7 +204,7 @@ WorldPage list_worlds(const std::vector<storage::FrozenShard>& shards, const Wor
        ++seen) {
     const auto head = heads.extract(heads.begin());
     WorldSketch sketch(*head.mapped(), head.key());
-    if (Value world = sketch.read(); answers_query(world, query))
+    if (Value world = sketch.read(); answers_query(world, query.game, sought))
       page.worlds.push_back(std::move(world));
     bytes += sketch.bytes_read();
     page.reached = head.key();
