@@ -10,6 +10,7 @@
 #include "cli/move_commands.hpp"
 #include "cli/new_command.hpp"
 #include "cli/node_command.hpp"
+#include "cli/reset_command.hpp"
 #include "cli/store_commands.hpp"
 #include "cli/test_command.hpp"
 #include "cli/token_command.hpp"
@@ -22,6 +23,7 @@ std::vector<Command> all_commands() {
   // Writing a game.
   commands.push_back(new_command());
   commands.push_back(dev_command());
+  commands.push_back(reset_command());
   commands.push_back(test_command());
   // Running nodes.
   commands.push_back(node_command());

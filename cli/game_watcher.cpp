@@ -45,6 +45,7 @@ Status GameWatcher::load_all() {
 void GameWatcher::start() {
   thread_ = std::jthread([this](const std::stop_token& stop) {
     for (Marks before = marks_; !stop.stop_requested();) {
+      for (const game::Bundle& bundle : std::exchange(fresh_, {})) inits_.look_at(bundle);
       std::this_thread::sleep_for(watch_files_every);
       Result<Marks> marks = read_marks();
       if (!marks) continue;
@@ -106,6 +107,7 @@ Result<std::optional<game::Edition>> GameWatcher::load(const std::filesystem::pa
   ids_[entry] = id;
   edition.game = *game;
   games_.put(edition);
+  fresh_.push_back(*bundle);
   return edition;
 }
 

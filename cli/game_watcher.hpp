@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "cli/init_watcher.hpp"
 #include "game/catalog.hpp"
 
 namespace tenure::cli {
@@ -12,8 +13,12 @@ namespace tenure::cli {
 class GameWatcher {
  public:
   // `folder` is as for `game::games_at`.
-  GameWatcher(std::filesystem::path folder, game::Catalog games, game::BundleLoader load)
-      : folder_(std::move(folder)), games_(std::move(games)), load_(std::move(load)) {}
+  GameWatcher(std::filesystem::path folder, game::Catalog games, game::BundleLoader load,
+              InitWatcher inits)
+      : folder_(std::move(folder)),
+        games_(std::move(games)),
+        load_(std::move(load)),
+        inits_(std::move(inits)) {}
 
   // Once, first. The first failure is the error.
   Status load_all();
@@ -32,6 +37,9 @@ class GameWatcher {
   std::filesystem::path folder_;
   game::Catalog games_;
   game::BundleLoader load_;
+  InitWatcher inits_;
+  // The code that has been loaded since `inits_` last looked.
+  std::vector<game::Bundle> fresh_;
   Marks marks_;
   // The game that each entry last gave, and the last complaint about each that gives none.
   std::map<std::filesystem::path, std::string> ids_;

@@ -69,6 +69,12 @@ void log_page_links(const config::Config& config, const std::string& url) {
   spdlog::info("the console is at {}/console/", url);
 }
 
+InitWatcher watch_inits(const config::Config& config, const config::Node& self) {
+  const std::uint16_t port = self.gateway.port;
+  return {self.data / "inits.json", actors::game_limits(config),
+          port == DevOptions().port ? "" : fmt::format(" --port {}", port)};
+}
+
 Status serve(const config::Config& config, const NodeName& name, bool is_dev) {
   const Result<config::Node> self = config.node(name);
   if (!self) return self.error();
@@ -76,7 +82,7 @@ Status serve(const config::Config& config, const NodeName& name, bool is_dev) {
   Result<game::Catalog> games = is_dev ? game::Catalog() : load_games(config);
   if (!games) return games.error();
   const auto load_code = game::lua::bundle_loader(actors::game_limits(config), log_script_line);
-  GameWatcher watcher(config.cluster.games, *games, load_code);
+  GameWatcher watcher(config.cluster.games, *games, load_code, watch_inits(config, *self));
   if (Status loaded = is_dev ? watcher.load_all() : Status(); !loaded) return loaded;
   const std::string game_ids = list_games(*games);
   allow_many_sockets();
@@ -88,13 +94,15 @@ Status serve(const config::Config& config, const NodeName& name, bool is_dev) {
        [] { kill(getpid(), SIGTERM); }, load_code, is_dev});
   if (!node) return node.error();
   stop.on_hangup([&node] { (*node)->reload_certificate(); });
-  if (is_dev) watcher.start();
   const std::filesystem::path pid_file = self->data / "tenure.pid";
   std::ofstream(pid_file) << getpid() << '\n';
   const std::string url = config::Url{!config.gateway.cert_file.empty(), self->gateway}.to_string();
   spdlog::info("node {} is listening on {} (games: {}; data: {})", name, url, game_ids,
                self->data.string());
-  if (is_dev) log_page_links(config, url);
+  if (is_dev) {
+    log_page_links(config, url);
+    watcher.start();
+  }
 
   Status outcome = join_and_serve(**node, stop);
   alarm(shutdown_seconds);

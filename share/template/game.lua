@@ -8,15 +8,22 @@ local function new_board(world)
   for square = 1, SQUARES do world.state.owners[square] = false end
 end
 
--- Nil while a square is free. Of equals, the first to reach that many in the board's order.
-local function winner_of(owners)
-  local counts, best = {}, nil
+local function is_full(owners)
   for _, owner in ipairs(owners) do
-    if not owner then return nil end
-    counts[owner] = (counts[owner] or 0) + 1
-    if not best or counts[owner] > counts[best] then best = owner end
+    if not owner then return false end
   end
-  return best
+  return true
+end
+
+-- False if several have the most.
+local function winner_of(owners)
+  local counts, most, winner = {}, 0, false
+  for _, owner in ipairs(owners) do
+    counts[owner] = (counts[owner] or 0) + 1
+    if counts[owner] == most then winner = false end
+    if counts[owner] > most then most, winner = counts[owner], owner end
+  end
+  return winner
 end
 
 ---@type tenure.Game
@@ -32,17 +39,19 @@ return {
   commands = {
     claim = {
       -- Any other input is refused before `run` sees it.
-      input = { square = { type = "integer", min = 1, max = SQUARES } },
+      input = { square = { type = "integer", min = 1 } },
       run = function(world, user, input)
-        if world.state.owners[input.square] then return world:refuse("taken", "That one is taken.") end
-        world.state.owners[input.square] = user
+        -- A world outlives its code, so go by the board that it has. Its next one follows SQUARES.
+        local owners = world.state.owners
+        if input.square > #owners then return world:refuse("no_such_square", "There is no such square.") end
+        if owners[input.square] then return world:refuse("taken", "That one is taken.") end
+        owners[input.square] = user
+        if not is_full(owners) then return end
 
-        local winner = winner_of(world.state.owners)
-        if winner then
-          world.state.last_winner = winner
-          world:award(winner, "wins", 1)
-          new_board(world)
-        end
+        local winner = winner_of(owners)
+        if winner then world:award(winner, "wins", 1) end
+        world.state.last_winner = winner
+        new_board(world)
       end,
     },
   },

@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
-import { buildPath, eventually, launchBrowser } from "@tenure/testing";
-import type { Browser } from "playwright-core";
+import { ADMIN_TOKEN, buildPath, Cluster, eventually, launchBrowser } from "@tenure/testing";
+import type { Browser, Page } from "playwright-core";
 import { Reader } from "./reader.js";
 import { shows, visit } from "./support.js";
 
@@ -85,6 +85,7 @@ describe("a new user", () => {
     await bob.click("button");
     await ropeIsAt(2);
 
+    assert.doesNotMatch(dev.output(), /init of tug has changed/);
     await dev.stop();
     reader.save("toml");
     const cluster = reader.start();
@@ -105,6 +106,53 @@ describe("a new user", () => {
     const status = () => reader.run("tenure status --config cluster.toml").catch(() => "");
     await eventually("node a is back", async () => /^a .* up /m.test(await status()));
     assert.equal(reader.blocksLeft, 0);
+  });
+
+  test("changes the size of the board, is told of the old worlds, and resets them", async (t) => {
+    const reader = await Reader.open(t, "docs/tutorial.md");
+    const [url, { port }] = [`${reader.url}/games/tug/`, new URL(reader.url)];
+    const edit = (from: string, to: string) => reader.run(`sed -i 's/${from}/${to}/' tug/game.lua`);
+    const offer = `tenure reset tug --port ${port}`;
+    let dev = reader.start();
+    await dev.says(url);
+    const [ada, bob] = [await visit(t, browser, url), await visit(t, browser, url)];
+    const board = (page: Page, squares: number) =>
+      shows(page, "button", ...Array<string>(squares).fill(""));
+    await board(ada, 16);
+    await edit("That one is taken", "Taken");
+    await dev.says("reloaded tug");
+    await edit("SQUARES = 16", "SQUARES = 9");
+    await dev.says(offer);
+    assert.equal(dev.output().split("init of tug has changed").length, 2);
+
+    // The old board is played to its end, which here is a tie.
+    for (let square = 1; square <= 16; square++) {
+      await (square % 2 ? ada : bob).getByTitle(`Square ${square}`, { exact: true }).click();
+    }
+    await shows(ada, "#news", "The last round was a tie.");
+    await board(ada, 9);
+
+    await dev.stop();
+    await edit("SQUARES = 9", "SQUARES = 25");
+    dev = reader.start("tenure dev tug");
+    await dev.says(offer);
+    await assert.rejects(reader.run(`tenure reset tog --port ${port}`), {
+      stderr: /no game "tog"/,
+    });
+    assert.match(await reader.run(offer), /Deleted 1 world of tug/);
+    await ada.reload();
+    await board(ada, 25);
+    assert.match(await reader.run("tenure test tug"), /2 passed/);
+  });
+
+  test("cannot reset what is not `tenure dev`", async (t) => {
+    const reader = await Reader.open(t, "docs/tutorial.md");
+    const cluster = await Cluster.start({ examples: ["bank"] });
+    t.after(() => cluster.stop());
+    await cluster.call("a", "world.create", { game: "bank", world: "real" });
+    const reset = `TENURE_TOKEN=${ADMIN_TOKEN} tenure reset bank --port ${new URL(cluster.url()).port}`;
+    await assert.rejects(reader.run(reset), { code: 1, stderr: /is not `tenure dev`/ });
+    await cluster.call("a", "admin.inspect", { world: "real" });
   });
 
   test("gets a game that passes its tests from an installed copy", async (t) => {

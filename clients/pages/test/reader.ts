@@ -19,6 +19,8 @@ interface Block {
 export interface Server {
   /** Waits until it has printed this. */
   says(text: string): Promise<unknown>;
+  /** All that it has printed. */
+  output(): string;
   /** As Ctrl-C does. */
   stop(): Promise<void>;
 }
@@ -105,6 +107,7 @@ export class Reader {
         eventually(text, () => output.includes(text)).catch(() =>
           assert.fail(`no "${text}" in:\n${output}`),
         ),
+      output: () => output,
       stop: async () => {
         child.kill("SIGINT");
         await ended;

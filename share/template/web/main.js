@@ -3,7 +3,7 @@ import { Client } from "@tenure/client";
 /**
  * What game.lua keeps and takes.
  * @typedef {object} Game
- * @property {{ owners: (string | false)[], last_winner?: string }} state
+ * @property {{ owners?: (string | false)[], last_winner?: string | false }} state
  * @property {{ claim(input: { square: number }): null }} commands
  */
 
@@ -14,12 +14,16 @@ const complain = (/** @type {unknown} */ error) =>
 addEventListener("error", ({ message }) => tell(message));
 
 // In development anyone may be any user, so each tab makes one up. Later, pass a `token` instead.
-const user = sessionStorage.getItem("user") ?? `guest-${Math.random().toString(36).slice(2, 6)}`;
-sessionStorage.setItem("user", user);
+// The window's name lasts through a reload, and unlike storage through one from another node's port.
+const kept = new URLSearchParams(window.name);
+const user = kept.get("user") ?? `guest-${Math.random().toString(36).slice(2, 6)}`;
+kept.set("user", user);
+window.name = kept.toString();
 
 const client = new Client({ url: "../..", user, discover: true });
-client.onStatus(({ state, node }) => {
+client.onStatus(({ state, node, url }) => {
   byId("status").textContent = node ? `You are ${user}, on node ${node}` : `${state}…`;
+  if (url) /** @type {HTMLAnchorElement} */ (byId("invite")).host = new URL(url).host;
 });
 
 /** @type {import("@tenure/client").World<Game>} */
@@ -27,9 +31,10 @@ const world = await client.join("GAME_ID");
 world.on("closed", () => tell("You have left the game. Reload to come back."));
 
 // Arrays count from 0 here, and from 1 in Lua.
-world.onChange("state/owners/*", ({ key, value: owner }) => {
+world.onChange("state/owners/*", ({ kind, key, value: owner }) => {
   const button =
     document.getElementById(key) ?? byId("game").appendChild(document.createElement("button"));
+  if (kind === "remove") return button.remove();
   const square = Number(key) + 1;
   Object.assign(button, {
     id: key,
@@ -37,11 +42,15 @@ world.onChange("state/owners/*", ({ key, value: owner }) => {
     // Never innerHTML: players choose their names.
     textContent: owner === false ? "" : owner,
     className: owner === user ? "mine" : owner ? "theirs" : "",
-    onclick: () => world.command("claim", { square }).catch(complain),
+    // A double click claims once.
+    onclick: (/** @type {MouseEvent} */ { detail }) =>
+      detail < 2 && world.command("claim", { square }).catch(complain),
   });
 });
 
 world.onChange("state", () => {
-  const winner = world.state.last_winner;
-  tell(winner ? `${winner} won the last round.` : "Claim more squares than anyone else.");
+  const { owners = [], last_winner: winner } = world.state;
+  byId("game").style.setProperty("--columns", String(Math.ceil(Math.sqrt(owners.length))));
+  if (winner === undefined) tell("Claim more squares than anyone else.");
+  else tell(winner ? `${winner} won the last round.` : "The last round was a tie.");
 });
