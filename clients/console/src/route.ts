@@ -5,7 +5,7 @@ import type { Session } from "./data/session.js";
 import type { Child } from "./ui/dom.js";
 
 export type Section = "cluster" | "metrics" | "worlds" | "world" | "playground" | "games";
-type Query = Record<string, string | number | undefined>;
+type Query = Record<string, string | string[] | number | undefined>;
 
 /** What every page may use. */
 export interface Context {
@@ -22,8 +22,10 @@ export interface Page {
 }
 
 export function linkTo(section: Section, query: Query = {}): string {
-  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== "");
-  const text = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
+  const given = Object.entries(query).flatMap(([name, value = ""]) =>
+    value === "" ? [] : [value].flat().map((each) => [name, String(each)]),
+  );
+  const text = new URLSearchParams(given).toString();
   return `#/${section}${text && `?${text}`}`;
 }
 

@@ -69,14 +69,14 @@ export class Shell {
     if (section === "playground") return this.#playground.enter(query);
     if (section === "games") return new GamesPage(this.#context);
     this.#tab = "cluster";
-    return new ClusterPage(this.#context);
+    return new ClusterPage(this.#context, query);
   }
 
   #sidebar(): Child {
     const { session, cluster } = this.#context;
-    const { state, node } = session.client.status;
     const status = cluster.status.value;
-    const health = status && state === "connected" ? healthOf(status) : undefined;
+    const current = cluster.status.error === undefined ? status : undefined;
+    const health = current && healthOf(current);
     return (
       <header class="sidebar">
         <a class="brand" href={linkTo("cluster")}>
@@ -98,7 +98,7 @@ export class Shell {
           <i class={`dot ${health?.tone ?? "warn"}`} />
           <span role="status" aria-label="Connection">
             <strong>{health?.title ?? "Connecting…"}</strong>
-            <small>{node && `through node ${node}`}</small>
+            <small>{current && `through node ${current.node}`}</small>
           </span>
           {session.hasToken && (
             <Button look="quiet" icon="leave" label="Sign out" onclick={() => this.signOut()} />
@@ -111,7 +111,6 @@ export class Shell {
   view(): Child {
     const title = `${this.#page.title} · Tenure`;
     if (document.title !== title) document.title = title;
-    const isLost = this.#context.session.client.status.state === "reconnecting";
     const arrive = (main: HTMLElement, isNew: boolean) => {
       if (!isNew || this.#visits === 0) return;
       main.focus({ preventScroll: true });
@@ -121,7 +120,7 @@ export class Shell {
       <div class="shell">
         {this.#sidebar()}
         <main key={this.#visits} tabindex={-1} drawn={arrive}>
-          {isLost && (
+          {this.#context.cluster.isLost && (
             <Notice tone="bad">
               <strong>No gateway answers.</strong> The console keeps trying. What it shows may be
               out of date.

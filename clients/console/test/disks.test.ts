@@ -4,7 +4,6 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
-import { decode, encode } from "@msgpack/msgpack";
 import { Cluster, launchBrowser } from "@tenure/testing";
 import type { Browser } from "playwright-core";
 import type { Status } from "../src/data/replies.js";
@@ -56,7 +55,7 @@ describe("the console and the nodes' disks", () => {
     await shows(disk, `Last damagethe world "${world}" in shard`);
     await shows(disk.locator("time"), /\d\d:\d\d:\d\d, (just now|.* ago)/);
     await shows(connection, "Degraded");
-    await shows(page.getByRole("main"), "Degraded. Node a has damage in 1 shard.");
+    await shows(page.getByRole("main"), "Degraded. Node a has damage in 1 of its shards.");
     assert.equal(await page.getByText("Every world is served").count(), 0);
     await shows(card(page, "Activity"), `Node a found damage: the world "${world}"`);
     assert.equal(await page.locator("marquee, img[src=x]").count(), 0);
@@ -89,21 +88,18 @@ describe("the console and the nodes' disks", () => {
     t.after(() => cluster.stop());
     let change: object = { state: "slow", sync_ms: 240 };
     const page = await open(t, browser, "about:blank");
-    await page.routeWebSocket(/./, (socket) => {
-      socket.connectToServer().onMessage((frame) => {
-        const reply = decode(frame as Buffer) as { result?: Partial<Status> };
-        const disk = reply.result?.nodes?.[0]?.disk;
-        if (disk) Object.assign(disk, change);
-        socket.send(disk ? Buffer.from(encode(reply)) : frame);
-      });
+    await page.route("**/admin.status", async (route) => {
+      const json = (await (await route.fetch()).json()) as { result: Status };
+      Object.assign(json.result.nodes[0]?.disk ?? {}, change);
+      await route.fulfill({ json });
     });
     await page.goto(`${cluster.url()}/console/`);
     await signIn(page);
     await shows(card(page, "Disk of node a"), /Slow.*A sync takes 240 ms, far longer/);
-    await shows(page.getByRole("main"), "Degraded. Node a has a slow disk. Every world is served.");
 
     change = { state: "refilling" };
     await shows(card(page, "Disk of node a"), /Refilling.*set aside/);
     await shows(card(page, "Activity"), "Node a is being refilled");
+    await page.unrouteAll({ behavior: "wait" });
   });
 });

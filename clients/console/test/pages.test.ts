@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { after, before, describe, test, type TestContext } from "node:test";
 import { Cluster, eventually, launchBrowser } from "@tenure/testing";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import type { WorldsPage } from "../src/data/replies.js";
 import { card, click, confirm, goTo, MARKUP, NOTES, open, shows, signIn } from "./support.js";
 
 /** It has no timers, so a slow machine changes nothing. */
@@ -88,6 +89,10 @@ describe("the console's pages", () => {
     await shows(list, /list-100.*list-149.*Page 1 · 50 worlds/);
     await click(page, "Next");
     await shows(list, /list-150.*Page 2 · 10 worlds/);
+    await page.getByRole("link", { name: "list-151" }).click();
+    await shows(page.getByRole("heading", { level: 1 }), "list-151");
+    await page.goBack();
+    await shows(list, /list-150.*Page 2 · 10 worlds/);
     await click(page, "Previous");
     await shows(list, /list-100.*Page 1/);
 
@@ -102,6 +107,66 @@ describe("the console's pages", () => {
     await shows(page, MARKUP);
     await page.goBack();
     assert.equal(await page.getByRole("searchbox").inputValue(), "MARQUEE");
+  });
+
+  test("searches ignore spaces around the text, and case in any script", async (t) => {
+    const run = await create("Ärger", { label: "Straße ΟΔΟΣ Привет" });
+    await run("set", { key: "Größe", value: "E\u0301te\u0301" });
+    for (const search of [" äRGER\t", "a\u0308rger", "STRASSE", "οδος", "σ пРИВЕТ\u00a0"]) {
+      const { worlds } = await cluster.call<WorldsPage>("a", "admin.worlds", { search });
+      assert.deepEqual(
+        worlds.map(({ world }) => world),
+        ["Ärger"],
+        search,
+      );
+    }
+    const page = await visit(t, "worlds");
+    await page.getByRole("searchbox").fill("  привет ");
+    await shows(card(page, "Worlds"), /Ärger.*Page 1 · 1 world(?!s)/);
+    await page.getByRole("link", { name: "Ärger" }).click();
+    for (const search of [" GRÖSSE ", "éTÉ"]) {
+      await page.getByLabel("Find a key or value").fill("nothing");
+      await shows(card(page, "State"), "No key or value");
+      await page.getByLabel("Find a key or value").fill(search);
+      await shows(card(page, "State"), "/state/notes/Größe");
+    }
+  });
+
+  test("a change deep in a long value is shown, and lists say how they count", async (t) => {
+    const run = await create("long");
+    const filler = "word ".repeat(60);
+    for (const end of ["old", "new"]) await run("set", { key: "k", value: [1, filler + end] });
+    const page = await visit(t, "world?id=long");
+    const changes = page.getByRole("list", { name: "Changes" });
+    await shows(changes, /\/state\/notes\/k\/1….*old"….*new"/);
+    await click(changes, "in full");
+    await shows(changes, `before"${filler}old"after"${filler}new"`);
+    await shows(page.getByRole("region", { name: /^Step \d/ }), "from 1 in Lua");
+    await card(page, "State")
+      .getByRole("button", { name: /^k2 items|^k 2 items/ })
+      .click();
+    await shows(card(page, "State"), "from 0; Lua counts from 1");
+  });
+
+  test("a link to a step that is not retained says so, and shows no other", async (t) => {
+    // The steps of a world that is made again go on from the old one's.
+    const gone = await (await create("again"))("add", { amount: 1 });
+    await cluster.call("a", "admin.delete", { world: "again" });
+    await create("again");
+    const page = await visit(t, "worlds");
+    const step = page.getByRole("region", { name: /^Step \d/ });
+    const said = {
+      abc: "The link names no step",
+      9999: "There is no step 9,999 yet",
+      [`0${gone}`]: `Step ${gone} is no longer kept`,
+    };
+    for (const [seq, text] of Object.entries(said)) {
+      await page.goto(`${cluster.url()}/console/#/world?id=again&step=${seq}`);
+      await shows(card(page, "Missing step"), text);
+      assert.equal(await step.or(card(page, "State")).count(), 0);
+    }
+    await click(page, "Show the oldest");
+    await shows(step, "engine.create");
   });
 
   test("a world's slider shows who did what and what changed", async (t) => {
@@ -209,6 +274,11 @@ describe("the console's pages", () => {
     });
     await shows(card(ada, "View"), "chunks1 key2,01 key{depth: 5}");
 
+    const tooLong = "x".repeat(9000);
+    await other.getByLabel("Message").fill(tooLong);
+    await click(other, "Say");
+    await shows(card(other, "Replies and events"), "errorchat");
+    assert.equal(await other.getByLabel("Message").inputValue(), tooLong);
     await other.getByLabel("Message").fill(MARKUP);
     await click(other, "Say");
     await shows(card(ada, "Chat"), `${MARKUP} ${MARKUP}`);

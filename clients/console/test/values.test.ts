@@ -1,7 +1,7 @@
 // The console's arithmetic, and its handling of values that JavaScript would alter.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { changesOf, chunksOf, pathsOf } from "../src/data/changes.js";
+import { changesOf, chunksOf, excerpts, pathsOf } from "../src/data/changes.js";
 import { parseJson, preview, toJson } from "../src/data/json.js";
 import { quantile, rate, type Reading } from "../src/data/metrics.js";
 import type { PatchOp } from "../src/data/replies.js";
@@ -33,7 +33,9 @@ test("each change has the value that the changes before it left", () => {
   ];
   const world = { state: { hand: ["ace", "king"] }, chunks: { "1,2": { "a/b": 3 } } };
   assert.deepEqual(
-    changesOf(patch, world).map(({ before, after }) => [before, after]),
+    changesOf(patch, world)
+      .listed.map(excerpts)
+      .map(({ before, after }) => [before, after]),
     [
       ['"ace"', undefined],
       ['"king"', '"queen"'],
@@ -45,6 +47,37 @@ test("each change has the value that the changes before it left", () => {
   assert.equal("n" in {}, false);
   assert.deepEqual(chunksOf(patch), ["1,2"]);
   assert.ok(pathsOf(patch).has("/chunks/1,2"));
+});
+
+test("a change never looks like none, however long its values are", () => {
+  const long = "x".repeat(300);
+  const wide = Object.fromEntries(Array.from({ length: 50 }, (_, at) => [`key${at}`, at]));
+  const pairs: [unknown, unknown, string[]][] = [
+    [`${long}a${long}`, `${long}b${long}`, ["/v"]],
+    [long, `${long}!`, ["/v"]],
+    ["😀".repeat(99) + "a😀", "😀".repeat(99) + "a😁", ["/v"]],
+    [wide, { ...wide, key48: 0, more: 1 }, ["/v/key48", "/v/more"]],
+    [[[wide, long]], [[wide]], ["/v/0/1"]],
+    [{ [`${long}a`]: 1 }, { [`${long}b`]: 1 }, [`/v/${long}a`, `/v/${long}b`]],
+    [{ n: 1 }, { n: 2 }, ["/v"]],
+  ];
+  for (const [old, value, paths] of pairs) {
+    for (const op of ["add", "replace"] as const) {
+      const { listed } = changesOf([{ op, path: "/v", value }], { v: old });
+      assert.deepEqual(
+        listed.map(({ path }) => path),
+        paths,
+      );
+      for (const { before = "", after = "" } of listed.map(excerpts)) {
+        assert.notEqual(before, after);
+        assert.ok(before.length + after.length < 400 && !before.startsWith('…"\\u'));
+      }
+    }
+  }
+  const rewrite = (value: unknown) =>
+    changesOf([{ op: "replace", path: "/v", value }], { v: Array(300).fill(0) });
+  assert.equal(rewrite(Array(300).fill(0)).listed[0]?.isSame, true);
+  assert.equal(rewrite(Array(300).fill(1)).unlisted, 100);
 });
 
 test("rates add up over nodes and quantiles merge their buckets", () => {

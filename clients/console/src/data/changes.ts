@@ -1,16 +1,26 @@
 // What a step changed. Its patch has only the new values, so the old ones come from playing it on
 // the world as it was before.
-import { childOf, isBranch, keysIn, parseJson, pointerTo, preview, toJson } from "./json.js";
+import { childOf, isBranch, isCut, keysIn, LINE, parseJson, pointerTo } from "./json.js";
+import { preview, toJson } from "./json.js";
 import type { PatchOp } from "./replies.js";
 
 export interface Change {
   op: PatchOp["op"];
   path: string;
-  before?: string;
-  after?: string;
+  before: unknown;
+  after: unknown;
+  /** The rules wrote what was there. */
+  isSame?: boolean;
+}
+
+export interface ChangeList {
+  listed: Change[];
+  unlisted: number;
 }
 
 export const MOST_CHANGES = 200;
+/** Of a long text, before its first difference. */
+const LEAD = 20;
 
 function copyOf(value: unknown): unknown {
   return parseJson(toJson(value));
@@ -22,24 +32,64 @@ function apply(parent: unknown, key: string, { op, value }: PatchOp): void {
     parent.splice(key === "-" ? parent.length : Number(key), op === "add" ? 0 : 1, ...added);
   } else if (isBranch(parent)) {
     // Assigning to "__proto__", which a player may choose as a key, would not make an entry.
-    const entry = { value: copyOf(value), enumerable: true, configurable: true };
+    const entry = { value: copyOf(value), enumerable: true, configurable: true, writable: true };
     if (op === "remove") Reflect.deleteProperty(parent, key);
     else Object.defineProperty(parent, key, entry);
   }
 }
 
+function areAlike(one: unknown, other: unknown): boolean {
+  return isBranch(one) && isBranch(other) && Array.isArray(one) === Array.isArray(other);
+}
+
+/** Where two values differ. Those that fit a line are given whole, and longer ones by their parts. */
+function* differences(path: string, before: unknown, after: unknown): Generator<Change> {
+  if (before === undefined || after === undefined) {
+    yield { op: before === undefined ? "add" : "remove", path, before, after };
+  } else if (areAlike(before, after) && (isCut(before) || isCut(after))) {
+    for (const key of new Set([before, after].flatMap((each) => Object.keys(each as object)))) {
+      yield* differences(pointerTo(path, key), childOf(before, key), childOf(after, key));
+    }
+  } else if (toJson(before) !== toJson(after)) {
+    yield { op: "replace", path, before, after };
+  }
+}
+
 /** `world` is the one before the step, and is used up. Without it there are no old values. */
-export function changesOf(patch: PatchOp[], world: unknown): Change[] {
-  return patch.slice(0, MOST_CHANGES).map((change) => {
-    const { op, path, value } = change;
+export function changesOf(patch: PatchOp[], world: unknown): ChangeList {
+  const changes = patch.slice(0, MOST_CHANGES).flatMap((change): Change[] => {
+    const { op, path, value = null } = change;
     const keys = keysIn(path);
     const key = keys.pop() ?? "";
     const parent = keys.reduce(childOf, world);
-    const old = op === "add" ? undefined : childOf(parent, key);
-    const before = old === undefined ? undefined : preview(old);
+    // In a list `add` inserts, and in a map it may overwrite.
+    const before = op === "add" && Array.isArray(parent) ? undefined : childOf(parent, key);
+    const after = op === "remove" ? undefined : value;
     apply(parent, key, change);
-    return { op, path, before, after: op === "remove" ? undefined : preview(value) };
+    if (before === undefined || after === undefined) return [{ op, path, before, after }];
+    const found = [...differences(path, before, after)];
+    return found.length > 0 ? found : [{ op: "replace", path, before, after, isSame: true }];
   });
+  const beyond = (list: unknown[]) => Math.max(0, list.length - MOST_CHANGES);
+  return { listed: changes.slice(0, MOST_CHANGES), unlisted: beyond(changes) + beyond(patch) };
+}
+
+/** A line for each side of a change. Two long texts are shown from near their first difference. */
+export function excerpts({ before, after }: Change): { before?: string; after?: string } {
+  let from = 0;
+  if (typeof before === "string" && typeof after === "string" && before !== after) {
+    let same = 0;
+    while (before[same] === after[same]) same++;
+    if (same > LINE - LEAD && (isCut(before) || isCut(after))) from = same - LEAD;
+    // Not from the middle of a surrogate pair.
+    if ((before.codePointAt(from - 1) ?? 0) > 0xffff) from--;
+  }
+  const line = (value: unknown) =>
+    from > 0 ? `…${preview((value as string).slice(from))}` : preview(value);
+  return {
+    ...(before !== undefined && { before: line(before) }),
+    ...(after !== undefined && { after: line(after) }),
+  };
 }
 
 /** The paths that a patch writes, and their parents. */

@@ -3,8 +3,8 @@ import type { DiskStatus } from "@tenure/client";
 import { count } from "../ui/format.js";
 import type { Tone } from "../ui/parts.js";
 import { Poll } from "./poll.js";
-import type { Status } from "./replies.js";
-import type { Session } from "./session.js";
+import type { Shard, Status } from "./replies.js";
+import { hasCode, type Session } from "./session.js";
 
 export interface Happening {
   id: number;
@@ -37,22 +37,21 @@ export function hasDamage(status: Status): boolean {
   return status.nodes.some(({ disk }) => disk?.state === "damaged");
 }
 
-export function healthOf(status: Status): { tone: Tone; title: string; causes: string[] } {
-  const down = status.nodes.filter(({ up }) => !up).map(({ name }) => `Node ${name} is down.`);
-  const dark = status.shards.filter(({ serving }) => !serving).length;
-  const thin = status.shards.filter(({ in_sync }) => in_sync.length < status.copies).length;
-  const disks = status.nodes.flatMap(({ name, disk }) =>
-    disk && disk.state !== "sound" ? [`${diskNews(name, disk)}.`] : [],
-  );
-  const causes = [
-    ...down,
-    ...disks,
-    ...(dark > 0 ? [`${count(dark, "shard is", "shards are")} not serving.`] : []),
-    ...(thin > 0 ? [`${count(thin, "shard is", "shards are")} short of copies.`] : []),
-  ];
-  if (!status.ready) return { tone: "bad", title: "Not ready", causes };
-  if (causes.length > 0) return { tone: "warn", title: "Degraded", causes };
-  return { tone: "good", title: "Healthy", causes };
+const VERDICTS = {
+  healthy: { tone: "good", title: "Healthy" },
+  degraded: { tone: "warn", title: "Degraded" },
+  not_ready: { tone: "bad", title: "Not ready" },
+} as const;
+
+/** The server's verdict, with its causes as sentences. */
+export function healthOf({ health }: Status): { tone: Tone; title: string; causes: string[] } {
+  const causes = health.causes.map((cause) => `${cause.replace(/^node /, "Node ")}.`);
+  return { ...VERDICTS[health.state], causes };
+}
+
+/** One that is changing its owner is only pausing. */
+export function isServed({ serving, changing_owner }: Shard): boolean {
+  return serving || changing_owner;
 }
 
 function* diskDifferences(
@@ -107,7 +106,7 @@ export class ClusterWatch {
     // As last heard of, so that a node that was cut off does not tell its old news again.
     const disks = new Map<string, DiskStatus>();
     const read = async (before: Status | undefined) => {
-      const after = (await session.client.admin.status()) as Status;
+      const after = await session.askAnyGateway<Status>("admin.status");
       for (const [tone, text] of before ? differences(before, after, disks) : []) {
         const id = (this.happenings[0]?.id ?? 0) + 1;
         this.happenings.unshift({ id, time: Date.now(), tone, text });
@@ -117,6 +116,15 @@ export class ClusterWatch {
       return after;
     };
     this.status = new Poll(read, () => 1000);
+  }
+
+  /** No gateway answers. */
+  get isLost(): boolean {
+    return hasCode(this.status.error, "disconnected");
+  }
+
+  isDown(node: string | null): boolean {
+    return this.status.value?.nodes.some(({ name, up }) => name === node && !up) ?? false;
   }
 
   /** A node has one colour on every page. */

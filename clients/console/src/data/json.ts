@@ -70,8 +70,10 @@ export function keysOf(branch: Branch): string[] {
   return keys;
 }
 
+export const LINE = 80;
+
 /** One line of about `room` characters. Its cost does not grow with the value. */
-export function preview(value: unknown, room = 80): string {
+export function preview(value: unknown, room = LINE): string {
   if (typeof value === "string" && value.length > room) {
     return `${leafText(value.slice(0, room))}…`;
   }
@@ -84,10 +86,15 @@ export function preview(value: unknown, room = 80): string {
       text += "…";
       break;
     }
-    if (!isArray) text += `${key.slice(0, room)}: `;
+    if (!isArray) text += `${key.slice(0, room)}${key.length > room ? "…" : ""}: `;
     text += preview(value[key], Math.max(0, room - text.length - 1));
   }
   return isArray ? `[${text}]` : `{${text}}`;
+}
+
+/** Whether `preview` leaves some of it out. */
+export function isCut(value: unknown): boolean {
+  return preview(value) !== preview(value, 4 * LINE);
 }
 
 /** Paths are JSON Pointers, as in patches. */

@@ -18,6 +18,7 @@ export interface NodeStatus {
 export interface Shard extends ShardStatus {
   wanted: string[];
   pinned: string | null;
+  changing_owner: boolean;
 }
 
 export interface ShardMove {
@@ -28,6 +29,7 @@ export interface ShardMove {
 }
 
 export interface Status extends ClusterStatus {
+  health: { state: "healthy" | "degraded" | "not_ready"; causes: string[] };
   nodes: NodeStatus[];
   shards: Shard[];
   moves: ShardMove[];

@@ -74,8 +74,9 @@ export class Seat {
     });
   }
 
-  async say(body: string): Promise<void> {
-    await this.#logFailure("chat", () => this.world.chat(this.channel).send(body));
+  /** Whether it was taken. */
+  say(body: string): Promise<boolean> {
+    return this.#logFailure("chat", () => this.world.chat(this.channel).send(body));
   }
 
   listenTo(channel: string): void {

@@ -8,6 +8,8 @@ const HOME = new URL("..", location.href);
 const USER = "console";
 const TIMEOUT = 15_000;
 const DOWNLOAD_TIMEOUT = 60_000;
+/** For what a gateway answers from its own memory. */
+const QUICK_TIMEOUT = 4000;
 
 function isHome(gateway: URL): boolean {
   const plain = ({ href }: URL) => href.replace("//localhost", "//127.0.0.1");
@@ -24,6 +26,15 @@ function gatewaysFrom(listed: { url: string }[]): URL[] {
   return [HOME, ...urls.filter((url) => !isHome(url) && !url.host.startsWith("["))];
 }
 
+function resultIn(reply: string): unknown {
+  const { result, error } = parseJson(reply) as {
+    result: unknown;
+    error?: { code: string; message: string };
+  };
+  if (error) throw new TenureError(error.code, error.message);
+  return result;
+}
+
 export function isRefusal(error: unknown): boolean {
   const codes = ["unauthenticated", "token_expired", "forbidden"];
   return error instanceof TenureError && codes.includes(error.code);
@@ -37,6 +48,7 @@ export class Session {
   readonly client: Client;
   readonly #urls: URL[];
   readonly #token: string | undefined;
+  #lastToAnswer = HOME;
 
   private constructor(urls: URL[], token: string | undefined) {
     this.#urls = urls;
@@ -74,39 +86,68 @@ export class Session {
 
   /** A read over HTTP, for a result that may be more than a socket is allowed to queue. */
   async download<Result>(op: string, fields: object): Promise<Result> {
-    const post = () => this.#post(op, fields);
+    const post = () => this.#postBesideSocket(op, fields);
     // The second try goes to the next gateway, if this one has just been lost.
-    const text = await post().catch(post);
-    const { result, error } = parseJson(text) as {
-      result: Result;
-      error?: { code: string; message: string };
-    };
-    if (error) throw new TenureError(error.code, error.message);
-    return result;
+    return resultIn(await post().catch(post)) as Result;
   }
 
-  async #post(op: string, fields: object): Promise<string> {
+  /**
+   * Rejects with `disconnected` only if no gateway answers. The socket cannot tell that: it keeps
+   * leaving a gateway whose cluster is not ready, to look for a better one.
+   */
+  async askAnyGateway<Result>(op: string): Promise<Result> {
+    const inTurn = [this.#socketsGateway ?? this.#lastToAnswer, this.#lastToAnswer, ...this.#urls];
+    let failure: unknown;
+    for (const href of new Set(inTurn.map((url) => url.href))) {
+      const gateway = new URL(href);
+      try {
+        const result = resultIn(
+          await this.#post(gateway, op, {}, AbortSignal.timeout(QUICK_TIMEOUT)),
+        );
+        this.#lastToAnswer = gateway;
+        return result as Result;
+      } catch (error) {
+        if (failure === undefined || !hasCode(error, "disconnected")) failure = error;
+      }
+    }
+    throw failure;
+  }
+
+  get #socketsGateway(): URL | undefined {
+    const { url } = this.client.status;
+    return url === undefined ? undefined : new URL("..", url.replace(/^ws/, "http"));
+  }
+
+  async #postBesideSocket(op: string, fields: object): Promise<string> {
     await this.client.connected();
-    const socket = this.client.status.url ?? new URL("v1/ws", HOME).href;
     // A frozen gateway keeps a request open. The socket's pings find that out first.
     const request = new AbortController();
     const timer = setTimeout(() => request.abort(), DOWNLOAD_TIMEOUT);
     const stop = this.client.onStatus(({ state }) => state === "connected" || request.abort());
     try {
-      const response = await fetch(new URL(`./${op}`, socket.replace(/^ws/, "http")), {
-        method: "POST",
-        headers: this.#token === undefined ? {} : { Authorization: `Bearer ${this.#token}` },
-        body: JSON.stringify(fields),
-        signal: request.signal,
-      });
-      if (response.headers.get("Content-Type")?.includes("json")) return await response.text();
-      throw new TenureError("unavailable", `${op} got HTTP status ${response.status} from a proxy`);
-    } catch (error) {
-      if (error instanceof TenureError) throw error;
-      throw new TenureError("disconnected", `the gateway did not answer ${op}`);
+      return await this.#post(this.#socketsGateway ?? HOME, op, fields, request.signal);
     } finally {
       clearTimeout(timer);
       stop();
+    }
+  }
+
+  async #post(gateway: URL, op: string, fields: object, signal: AbortSignal): Promise<string> {
+    try {
+      const response = await fetch(new URL(`v1/${op}`, gateway), {
+        method: "POST",
+        headers: this.#token === undefined ? {} : { Authorization: `Bearer ${this.#token}` },
+        body: JSON.stringify(fields),
+        signal,
+      });
+      if (response.headers.get("Content-Type")?.includes("json")) return await response.text();
+      throw new TenureError(
+        "disconnected",
+        `${op} got HTTP status ${response.status} from a proxy`,
+      );
+    } catch (error) {
+      if (error instanceof TenureError) throw error;
+      throw new TenureError("disconnected", `the gateway did not answer ${op}`);
     }
   }
 }

@@ -1,5 +1,5 @@
 // One world at one step of its history, or at its newest as that moves on.
-import { changesOf, chunksOf, pathsOf, type Change } from "./changes.js";
+import { changesOf, chunksOf, pathsOf, type ChangeList } from "./changes.js";
 import { isBranch, keysOf, type Branch } from "./json.js";
 import { atLeast, Poll } from "./poll.js";
 import type { HistoryPage, Replay, Step } from "./replies.js";
@@ -19,7 +19,7 @@ export interface Frame {
   replay: Replay;
   /** The parts of the world that are in use, the game's first. */
   tree: Branch;
-  changes: Change[];
+  changes: ChangeList;
   changedPaths: Set<string>;
   chunksAfter: string | undefined;
   lacksChunks: boolean;
@@ -39,9 +39,17 @@ export interface StepList {
   next: number | undefined;
 }
 
+/** The retained step that is closest to this one. */
+export function nearest(seq: number, { first, last }: Omit<Head, "now">): number {
+  return seq < last ? Math.max(seq, first) : last;
+}
+
 export class Timeline {
   readonly head: Poll<Head>;
+  /** None while the chosen step is not retained. */
   frame: Frame | undefined;
+  /** That step. It is not a number if a link has something else in its place. */
+  missing: number | undefined;
   list: StepList | undefined;
   /** The chunk after which each page of chunks starts, but the first. The last is shown. */
   chunkPages: string[] = [];
@@ -65,17 +73,18 @@ export class Timeline {
 
   async #read(before: Head | undefined): Promise<Head> {
     const { first, last } = await this.#history({ from: Number.MAX_SAFE_INTEGER });
-    if (this.chosen !== undefined) this.chosen = Math.min(Math.max(this.chosen, first), last);
     const seq = this.chosen ?? last;
     const chunksAfter = this.chunkPages.at(-1);
     const isShown = this.frame?.replay.seq === seq && this.frame.chunksAfter === chunksAfter;
+    const isRetained = first <= seq && seq <= last;
+    const read = () => (isRetained ? this.#frame(seq, first, chunksAfter) : undefined);
     const [frame, list] = await Promise.all([
-      isShown && this.frame ? this.frame : this.#frame(seq, first, chunksAfter),
-      this.#list(seq, last, last !== before?.last),
+      isShown ? this.frame : read(),
+      this.#list(nearest(seq, { first, last }), last, last !== before?.last),
     ]);
-    const known = [frame.replay, before?.now].find((each) => each?.seq === last);
+    const known = [frame?.replay, before?.now].find((each) => each?.seq === last);
     const now = known ?? (await this.#replay({ to: last, chunks: [] }));
-    [this.frame, this.list] = [frame, list];
+    [this.frame, this.list, this.missing] = [frame, list, frame ? undefined : seq];
     return { first, last, now };
   }
 

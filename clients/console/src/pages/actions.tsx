@@ -31,12 +31,14 @@ export function askToDrain({ session, cluster }: Context, node: NodeStatus): voi
 
 export function destinations({ cluster }: Context, shard: Shard): string[] {
   return (cluster.status.value?.nodes ?? [])
-    .filter(({ name, up, drained, leaving }) => up && !drained && !leaving && name !== shard.owner)
+    .filter(
+      ({ up, drained, leaving, disk }) => up && !drained && !leaving && disk?.state !== "slow",
+    )
+    .filter(({ name }) => name !== shard.owner)
     .map(({ name }) => name);
 }
 
-/** The server moves a shard by the name of any world in it. */
-export function askToMove(context: Context, shard: Shard, world: string): void {
+export function askToMove(context: Context, shard: Shard, world?: string): void {
   const nodes = destinations(context, shard);
   let node = nodes[0] ?? "";
   ask({
@@ -45,8 +47,9 @@ export function askToMove(context: Context, shard: Shard, world: string): void {
     body: () => (
       <>
         <p>
-          <code>{world}</code> and every other world in this shard will move, with a short pause for
-          their players. The shard is then pinned there, and still fails over.
+          {world === undefined ? "Every" : [<code>{world}</code>, " and every other"]} world in this
+          shard will move, with a short pause for their players. The shard is then pinned there, and
+          still fails over.
         </p>
         <Field label="To node">
           <Select options={nodes} value={node} set={(name) => (node = name)} />
@@ -54,20 +57,20 @@ export function askToMove(context: Context, shard: Shard, world: string): void {
       </>
     ),
     run: async () => {
-      await context.session.call("admin.move", { world, node });
+      await context.session.call("admin.move", { shard: shard.shard, node });
       context.cluster.status.refresh();
       return `Shard ${shard.shard} is moving to node ${node}.`;
     },
   });
 }
 
-export function askToUnpin({ session, cluster }: Context, shard: Shard, world: string): void {
+export function askToUnpin({ session, cluster }: Context, shard: Shard): void {
   ask({
     title: `Unpin shard ${shard.shard}?`,
     verb: "Unpin",
     body: () => <p>Balancing may then move it to another node.</p>,
     run: async () => {
-      await session.call("admin.move", { world, undo: true });
+      await session.call("admin.move", { shard: shard.shard, undo: true });
       cluster.status.refresh();
       return `Shard ${shard.shard} is no longer pinned.`;
     },

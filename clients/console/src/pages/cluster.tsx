@@ -1,9 +1,9 @@
 // The nodes, the shards and their leases, as the gateway's node sees them now.
-import { hasDamage, healthOf } from "../data/cluster.js";
+import { hasDamage, healthOf, isServed } from "../data/cluster.js";
 import { quantile, rate, total } from "../data/metrics.js";
 import { atLeast, Poll } from "../data/poll.js";
 import type { NodeStatus, Shard, Status, WorldsPage } from "../data/replies.js";
-import { linkTo, type Context, type Page } from "../route.js";
+import { linkTo, remember, type Context, type Page } from "../route.js";
 import { Fragment, h, type Child } from "../ui/dom.js";
 import { bytes, classes, clock, count, hue, seconds, short, whole } from "../ui/format.js";
 import { Badge, Button, Card, Facts, Heading, Loading, Notice, Problem } from "../ui/parts.js";
@@ -69,7 +69,13 @@ export class ClusterPage implements Page {
   #chosen: number | undefined;
   #sample: Poll<WorldsPage> | undefined;
 
-  constructor(private readonly context: Context) {}
+  constructor(
+    private readonly context: Context,
+    query: URLSearchParams,
+  ) {
+    const shard = query.get("shard");
+    if (shard) this.#choose(Number(shard));
+  }
 
   leave(): void {
     this.#sample?.stop();
@@ -77,6 +83,7 @@ export class ClusterPage implements Page {
 
   #choose(shard: number): void {
     this.#chosen = shard === this.#chosen ? undefined : shard;
+    remember("cluster", { shard: this.#chosen });
     const read = () =>
       this.context.session.download<WorldsPage>("admin.worlds", { limit: SAMPLED_WORLDS });
     this.#sample ??= new Poll(read, atLeast(15_000));
@@ -87,11 +94,9 @@ export class ClusterPage implements Page {
     const sample = this.#sample?.value;
     const worlds = sample?.worlds.filter((world) => world.shard === shard.shard) ?? [];
     const none = sample?.next
-      ? `None of the first ${whole(sample.worlds.length)} worlds is here. Move one from its page.`
+      ? `None of the first ${whole(sample.worlds.length)} worlds is here.`
       : "No world is in this shard.";
-    const tools = worlds[0] && (
-      <ShardButtons context={context} shard={shard} world={worlds[0].world} />
-    );
+    const tools = <ShardButtons context={context} shard={shard} />;
     return (
       <Card title={`Shard ${shard.shard}`} tools={tools}>
         <ShardFacts context={context} shard={shard} />
@@ -140,13 +145,13 @@ export class ClusterPage implements Page {
       <small> of {all.length}</small>,
     ];
     const up = status.nodes.filter((node) => node.up);
-    const serving = status.shards.filter((shard) => shard.serving);
+    const serving = status.shards.filter(isServed);
     return (
       <>
         {causes.length > 0 && (
           <Notice tone={tone}>
             <strong>{title}.</strong> {causes.join(" ")}{" "}
-            {status.ready && !hasDamage(status) && "Every world is served."}
+            {status.health.state === "degraded" && !hasDamage(status) && "Every world is served."}
           </Notice>
         )}
         <Facts
@@ -188,7 +193,9 @@ export class ClusterPage implements Page {
     return (
       <>
         <Heading title="Cluster" note={note} />
-        <Problem error={error} title="The cluster's status cannot be read." />
+        {!this.context.cluster.isLost && (
+          <Problem error={error} title="The cluster's status cannot be read." />
+        )}
         {status ? this.#overview(status) : !error && <Loading>Reading the leases…</Loading>}
       </>
     );

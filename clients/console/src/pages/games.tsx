@@ -37,16 +37,17 @@ function Command({ command: { name, admin, input } }: { command: CommandInfo }) 
 
 function Game(props: { context: Context; game: GameInfo; nodes: Games["nodes"] }) {
   const { context, game } = props;
-  const running = Object.entries(props.nodes).map(([node, games]) => ({
-    node,
-    code: games[game.id],
-  }));
+  // A node's last report outlives it by some seconds.
+  const running = Object.entries(props.nodes)
+    .filter(([node]) => !context.cluster.isDown(node))
+    .map(([node, games]) => ({ node, code: games[game.id] }));
   const runsOn = running.map(({ node, code }) => [
     <NodeName context={context} name={node} />,
     code?.hash !== game.hash && (
       <Badge tone="warn">{code ? `v${code.version}, ${code.hash.slice(0, 8)}` : "lacks it"}</Badge>
     ),
   ]);
+  const down = (context.cluster.status.value?.nodes ?? []).filter(({ up }) => !up);
   return (
     <section class="card game" aria-label={`Game ${game.id}`}>
       <header>
@@ -68,7 +69,10 @@ function Game(props: { context: Context; game: GameInfo; nodes: Games["nodes"] }
           Code: <span class="mono">{game.hash}</span>,
           Deployed: game.deployed_at === null ? "no, from the folder" : date(game.deployed_at),
           Slots: whole(game.slots),
-          Nodes: runsOn,
+          "Runs on": runsOn,
+          ...(down.length > 0 && {
+            Down: down.map(({ name }) => <Badge tone="bad">{name}</Badge>),
+          }),
         }}
       />
       {running.map(

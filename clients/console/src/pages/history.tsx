@@ -1,17 +1,15 @@
 // A slider through a world's steps: who did what, what that changed, and the state afterwards.
-import { preview } from "../data/json.js";
 import type { Step } from "../data/replies.js";
-import type { Frame, Head, StepList, Timeline } from "../data/timeline.js";
+import { nearest, type Frame, type Head, type StepList, type Timeline } from "../data/timeline.js";
 import { remember } from "../route.js";
 import { Fragment, h, type Child } from "../ui/dom.js";
 import { clock, count, date, whole } from "../ui/format.js";
-import { Badge, Button, Card, Search } from "../ui/parts.js";
+import { Button, Card, Empty, Search } from "../ui/parts.js";
 import { Tree } from "../ui/tree.js";
+import { Changes } from "./changes.js";
 
-const LISTED_EVENTS = 50;
 /** Browsers limit how often a page may change its URL, and a slider moves faster. */
 const URL_PAUSE = 300;
-const SIGNS = { add: "+", replace: "~", remove: "−" };
 
 function Who({ step }: { step: Step }) {
   return step.user === null ? (
@@ -21,39 +19,10 @@ function Who({ step }: { step: Step }) {
   );
 }
 
-function Changes({ frame }: { frame: Frame }) {
-  const { patch, events } = frame.replay.step;
-  const unlisted = patch.length - frame.changes.length + Math.max(0, events.length - LISTED_EVENTS);
-  return (
-    <ul class="changes" aria-label="Changes" tabindex={0}>
-      {frame.changes.map(({ op, path, before, after }) => (
-        <li>
-          <b class={op} title={op}>
-            {SIGNS[op]}
-          </b>
-          <span class="path">{path}</span>
-          {before !== undefined && <del>{before}</del>}
-          {after !== undefined && <ins>{after}</ins>}
-        </li>
-      ))}
-      {events.slice(0, LISTED_EVENTS).map(({ name, data, to }) => (
-        <li>
-          <Badge tone="info">event</Badge>
-          <span class="path">{name}</span>
-          <span class="muted">
-            {preview(data)} {to && `to ${preview(to)}`}
-          </span>
-        </li>
-      ))}
-      {patch.length + events.length === 0 && <li class="muted">This step changed nothing.</li>}
-      {unlisted > 0 && <li class="muted">And {whole(unlisted)} more.</li>}
-    </ul>
-  );
-}
-
 export class History {
   readonly #tree = new Tree((path) => /^\/(state(\/[^/]*)?|players|chunks)$/.test(path));
   readonly #input = new Tree(() => false);
+  readonly #changes = new Changes();
   #search = "";
   #scrolledTo: number | undefined;
   #urlTimer: ReturnType<typeof setTimeout> | undefined;
@@ -81,10 +50,11 @@ export class History {
     this.timeline.head.refresh();
   }
 
-  #slider({ first, last }: Head): Child {
+  #slider(head: Head): Child {
+    const { first, last } = head;
     const { chosen } = this.timeline;
     const seq = chosen ?? last;
-    const go = (step: number) => this.#choose(Math.min(Math.max(step, first), last));
+    const go = (step: number) => this.#choose(nearest(step, head));
     return (
       <section class="card slider" aria-label="History">
         <Button icon="left" label="Step back" onclick={() => go(seq - 1)} />
@@ -94,7 +64,7 @@ export class History {
           aria-label="Step"
           min={first}
           max={last}
-          value={String(seq)}
+          value={String(nearest(seq, head))}
           oninput={(event) => go(Number(event.currentTarget.value))}
         />
         <span title={`Steps ${first} to ${last} are retained`}>
@@ -164,7 +134,7 @@ export class History {
           <span class="muted">{count(step.patch.length, "change")}</span>
         </p>
         {step.input !== null && this.#input.view({ input: step.input })}
-        <Changes frame={frame} />
+        {this.#changes.view(frame)}
       </Card>
     );
   }
@@ -181,7 +151,7 @@ export class History {
     );
     return (
       <Card title="State" tools={search} class="inspector">
-        {this.#search
+        {this.#search.trim()
           ? this.#tree.matches(tree, this.#search)
           : this.#tree.view(tree, changedPaths)}
         {lacksChunks && <footer>The chunks of this step were too large to keep.</footer>}
@@ -208,17 +178,35 @@ export class History {
     );
   }
 
+  #missing(seq: number, head: Head): Child {
+    const { first, last } = head;
+    const offered = nearest(seq, head);
+    let title = "The link names no step";
+    if (seq < first) title = `Step ${whole(seq)} is no longer kept`;
+    if (seq > last) title = `There is no step ${whole(seq)} yet`;
+    return (
+      <section class="card" aria-label="Missing step">
+        <Empty icon="search" title={title}>
+          This world's history has steps {whole(first)} to {whole(last)}.{" "}
+          <button type="button" class="link" onclick={() => this.#choose(offered)}>
+            Show the {seq < first ? "oldest" : "newest"}
+          </button>
+        </Empty>
+      </section>
+    );
+  }
+
   view(head: Head): Child {
-    const { frame, list } = this.timeline;
-    if (!frame || !list) return null;
+    const { frame, list, missing = NaN } = this.timeline;
+    if (!list) return null;
     return (
       <>
         {this.#slider(head)}
         <div class="split even">
-          {this.#state(frame)}
+          {frame ? this.#state(frame) : this.#missing(missing, head)}
           <div class="stack">
-            {this.#step(frame)}
-            {this.#steps(list, frame.replay.seq)}
+            {frame && this.#step(frame)}
+            {this.#steps(list, frame?.replay.seq ?? missing)}
           </div>
         </div>
       </>

@@ -7,7 +7,7 @@ import { Seat, type Entry } from "../data/seat.js";
 import type { Context, Page } from "../route.js";
 import { Fragment, h, redraw, type Child } from "../ui/dom.js";
 import { Button, Empty, explain, Field, Heading, Input } from "../ui/parts.js";
-import { Loading, Problem, Select } from "../ui/parts.js";
+import { isInDoubt, Loading, Problem, Select } from "../ui/parts.js";
 import { NoGames } from "./games.js";
 import { SeatPanel } from "./seat-panel.js";
 
@@ -143,7 +143,14 @@ export class Playground implements Page {
             </Field>
           </div>
         </details>
-        <Problem error={this.#error} title="The player did not get in:" />
+        <Problem
+          error={this.#error}
+          title={
+            isInDoubt(this.#error)
+              ? "The player may or may not be in:"
+              : "The player did not get in:"
+          }
+        />
       </form>
     );
   }

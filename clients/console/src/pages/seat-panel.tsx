@@ -129,9 +129,11 @@ export class SeatPanel {
   #chat(): Child {
     const { seat } = this;
     const typed = this.#typed;
-    const say = () => {
-      void seat.say(typed.message);
+    const say = async () => {
+      const { message } = typed;
       typed.message = "";
+      // One that is refused comes back to be mended.
+      if (!(await seat.say(message))) typed.message = `${message} ${typed.message}`.trimEnd();
     };
     return (
       <section aria-label="Chat">
@@ -152,7 +154,7 @@ export class SeatPanel {
             </li>
           ))}
         </ol>
-        <form class="row say" onsubmit={say}>
+        <form class="row say" onsubmit={() => void say()}>
           <Input
             aria-label="Message"
             placeholder="Message"

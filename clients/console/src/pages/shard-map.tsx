@@ -1,4 +1,5 @@
 // Every shard as a tile in its owner's colour, with a mark for each copy.
+import { isServed } from "../data/cluster.js";
 import type { Shard, Status } from "../data/replies.js";
 import type { Context } from "../route.js";
 import { h } from "../ui/dom.js";
@@ -25,7 +26,8 @@ function moveFocus(event: KeyboardEvent): void {
 
 function Tile(props: MapProps & { shard: Shard; isMoving: boolean }) {
   const { context, status, chosen, choose, shard, isMoving } = props;
-  const { owner, in_sync, wanted, serving } = shard;
+  const { owner, in_sync, wanted } = shard;
+  const serving = isServed(shard);
   const state = serving ? `owned by ${owner ?? "nobody"}` : "not serving";
   const label = `Shard ${shard.shard}, ${state}, in sync on ${in_sync.join(", ")}`;
   const holders = status.nodes.filter(
@@ -81,7 +83,11 @@ export function ShardMap(props: MapProps) {
     <Card title="Shards and their owners" tools={legend}>
       <div class="shard-map" onkeydown={moveFocus}>
         {props.status.shards.map((shard) => (
-          <Tile {...props} shard={shard} isMoving={moving.has(shard.shard)} />
+          <Tile
+            {...props}
+            shard={shard}
+            isMoving={shard.changing_owner || moving.has(shard.shard)}
+          />
         ))}
       </div>
     </Card>

@@ -1,4 +1,5 @@
 // Where one shard lives, for the cluster's page and a world's.
+import { isServed } from "../data/cluster.js";
 import type { Shard } from "../data/replies.js";
 import type { Context } from "../route.js";
 import { Fragment, h, type Child } from "../ui/dom.js";
@@ -20,28 +21,35 @@ export function ShardFacts({ context, shard }: { context: Context; shard: Shard 
   const move = status?.moves.find((each) => each.shard === shard.shard);
   const named = (name: string | null) => <NodeName context={context} name={name} />;
   const facts: Record<string, Child> = {
-    Owner: [named(shard.owner), !shard.serving && <Badge tone="bad">not serving</Badge>],
+    Owner: [
+      named(shard.owner),
+      shard.changing_owner && <Badge tone="info">taking over</Badge>,
+      !isServed(shard) && <Badge tone="bad">not serving</Badge>,
+    ],
     Lease: `shard ${shard.shard}, epoch ${shard.epoch}`,
     "In sync": [
       [...shard.in_sync].sort().map(named),
       shard.in_sync.length < (status?.copies ?? 0) && <Badge tone="warn">short of copies</Badge>,
     ],
   };
-  if (shard.pinned) facts["Pinned to"] = named(shard.pinned);
+  if (shard.pinned) {
+    const isDown = context.cluster.isDown(shard.pinned);
+    facts["Pinned to"] = [named(shard.pinned), isDown && <Badge tone="bad">down</Badge>];
+  }
   if (move?.adding.length) facts["Catching up"] = move.adding.map(named);
   if (move?.dropping.length) facts.Dropping = move.dropping.map(named);
   if (move?.next_owner) facts["Next owner"] = named(move.next_owner);
   return <Facts of={facts} />;
 }
 
-/** `world` is any that is in the shard. */
-export function ShardButtons(props: { context: Context; shard: Shard; world: string }) {
+/** `world` is the one whose page this is, if any. */
+export function ShardButtons(props: { context: Context; shard: Shard; world?: string }) {
   const { context, shard, world } = props;
   const isStuck = destinations(context, shard).length === 0;
   return (
     <>
       {shard.pinned && (
-        <Button icon="pin" onclick={() => askToUnpin(context, shard, world)}>
+        <Button icon="pin" onclick={() => askToUnpin(context, shard)}>
           Unpin
         </Button>
       )}

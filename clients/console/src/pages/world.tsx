@@ -60,8 +60,9 @@ export class WorldPage implements Page {
     query: URLSearchParams,
   ) {
     const world = (this.title = query.get("id") ?? "");
-    const step = /^\d{1,15}$/.exec(query.get("step") ?? "");
-    this.#timeline = new Timeline(context.session, world, step ? Number(step[0]) : undefined);
+    const step = query.get("step");
+    const seq = /^\d+$/.test(step ?? "") ? Number(step) : NaN;
+    this.#timeline = new Timeline(context.session, world, step ? seq : undefined);
     this.#history = new History(this.#timeline);
     const locate = () => context.session.client.admin.locate(world) as Promise<Shard>;
     this.#location = new Poll(locate, () => 1000);

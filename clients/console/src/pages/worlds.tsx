@@ -52,7 +52,7 @@ export class WorldsPage implements Page {
   #search: string;
   #game: string;
   /** The `after` of each page but the first, up to the one that is shown. */
-  #cursors: string[] = [];
+  #cursors: string[];
   #listing: Poll<Listing>;
   /** It stays until the next has come. */
   #shown: Listing | undefined;
@@ -64,6 +64,7 @@ export class WorldsPage implements Page {
   ) {
     this.#search = query.get("search") ?? "";
     this.#game = query.get("game") ?? "";
+    this.#cursors = query.getAll("after");
     this.#games = new Poll(() => context.session.call("admin.games"), atLeast(30_000));
     this.#listing = this.#list();
   }
@@ -75,7 +76,7 @@ export class WorldsPage implements Page {
   }
 
   #list(): Poll<Listing> {
-    const filters = { search: this.#search || undefined, game: this.#game || undefined };
+    const filters = { search: this.#search.trim() || undefined, game: this.#game || undefined };
     const start = this.#cursors.at(-1);
     const read = async () => {
       const page: Listing = { worlds: [], next: start };
@@ -97,7 +98,7 @@ export class WorldsPage implements Page {
     this.#cursors = cursors;
     this.#listing.stop();
     this.#listing = this.#list();
-    remember("worlds", { search: this.#search, game: this.#game });
+    remember("worlds", { search: this.#search, game: this.#game, after: cursors });
   }
 
   #type(search: string): void {
@@ -114,7 +115,7 @@ export class WorldsPage implements Page {
         </Empty>
       );
     }
-    if (this.#search || this.#game || this.#cursors.length > 0) {
+    if (this.#search.trim() || this.#game || this.#cursors.length > 0) {
       return (
         <Empty
           icon="search"

@@ -123,6 +123,11 @@ export function explain(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** The write that failed so may have taken effect, or may yet. */
+export function isInDoubt(error: unknown): boolean {
+  return error instanceof TenureError && error.outcomeUnknown;
+}
+
 /** Nothing if there is no error. */
 export function Problem({ error, title }: { error: unknown; title: string }) {
   return (

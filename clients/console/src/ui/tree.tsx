@@ -11,6 +11,18 @@ const UNFOLDED_ENTRIES = 24;
 const SHORT_TEXT = 160;
 const MOST_MATCHES = 100;
 
+export const FROM_ZERO = "Lists count from 0 here, and from 1 in Lua.";
+
+/** Whether a path may lead through a list. */
+export function hasIndex(path: string): boolean {
+  return /\/\d+(\/|$)/.test(path);
+}
+
+/** One spelling for all that differ only in case, or in how a letter is encoded. */
+function folded(text: string): string {
+  return text.normalize("NFKC").toLowerCase().toUpperCase();
+}
+
 interface Match {
   path: string;
   value: unknown;
@@ -18,7 +30,7 @@ interface Match {
 
 function search(root: unknown, text: string): Match[] {
   const matches: Match[] = [];
-  const has = (hay: string) => hay.toLowerCase().includes(text);
+  const has = (hay: string) => folded(hay).includes(text);
   const visit = (branch: Branch, path: string) => {
     for (const key of Object.keys(branch)) {
       if (matches.length > MOST_MATCHES) return;
@@ -47,8 +59,14 @@ export class Tree {
   #changed: ReadonlySet<string> = new Set();
   #found: { root: unknown; text: string; matches: Match[] } | undefined;
 
-  /** `startsOpen` says which paths are unfolded at first, if they are small. */
-  constructor(private readonly startsOpen: (path: string) => boolean) {}
+  /**
+   * `startsOpen` says which paths are unfolded at first, if they are small. A text that is longer
+   * than `shortText` starts cut.
+   */
+  constructor(
+    private readonly startsOpen: (path: string) => boolean,
+    private readonly shortText = SHORT_TEXT,
+  ) {}
 
   /** `changed` has the paths to mark, with all their parents. */
   view(root: Branch, changed: ReadonlySet<string> = new Set()): Child {
@@ -58,7 +76,7 @@ export class Tree {
 
   /** The keys and values that hold a text, with their paths. */
   matches(root: Branch, wanted: string): Child {
-    const text = wanted.toLowerCase();
+    const text = folded(wanted).trim();
     if (this.#found?.root !== root || this.#found.text !== text) {
       this.#found = { root, text, matches: search(root, text) };
     }
@@ -69,7 +87,8 @@ export class Tree {
         <ul>
           {matches.slice(0, MOST_MATCHES).map(({ path, value }) => this.#entry(path, value, path))}
         </ul>
-        {matches.length === 0 && <p class="aside">No key or value holds “{wanted}”.</p>}
+        {matches.length === 0 && <p class="aside">No key or value holds “{wanted.trim()}”.</p>}
+        {matches.some(({ path }) => hasIndex(path)) && <p class="aside">{FROM_ZERO}</p>}
         {matches.length > MOST_MATCHES && <p class="aside">These are the first {MOST_MATCHES}.</p>}
       </div>
     );
@@ -100,7 +119,9 @@ export class Tree {
 
   #entry(key: string, value: unknown, path: string): Child {
     const name = (
-      <span class="key">{key.length > SHORT_TEXT ? `${key.slice(0, SHORT_TEXT)}…` : key}</span>
+      <span class="key" title={key.length > SHORT_TEXT ? key : undefined}>
+        {key.length > SHORT_TEXT ? `${key.slice(0, SHORT_TEXT)}…` : key}
+      </span>
     );
     const size = isBranch(value) ? keysOf(value).length : 0;
     if (isBranch(value) && size > 0) {
@@ -110,18 +131,22 @@ export class Tree {
           {this.#fold(path, isOpen, [
             name,
             <span class="size">{count(size, Array.isArray(value) ? "item" : "key")}</span>,
+            isOpen && Array.isArray(value) && (
+              <span class="preview">from 0; Lua counts from 1</span>
+            ),
             !isOpen && <span class="preview">{preview(value)}</span>,
           ])}
           {isOpen && this.#entries(value, path, 0, size)}
         </li>
       );
     }
-    const isCut = typeof value === "string" && value.length > SHORT_TEXT && !this.#chosen.get(path);
+    const isCut =
+      typeof value === "string" && value.length > this.shortText && !this.#chosen.get(path);
     return (
       <li key={key}>
         <div class={classes("line leaf", this.#changed.has(path) && "changed")}>
           {name}
-          <span class={kindOf(value)}>{preview(value, isCut ? SHORT_TEXT : Infinity)}</span>
+          <span class={kindOf(value)}>{preview(value, isCut ? this.shortText : Infinity)}</span>
           {isCut && (
             <button type="button" class="link" onclick={() => this.#chosen.set(path, true)}>
               all {whole(value.length)} characters
