@@ -1,5 +1,6 @@
 -- A shooter at 60 ticks a second. A shot is judged against where its shooter saw the others, so a
--- slow connection need not aim ahead. The first to `goal` kills wins.
+-- slow connection need not aim ahead. The first to `goal` kills wins, and those who get there in the
+-- same tick tie.
 local WIDTH, HEIGHT = 1200, 800
 local SPEED = 240
 local RADIUS, RANGE = 18, 700
@@ -39,17 +40,18 @@ local function trace(world, user, ship)
   return victim, distance
 end
 
+-- Gives whether the shot was a kill.
 local function fire(world, user, ship)
   local victim, distance = trace(world, user, ship)
-  world:emit("shot", { by = user, x = ship.x, y = ship.y, aim = ship.aim, length = distance, hit = victim })
-  if not victim then return end
-  local target, kills = world.state.ships[victim], world.state.kills
-  target.health = target.health - 1
-  if target.health > 0 then return end
+  local target = victim and world.state.ships[victim]
+  if target then target.health = target.health - 1 end
+  local is_fatal = target and target.health == 0 or nil
+  world:emit("shot", { by = user, x = ship.x, y = ship.y, aim = ship.aim, length = distance, hit = victim, fatal = is_fatal })
+  if not is_fatal then return false end
   spawn(world, victim)
-  kills[user] = kills[user] + 1
+  world.state.kills[user] = world.state.kills[user] + 1
   world:award(user, "kills", 1)
-  if kills[user] >= world.state.goal then world:finish({ winner = user }) end
+  return true
 end
 
 return {
@@ -97,6 +99,7 @@ return {
 
   -- One input for each player and tick, so sending faster gains nothing.
   on_tick = function(world, dt)
+    local at_goal = nil
     for _, user in ipairs(world.members) do
       local input = world:inputs(user):next()
       if input then
@@ -105,9 +108,13 @@ return {
         player.moves = player.moves + 1
         if input.fire and world:tick() >= player.loaded_at then
           player.loaded_at = world:tick() + RELOAD_TICKS
-          fire(world, user, ship)
+          if fire(world, user, ship) and world.state.kills[user] >= world.state.goal then
+            at_goal = at_goal or array()
+            table.insert(at_goal, user)
+          end
         end
       end
     end
+    if at_goal then world:finish(#at_goal > 1 and { tied = at_goal } or { winner = at_goal[1] }) end
   end,
 }

@@ -40,6 +40,25 @@ test("a shot hits where its shooter saw the target", function(t)
   expect.equal(ship(world, "bob").health, 2)
 end)
 
+test("last kills in the same tick tie", function(t)
+  local world = t:create { config = { goal = 1 }, members = { "ada", "bob", "cy", "di" } }
+  -- Each flies to a post, so that ada has cy below her on the left wall, and bob has di on the right one.
+  local posts = { ada = { 18, 18 }, bob = { 1182, 18 }, cy = { 18, 400 }, di = { 1182, 400 } }
+  for _ = 1, 500 do
+    for user, post in pairs(posts) do
+      local now = ship(world, user)
+      world:input(user, { dx = (post[1] - now.x) / 4, dy = (post[2] - now.y) / 4 })
+    end
+    t:advance(TICK)
+  end
+  t:advance(1000)
+  for _ = 1, 3 do
+    for _, user in ipairs { "ada", "bob" } do world:input(user, { aim = math.pi / 2, fire = true }) end
+    t:advance(300)
+  end
+  expect.equal(world:view("cy").result, { tied = { "ada", "bob" } })
+end)
+
 test("the last kill wins", function(t)
   local world = duel(t, { goal = 1 })
   for _ = 1, 3 do

@@ -1,6 +1,6 @@
 -- Crazy eights for two to four. Play a card of the pile's suit or rank, or any eight and then name a
 -- suit. Passing, or running out of time, draws a card. The first empty hand wins; once the deck is
--- gone and everyone has passed, the smallest does.
+-- gone and everyone has passed, the smallest does, or the smallest hands tie.
 local SUITS = { "clubs", "diamonds", "hearts", "spades" }
 local RANKS = { "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A" }
 local HAND = 5
@@ -83,17 +83,20 @@ return {
   end,
 
   check_win = function(world)
-    local hands, best, players = world.state.hands, nil, 0
+    local fewest, leaders, players = math.huge, array(), 0
     for _, user in ipairs(world:match().seats) do
-      if hands[user] then
+      local hand = world.state.hands[user]
+      if hand then
         players = players + 1
-        if not best or #hands[user] < #hands[best] then best = user end
+        if #hand < fewest then fewest, leaders = #hand, array() end
+        if #hand == fewest then table.insert(leaders, user) end
       end
     end
-    if best and (#hands[best] == 0 or world.state.passes >= players or players == 1) then
-      world:award(best, "wins", 1)
-      return { winner = best }
-    end
+    local is_over = fewest == 0 or world.state.passes >= players or players == 1
+    if players == 0 or not is_over then return nil end
+    if #leaders > 1 then return { tied = leaders } end
+    world:award(leaders[1], "wins", 1)
+    return { winner = leaders[1] }
   end,
 
   commands = {
@@ -102,9 +105,9 @@ return {
       run = function(world, user, input)
         local state = world.state
         local place = place_of(state.hands[user], input.card)
-        if state.choosing then return world:refuse("choose_a_suit") end
-        if not place then return world:refuse("not_in_hand") end
-        if not fits(state, input.card) then return world:refuse("does_not_fit") end
+        if state.choosing then return world:refuse("choose_a_suit", "Name a suit first.") end
+        if not place then return world:refuse("not_in_hand", "You do not have that card.") end
+        if not fits(state, input.card) then return world:refuse("does_not_fit", "That card does not fit.") end
         lay(state, table.remove(state.hands[user], place))
         world:emit("played", { user = user, card = input.card })
         if rank_and_suit(input.card) ~= "8" then return world:end_turn() end
@@ -115,7 +118,7 @@ return {
     choose = {
       input = { suit = { type = "string", one_of = SUITS } },
       run = function(world, _, input)
-        if not world.state.choosing then return world:refuse("nothing_to_choose") end
+        if not world.state.choosing then return world:refuse("nothing_to_choose", "Play an eight first.") end
         world.state.suit, world.state.choosing = input.suit, nil
         world:end_turn()
       end,

@@ -33,7 +33,7 @@ test("a timeout draws a card, but not while the match is paused", function(t)
   expect.includes(world:view("ada"), { match = { current = "bob" }, state = { counts = { ada = 6 } } })
 end)
 
-test("legal moves always lead to a winner", function(t)
+test("legal moves always lead to an end", function(t)
   for seed = 1, 3 do
     local world = started(t, seed)
     while not world:spectate().result do
@@ -41,6 +41,17 @@ test("legal moves always lead to a winner", function(t)
       local move = world:view(user).legal_moves[1]
       world:command(user, move.command, move.input)
     end
-    expect.includes(world:awards(), { { user = world:spectate().result.winner, stat = "wins" } })
+    local winner = world:spectate().result.winner
+    expect.includes(world:awards(), winner and { { user = winner, stat = "wins" } } or {})
   end
+end)
+
+test("equal hands tie, and nobody gets a win", function(t)
+  local world = t:create { members = { "ada", "bob", "cy", "di" } }
+  -- The deck's 31 cards leave di with one fewer than the others, until she is out.
+  while world:spectate().state.deck > 0 do world:command(world:spectate().match.current, "engine.pass") end
+  world:command("di", "engine.concede")
+  while not world:spectate().result do world:command(world:spectate().match.current, "engine.pass") end
+  expect.equal(world:spectate().result, { tied = { "ada", "bob", "cy" } })
+  expect.equal(world:awards(), {})
 end)

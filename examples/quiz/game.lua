@@ -51,12 +51,16 @@ local function reveal(world)
 end
 
 local function finish(world)
-  local result = { points = 0 }
+  local most, leaders = 0, array()
+  -- The final table is of those who are here now, whoever leaves afterwards.
+  world.state.finishers = array()
   for _, user in ipairs(world.members) do
+    table.insert(world.state.finishers, user)
     local points = world:balance(user, "points")
-    if points > result.points then result = { winner = user, points = points } end
+    if points > most then most, leaders = points, array() end
+    if points == most and points > 0 then table.insert(leaders, user) end
   end
-  world:finish(result)
+  world:finish(#leaders > 1 and { tied = leaders, points = most } or { winner = leaders[1], points = most })
 end
 
 return {
@@ -88,7 +92,7 @@ return {
     for _ in pairs(world.state.secret and world.state.secret.answers or {}) do
       answered = answered + 1
     end
-    return { question = world.state.question, of = COUNT, answered = answered }
+    return { question = world.state.question, of = COUNT, answered = answered, finishers = world.state.finishers }
   end,
 
   player_view = function(world, user)
@@ -101,8 +105,9 @@ return {
       input = { number = "integer", choice = { type = "integer", min = 1, max = 4 } },
       run = function(world, user, input)
         local question, answers = world.state.question, world.state.secret.answers
-        if input.number ~= question.number or question.right then return world:refuse("too_late") end
-        if answers[user] then return world:refuse("already_answered") end
+        local is_late = input.number ~= question.number or question.right
+        if is_late then return world:refuse("too_late", "That came too late.") end
+        if answers[user] then return world:refuse("already_answered", "You have answered already.") end
         answers[user] = { choice = input.choice, at = world:now() }
       end,
     },

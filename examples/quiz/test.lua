@@ -47,6 +47,19 @@ test("the most points win", function(t)
   expect.equal(t:score("ada", "points"), 1000)
 end)
 
+test("equal points tie, and the final table keeps whoever leaves", function(t)
+  local world = opened(t)
+  answer(world, "ada", true)
+  answer(world, "bob", true)
+  t:advance(60000)
+  world:leave("bob")
+  expect.includes(world:view("ada"), {
+    result = { tied = { "ada", "bob" }, points = 1000 },
+    state = { finishers = { "ada", "bob" } },
+  })
+  expect.equal(world:view("ada").result.winner, nil)
+end)
+
 test("the seed decides the questions", function(t)
   local function order(seed) return table.concat(t:create { seed = seed }:state().order, " ") end
   expect.equal(order(7), order(7))

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { Cluster, eventually, launchBrowser } from "@tenure/testing";
 import type { Browser, Page } from "playwright-core";
-import { drag, label, MARKUP, PHONE, shows, visit } from "./support.js";
+import { drag, label, MARKUP, PHONE, says, shows, visit } from "./support.js";
 
 const WORLD = "meadow";
 
@@ -17,7 +17,7 @@ describe("a page", () => {
   let browser: Browser;
 
   before(async () => {
-    cluster = await Cluster.start({ nodes: 3, examples: ["builder", "arena"] });
+    cluster = await Cluster.start({ nodes: 3, examples: ["builder", "arena", "cards", "quiz"] });
     browser = await launchBrowser();
   });
   after(() => Promise.all([browser.close(), cluster.stop()]));
@@ -120,5 +120,47 @@ describe("a page", () => {
     });
     await ada.getByText(`node ${await cluster.ownerOf("sky", survivor)} holds`).waitFor();
     await shows(ada, "#scores li", "0 · ada");
+  });
+
+  test("takes its links and its guest's name to a node that is up", async (t) => {
+    await cluster.heal();
+    const pages = new Map<string, Page>();
+    for (const game of ["builder", "arena", "cards", "quiz"]) {
+      pages.set(game, await visit(t, browser, `${cluster.url("a")}/games/${game}/`));
+    }
+    const guests = async (via: string) => {
+      const { worlds } = await cluster.call<{ worlds: { world: string }[] }>(via, "admin.worlds");
+      const inspect = (fields: object) =>
+        cluster.call<{ members: string[] }>(via, "admin.inspect", fields);
+      const all = await Promise.all(worlds.map(({ world }) => inspect({ world })));
+      return all
+        .flatMap(({ members }) => members)
+        .filter((user) => /^(guest|pilot)-/.test(user))
+        .sort();
+    };
+    const hasJoined = {
+      builder: ["#owner", "holds"],
+      arena: ["#scores", "pilot-"],
+      cards: ["#seats", "you"],
+      quiz: ["#scores", "(you)"],
+    } as Record<string, [string, string]>;
+    for (const [game, page] of pages) await says(page, ...(hasJoined[game] ?? ["", ""]));
+    const known = await guests("a");
+    assert.equal(known.length, 4);
+
+    await cluster.kill("a");
+    for (const [game, page] of pages) {
+      const link = await eventually("the link leads to a live node", async () => {
+        const href = new URL((await page.getAttribute("#invite", "href")) ?? "", page.url());
+        return href.origin !== cluster.url("a") && href;
+      });
+      assert.equal((link as URL).pathname, `/games/${game}/`);
+      await assert.rejects(page.reload(), /CONNECTION_REFUSED/);
+      await eventually("the page loads", () =>
+        page.goto(`${cluster.url("b")}/games/${game}/`).catch(() => undefined),
+      );
+      await says(page, ...(hasJoined[game] ?? ["", ""]));
+    }
+    assert.deepEqual([...new Set(await guests("b"))], known);
   });
 });

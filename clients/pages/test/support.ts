@@ -55,6 +55,11 @@ export async function shows(page: Page, selector: string, ...texts: string[]): P
   }).catch(() => assert.deepEqual(found, texts));
 }
 
+/** Waits until the element is shown, and has this in its text. */
+export function says(page: Page, selector: string, text: string | RegExp): Promise<void> {
+  return page.locator(selector, { hasText: text }).waitFor();
+}
+
 /** Puts a finger down and moves it. Gives what lifts it. */
 export async function drag(page: Page, from: Point, to: Point): Promise<() => Promise<unknown>> {
   const session = await page.context().newCDPSession(page);

@@ -4,6 +4,8 @@
 
 const FLASH_MS = 350;
 const FULL_HEALTH = 3;
+/** The `interest` radius of game.lua. The server sends no ship that is further away. */
+const SIGHT = 900;
 
 export class Field {
   #pen;
@@ -40,9 +42,26 @@ export class Field {
     for (let x = 50; x < width; x += 50) pen.fillRect(x, 0, x % 200 ? 1 : 3, height);
     for (let y = 50; y < height; y += 50) pen.fillRect(0, y, width, y % 200 ? 1 : 3);
 
+    if (ships[me]) this.#drawFog(ships[me]);
+
     for (const shot of this.#shots) this.#drawShot(shot);
     for (const [user, ship] of Object.entries(ships))
       this.#drawShip(user, ship, radius, user === me);
+  }
+
+  /** @param {Ship} centre */
+  #drawFog({ x, y }) {
+    const pen = this.#pen;
+    const edge = new Path2D();
+    edge.arc(x, y, SIGHT, 0, 2 * Math.PI);
+    const beyond = new Path2D(edge);
+    beyond.rect(0, 0, pen.canvas.width, pen.canvas.height);
+    pen.save();
+    Object.assign(pen, { fillStyle: "#2c3150", strokeStyle: "#6874b0", lineWidth: 3 });
+    pen.fill(beyond, "evenodd");
+    pen.setLineDash([12, 12]);
+    pen.stroke(edge);
+    pen.restore();
   }
 
   /** @param {Shot & { at: number }} shot */

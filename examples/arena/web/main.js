@@ -10,15 +10,23 @@ import { Field } from "./field.js";
 const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const canvas = /** @type {HTMLCanvasElement} */ (byId("field"));
 const dialog = /** @type {HTMLDialogElement} */ (byId("end"));
-addEventListener("error", ({ message }) => (byId("status").textContent = message));
+const tell = (/** @type {string} */ text) => (byId("news").textContent = text);
+addEventListener("error", ({ message }) => tell(message));
 
+// The window's name lasts through a reload, and unlike storage through one from another node's port.
+const kept = new URLSearchParams(window.name);
 const user =
   new URLSearchParams(location.search).get("user") ??
-  sessionStorage.getItem("user") ??
+  kept.get("user") ??
   `pilot-${Math.random().toString(36).slice(2, 6)}`;
-sessionStorage.setItem("user", user);
+kept.set("user", user);
+window.name = kept.toString();
 
 const client = new Client({ url: "../..", user, discover: true });
+client.onStatus(({ state, url }) => {
+  if (url) /** @type {HTMLAnchorElement} */ (byId("invite")).host = new URL(url).host;
+  else byId("status").textContent = `The connection is ${state}`;
+});
 const controls = new Controls(canvas);
 
 /**
@@ -70,14 +78,22 @@ async function playMatch(world) {
   const field = new Field(canvas, colourOf);
   byId("goal").textContent = `First to ${world.state.goal}`;
   world.onChange("state/kills", ({ value }) => showScores(value ?? {}, colourOf));
-  world.onEvent("shot", (shot) => field.flash(shot));
+  let newsTimer = 0;
+  world.onEvent("shot", (shot) => {
+    field.flash(shot);
+    if (!shot.fatal || shot.hit !== user) return;
+    tell(`${shot.by} shot you down`);
+    clearTimeout(newsTimer);
+    newsTimer = window.setTimeout(() => world.view.result ?? tell(""), 3000);
+  });
 
   let frame = requestAnimationFrame(function draw() {
     field.draw({ ...ships.at(), ...(me.state && { [user]: me.state }) }, user, world.state.radius);
-    const { node, state } = client.status;
-    byId("status").textContent = node
-      ? `Connected to node ${node} · node ${play.clock.node} holds the world · ${Math.round(play.clock.rtt)} ms`
-      : `The connection is ${state}`;
+    const { node } = client.status;
+    if (node) {
+      byId("status").textContent =
+        `Connected to node ${node} · node ${play.clock.node} holds the world · ${Math.round(play.clock.rtt)} ms`;
+    }
     frame = requestAnimationFrame(draw);
   });
   await world.until(() => world.view.result ?? world.closedBy);
@@ -85,15 +101,25 @@ async function playMatch(world) {
   cancelAnimationFrame(frame);
 }
 
-for (;;) {
-  /** @type {World<Arena>} */
-  const world = await client.join("arena");
-  await playMatch(world);
+/** @param {World<Arena>} world */
+function outcomeOf({ view }) {
+  const { winner, tied } = /** @type {{ winner?: string, tied?: string[] }} */ (view.result ?? {});
+  if (tied) return `A tie between ${new Intl.ListFormat("en").format(tied)}`;
+  if (winner) return winner === user ? "You win!" : `${winner} wins`;
+  return "You are no longer in this match";
+}
 
-  const { winner } = /** @type {{ winner?: string }} */ (world.view.result ?? {});
-  byId("winner").textContent =
-    winner === user ? "You win!" : winner ? `${winner} wins` : "You were away too long";
-  if (!world.closedBy) await world.leave();
+for (;;) {
+  try {
+    /** @type {World<Arena>} */
+    const world = await client.join("arena");
+    await playMatch(world);
+    byId("winner").textContent = outcomeOf(world);
+    if (!world.closedBy) await world.leave();
+  } catch (error) {
+    byId("winner").textContent = error instanceof Error ? error.message : String(error);
+  }
   dialog.showModal();
   await new Promise((resolve) => (dialog.onclose = resolve));
+  tell("");
 }

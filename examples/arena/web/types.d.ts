@@ -20,6 +20,7 @@ export interface Shot {
   aim: number;
   length: number;
   hit?: string;
+  fatal?: true;
 }
 
 export interface Arena {

@@ -28,12 +28,21 @@ const show = (id, text) => void (element(id, HTMLElement).textContent = String(t
 
 let noticeTimer = 0;
 
+function explain(/** @type {unknown} */ error) {
+  const refusal = error instanceof TenureError ? REFUSALS[error.reason ?? ""] : undefined;
+  return refusal ?? (error instanceof Error ? error.message : String(error));
+}
+
 /** Tells the player of a failure, for a few seconds. */
 export function notice(/** @type {unknown} */ error) {
-  const refusal = error instanceof TenureError ? REFUSALS[error.reason ?? ""] : undefined;
-  show("notice", refusal ?? (error instanceof Error ? error.message : String(error)));
+  show("notice", explain(error));
   clearTimeout(noticeTimer);
-  noticeTimer = window.setTimeout(() => show("notice", ""), 4000);
+  noticeTimer = window.setTimeout(() => show("notice", ""), 6000);
+}
+
+/** Tells the player of what has ended play. It stays. */
+export function halt(/** @type {unknown} */ error) {
+  show("halt", `Reload to play on: ${explain(error)}`);
 }
 
 /**
@@ -57,19 +66,21 @@ export class Panels {
   /** @param {Client} client */
   constructor(client) {
     this.#client = client;
-    client.onStatus(({ state, node }) => {
+    client.onStatus(({ state, node, url }) => {
       show("link", node ? `Connected to node ${node}` : `The connection is ${state}`);
       element("link", HTMLElement).className = state;
+      // The node that served this page may be the one that has died.
+      if (url) element("invite", HTMLAnchorElement).host = new URL(url).host;
     });
     client.onError(notice);
-    addEventListener("error", ({ message }) => show("notice", message));
+    addEventListener("error", ({ message }) => halt(message));
   }
 
   /** @param {World<Builder>} world */
   async follow(world) {
-    element("invite", HTMLAnchorElement).href = `?world=${encodeURIComponent(world.id)}`;
+    element("invite", HTMLAnchorElement).search = `?world=${encodeURIComponent(world.id)}`;
     world.onChange("state/blocks", ({ value }) => show("blocks", value ?? 0));
-    world.on("closed", () => show("notice", "You have left this world. Reload to come back."));
+    world.on("closed", () => halt("you are no longer in this world."));
     this.#followTools(world);
     this.#followChat(world);
     void this.#followLeaders(world);
@@ -119,9 +130,15 @@ export class Panels {
     });
     element("say", HTMLFormElement).onsubmit = (event) => {
       event.preventDefault();
-      if (words.value.trim()) chat.send(words.value).catch(notice);
+      const typed = words.value;
       words.value = "";
       words.blur();
+      if (!typed.trim()) return;
+      chat.send(typed).catch((/** @type {unknown} */ error) => {
+        notice(error);
+        // It comes back to be mended, ahead of whatever has been typed since.
+        words.value = words.value ? `${typed} ${words.value}` : typed;
+      });
     };
     addEventListener("keydown", (event) => {
       if (event.key === "Escape") words.blur();

@@ -4,91 +4,135 @@ import { Client } from "@tenure/client";
 /**
  * @typedef {{ command: string, input?: { card?: string, suit?: string } }} Move
  * @typedef {{ top?: string, suit?: string, deck?: number, counts?: Record<string, number>, hand?: string[] }} Table
+ * @typedef {import("@tenure/client").World<{ state: Table, move: Move }>} World
  */
 
 /** @type {Record<string, string>} */
 const SIGNS = { clubs: "♣", diamonds: "♦", hearts: "♥", spades: "♠" };
 
 const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
-const say = (/** @type {unknown} */ text) => (byId("prompt").textContent = String(text));
-addEventListener("error", ({ message }) => say(message));
+const say = (/** @type {string} */ text) => (byId("prompt").textContent = text);
+const complain = (/** @type {unknown} */ error) =>
+  (byId("trouble").textContent = error instanceof Error ? error.message : String(error));
+addEventListener("error", ({ message }) => complain(message));
 
+// The window's name lasts through a reload, and unlike storage through one from another node's port.
+const kept = new URLSearchParams(window.name);
 const user =
   new URLSearchParams(location.search).get("user") ??
-  sessionStorage.getItem("user") ??
+  kept.get("user") ??
   `guest-${Math.random().toString(36).slice(2, 6)}`;
-sessionStorage.setItem("user", user);
+kept.set("user", user);
+window.name = kept.toString();
 
-// After a reload, this leads back to the same seat.
-/** @type {import("@tenure/client").World<{ state: Table, move: Move }>} */
-const world = await new Client({ url: "../..", user, discover: true }).join("cards");
-const clock = await world.clock();
+const client = new Client({ url: "../..", user, discover: true });
+client.onStatus(({ url, cause }) => {
+  byId("offline").hidden = !cause;
+  if (url) /** @type {HTMLAnchorElement} */ (byId("invite")).host = new URL(url).host;
+});
 
-/** @type {(textContent: string, className: string, move?: Move) => HTMLButtonElement} */
-const button = (textContent, className, move) =>
-  Object.assign(document.createElement("button"), {
-    textContent,
-    className,
-    disabled: !move,
-    onclick: () => move && world.command(move.command, move.input).catch(say),
-  });
+let isBusy = false;
 
-/** @type {(name: string, move?: Move) => HTMLButtonElement} */
-const card = (name, move) => {
+/**
+ * One thing at a time. The second half of a double click would land on whatever is there by then.
+ * @param {string} textContent
+ * @param {string} className
+ * @param {(() => Promise<unknown>) | undefined} act
+ */
+function button(textContent, className, act) {
+  const onclick = (/** @type {MouseEvent} */ { detail }) => {
+    if (!act || isBusy || detail > 1) return;
+    isBusy = true;
+    complain("");
+    void act()
+      .catch(complain)
+      .then(() => (isBusy = false));
+  };
+  const made = document.createElement("button");
+  return Object.assign(made, { textContent, className, disabled: !act, onclick });
+}
+
+/** @type {(name: string, act?: () => Promise<unknown>) => HTMLButtonElement} */
+const card = (name, act) => {
   const [rank = "", suit = ""] = name.split("-");
-  const face = button(`${rank}\n${SIGNS[suit] ?? ""}`, `card ${suit}`, move);
+  const face = button(`${rank}\n${SIGNS[suit] ?? ""}`, `card ${suit}`, act);
   return Object.assign(face, { ariaLabel: `${rank} of ${suit}` });
 };
 
-function prompt() {
-  const { match, result, state } = world.view;
-  const winner = /** @type {{ winner?: string } | undefined} */ (result)?.winner;
-  if (result) return winner === user ? "You win!" : `${winner ?? "Nobody"} wins`;
+/** @param {World} world */
+function prompt({ view: { match, result, state }, closedBy, legalMoves, isMyTurn }) {
+  const { winner, tied } = /** @type {{ winner?: string, tied?: string[] }} */ (result ?? {});
+  const out = match?.out.includes(user) ? "You are out of this match. " : "";
+  if (tied) return `${out}A tie between ${new Intl.ListFormat("en").format(tied)}`;
+  if (result) return winner === user ? "You win!" : `${out}${winner ?? "Nobody"} wins`;
+  if (closedBy) return "You are no longer at this table.";
   if (match?.phase !== "active") return "Waiting for players…";
-  if (world.legalMoves[0]?.command === "choose") return "Name a suit.";
-  return `${world.isMyTurn ? "Your" : `${match.current ?? ""}'s`} turn. The suit is ${state.suit ?? ""}.`;
+  if (legalMoves[0]?.command === "choose") return "Name a suit.";
+  return `${out}${isMyTurn ? "Your" : `${match.current ?? ""}'s`} turn. The suit is ${state.suit ?? ""}.`;
 }
 
-world.onChange("", () => {
-  const { state, members, match, result } = world.view;
-  const moves = world.legalMoves;
-  say(prompt());
-
-  const seats = members.map((name) =>
-    Object.assign(document.createElement("span"), {
-      textContent: `${name === user ? "you" : name} · ${state.counts?.[name] ?? 0}`,
+/**
+ * Once the match has started its seats stay, also those of players who have gone on to another.
+ * @param {World} world
+ */
+function seats({ view: { match, members, state } }) {
+  return (match?.seats.length ? match.seats : members).map((name) => {
+    const count = match?.out.includes(name) ? "out" : (state.counts?.[name] ?? 0);
+    return Object.assign(document.createElement("span"), {
+      textContent: `${name === user ? "you" : name} · ${count}`,
       className: match?.awaiting.includes(name) ? "awaited" : "",
-    }),
-  );
-  byId("seats").replaceChildren(...seats);
+    });
+  });
+}
 
-  const pass = moves.find(({ command }) => command === "engine.pass");
+/** @param {World} world */
+function draw(world) {
+  const { state, match, result } = world.view;
+  const moves = world.closedBy ? [] : world.legalMoves;
+  const making = (/** @type {Move | undefined} */ move) =>
+    move && (() => world.command(move.command, move.input));
+  say(prompt(world));
+  byId("seats").replaceChildren(...seats(world));
+
+  const pass = making(moves.find(({ command }) => command === "engine.pass"));
   const deck = button(`${state.deck ? "Draw" : "Pass"}\n${state.deck ?? 0}`, "card deck", pass);
   byId("table").replaceChildren(...(state.top ? [deck, card(state.top)] : []));
 
   const hand = (state.hand ?? []).map((name) =>
-    card(
-      name,
-      moves.find(({ input }) => input?.card === name),
-    ),
+    card(name, making(moves.find(({ input }) => input?.card === name))),
   );
   byId("hand").replaceChildren(...hand);
 
   const actions = moves.flatMap((move) =>
-    move.input?.suit ? [button(move.input.suit, move.input.suit, move)] : [],
+    move.input?.suit ? [button(move.input.suit, move.input.suit, making(move))] : [],
   );
-  if (result) {
-    const onclick = () => world.leave().then(() => location.reload(), say);
-    actions.push(
-      Object.assign(document.createElement("button"), { textContent: "Play again", onclick }),
-    );
+  if (result || world.closedBy || match?.out.includes(user)) {
+    const again = async () => {
+      if (!world.closedBy) await world.leave();
+      location.reload();
+    };
+    actions.push(button("Play again", "", again));
   }
   byId("actions").replaceChildren(...actions);
-});
+}
 
-setInterval(() => {
-  const deadline = world.view.match?.deadline;
-  byId("seconds").textContent = deadline
-    ? `${Math.max(0, Math.ceil((deadline - clock.now()) / 1000))} s`
-    : "";
-}, 250);
+async function play() {
+  // After a reload, this leads back to the same seat.
+  /** @type {World} */
+  const world = await client.join("cards");
+  const clock = await world.clock();
+  world.onChange("", () => draw(world));
+  world.on("closed", () => draw(world));
+
+  setInterval(() => {
+    const deadline = client.status.node && !world.closedBy && world.view.match?.deadline;
+    byId("seconds").textContent = deadline
+      ? `${Math.max(0, Math.ceil((deadline - clock.now()) / 1000))} s`
+      : "";
+  }, 250);
+}
+
+play().catch((/** @type {unknown} */ error) => {
+  say("You could not be seated. Reload to try again.");
+  complain(error);
+});

@@ -11,76 +11,125 @@ import { Client } from "@tenure/client";
  * @property {number} [right] Counts from 1, and comes only once the time is up.
  *
  * @typedef {object} Quiz
- * @property {{ question?: Question, of: number, answered: number }} state
+ * @property {{ question?: Question, of: number, answered: number, finishers?: string[] }} state
  * @property {{ choice?: number }} player
  * @property {{ answer(input: { number: number, choice: number }): null }} commands
+ *
+ * @typedef {import("@tenure/client").World<Quiz>} World
  */
 
 const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
-const complain = (/** @type {unknown} */ error) => (byId("stage").textContent = String(error));
+const complain = (/** @type {unknown} */ error) =>
+  (byId("trouble").textContent = error instanceof Error ? error.message : String(error));
 addEventListener("error", ({ message }) => complain(message));
 
+// The window's name lasts through a reload, and unlike storage through one from another node's port.
+const kept = new URLSearchParams(window.name);
 const user =
   new URLSearchParams(location.search).get("user") ??
-  sessionStorage.getItem("user") ??
+  kept.get("user") ??
   `guest-${Math.random().toString(36).slice(2, 6)}`;
-sessionStorage.setItem("user", user);
+kept.set("user", user);
+window.name = kept.toString();
 
-/** @type {import("@tenure/client").World<Quiz>} */
-const world = await new Client({ url: "../..", user, discover: true }).join("quiz");
-// Deadlines are in the world's time, which this device's own clock may be far from.
-const clock = await world.clock();
-
-const buttons = [1, 2, 3, 4].map((choice) => {
-  const button = document.createElement("button");
-  button.onclick = () =>
-    world.command("answer", { number: world.state.question?.number ?? 0, choice }).catch(complain);
-  return button;
+const client = new Client({ url: "../..", user, discover: true });
+client.onStatus(({ url, cause }) => {
+  byId("offline").hidden = !cause;
+  if (url) /** @type {HTMLAnchorElement} */ (byId("invite")).host = new URL(url).host;
 });
+
+const buttons = [1, 2, 3, 4].map(() =>
+  Object.assign(document.createElement("button"), { hidden: true }),
+);
 byId("choices").append(...buttons);
 addEventListener("keydown", ({ key }) => buttons[Number(key) - 1]?.click());
-byId("again").onclick = () => world.leave().then(() => location.reload(), complain);
 
-function heading() {
-  const result = /** @type {{ winner?: string } | undefined} */ (world.view.result);
-  if (result) return result.winner ? `${result.winner} wins` : "Nobody scored";
-  return world.state.question?.text ?? "Get ready…";
+let isBusy = false;
+
+/** One thing at a time, so that a double click answers once. */
+function attempt(/** @type {() => Promise<unknown>} */ act) {
+  if (isBusy) return;
+  isBusy = true;
+  complain("");
+  void act()
+    .catch(complain)
+    .then(() => (isBusy = false));
 }
 
-world.onChange("", () => {
-  const { state, player, members, round, result } = world.view;
-  const question = result ? undefined : state.question;
-  byId("question").textContent = heading();
-  byId("stage").textContent = question
-    ? `Question ${question.number} of ${state.of} · ${state.answered} of ${members.length} answered`
-    : "Quiz";
-  byId("again").hidden = !result;
-  for (const [index, button] of buttons.entries()) {
-    button.textContent = question?.choices[index] ?? "";
-    button.hidden = !question;
-    button.disabled = !question || Boolean(player.choice ?? question.right);
-    button.classList.toggle("chosen", player.choice === index + 1);
-    button.classList.toggle("right", question?.right === index + 1);
-  }
+/** @param {World} world */
+function heading({ view: { result, state }, closedBy }) {
+  const { winner, tied } = /** @type {{ winner?: string, tied?: string[] }} */ (result ?? {});
+  if (tied) return `A tie between ${new Intl.ListFormat("en").format(tied)}`;
+  if (result) return winner ? `${winner} wins` : "Nobody scored";
+  if (closedBy) return "You are no longer in this round";
+  return state.question?.text ?? "Get ready…";
+}
 
+/**
+ * The final table keeps the players who have gone on to another round.
+ * @param {World} world
+ */
+function scores({ view: { state, members, round } }) {
   const points = (/** @type {string} */ name) => round?.balances[name]?.points ?? 0;
-  const ranked = [...members].sort((a, b) => points(b) - points(a)).slice(0, 10);
-  byId("scores").replaceChildren(
-    ...ranked.map((name) => {
+  const ranked = [...(state.finishers ?? members)].sort((a, b) => points(b) - points(a));
+  return ranked
+    .filter((name, place) => place < 10 || name === user)
+    .map((name) => {
       const item = document.createElement("li");
       item.textContent = name === user ? `${name} (you)` : name;
       item.dataset.points = String(points(name));
       return item;
-    }),
-  );
-});
+    });
+}
 
-requestAnimationFrame(function countDown() {
-  const opens = world.view.round?.opens_at ?? 0;
-  const { asked_at = opens - 5000, ends_at = opens } = world.state.question ?? {};
-  byId("time").setAttribute(
-    "value",
-    String(Math.max(0, (ends_at - clock.now()) / (ends_at - asked_at))),
-  );
-  requestAnimationFrame(countDown);
+/** @param {World} world */
+function draw(world) {
+  const { state, player, members, result } = world.view;
+  const isOver = Boolean(result ?? world.closedBy);
+  const question = isOver ? undefined : state.question;
+  byId("question").textContent = heading(world);
+  byId("stage").textContent = question
+    ? `Question ${question.number} of ${state.of} · ${state.answered} of ${members.length} answered`
+    : "Quiz";
+  byId("again").hidden = !isOver;
+  for (const [index, button] of buttons.entries()) {
+    const input = { number: question?.number ?? 0, choice: index + 1 };
+    button.onclick = () => attempt(() => world.command("answer", input));
+    button.textContent = question?.choices[index] ?? "";
+    button.hidden = !question;
+    button.disabled = !question || Boolean(player.choice ?? question.right);
+    button.classList.toggle("chosen", player.choice === input.choice);
+    button.classList.toggle("right", question?.right === input.choice);
+  }
+  byId("scores").replaceChildren(...scores(world));
+}
+
+async function play() {
+  /** @type {World} */
+  const world = await client.join("quiz");
+  // Deadlines are in the world's time, which this device's own clock may be far from.
+  const clock = await world.clock();
+  world.onChange("", () => draw(world));
+  world.onChange("state/question/number", () => complain(""));
+  world.on("closed", () => draw(world));
+  byId("again").onclick = () =>
+    attempt(async () => {
+      if (!world.closedBy) await world.leave();
+      location.reload();
+    });
+
+  requestAnimationFrame(function countDown() {
+    const opens = world.view.round?.opens_at ?? 0;
+    const { asked_at = opens - 5000, ends_at = opens } = world.state.question ?? {};
+    byId("time").setAttribute(
+      "value",
+      String(Math.max(0, (ends_at - clock.now()) / (ends_at - asked_at))),
+    );
+    requestAnimationFrame(countDown);
+  });
+}
+
+play().catch((/** @type {unknown} */ error) => {
+  byId("question").textContent = "You could not join. Reload to try again.";
+  complain(error);
 });

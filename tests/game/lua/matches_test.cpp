@@ -194,7 +194,8 @@ TEST_CASE("any run of legal moves ends a game of cards and no view holds a hidde
       must(table.send(user, chosen["command"].as<std::string>(), chosen["input"]));
     }
     CHECK(table.failures.empty());
-    CHECK(Value(table.awards.at(0).user) == table.shown("result")["winner"]);
+    const Value awarded = table.awards.empty() ? Value() : Value(table.awards.front().user);
+    CHECK(awarded == table.shown("result")["winner"]);
   }
 }
 

@@ -1,0 +1,39 @@
+// What this tab remembers: who plays in it, in which world, and where they stand. It is kept in the
+// window's name, since storage belongs to one port, and the page may next come from another node.
+const kept = new URLSearchParams(window.name);
+const asked = new URLSearchParams(location.search);
+
+/** @param {Record<string, string>} facts */
+function keep(facts) {
+  for (const [name, value] of Object.entries(facts)) kept.set(name, value);
+  if (window.name !== kept.toString()) window.name = kept.toString();
+}
+
+// Each tab is a player of its own, unless ?user= names one. A real game passes a `token`.
+export const user =
+  asked.get("user") ?? kept.get("user") ?? `guest-${Math.random().toString(36).slice(2, 6)}`;
+keep({ user });
+
+/** The world that the address names, or else the one that this tab was last in. */
+export const wantedWorld = asked.get("world") ?? kept.get("world");
+
+/** The world that was wanted cannot be joined, so a reload should not ask for it again. */
+export function forgetWorld() {
+  asked.delete("world");
+  history.replaceState(null, "", Object.assign(new URL(location.href), { search: asked }));
+}
+
+/** @param {string} world */
+export function lastPlaceIn(world) {
+  if (kept.get("world") !== world) return undefined;
+  const [x, y, z] = [Number(kept.get("x")), Number(kept.get("y")), Number(kept.get("z"))];
+  return { x, y, z };
+}
+
+/**
+ * @param {string} world
+ * @param {import("./types.js").Spot} place
+ */
+export function keepPlace(world, { x, y, z }) {
+  keep({ world, x: x.toFixed(2), y: y.toFixed(2), z: z.toFixed(2) });
+}
