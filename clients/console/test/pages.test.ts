@@ -106,7 +106,7 @@ describe("the console's pages", () => {
     await shows(page.getByRole("heading", { level: 1 }), "list-155");
     await shows(page, MARKUP);
     await page.goBack();
-    assert.equal(await page.getByRole("searchbox").inputValue(), "MARQUEE");
+    assert.equal(await page.getByLabel("Search ids and labels").inputValue(), "MARQUEE");
   });
 
   test("searches ignore spaces around the text, and case in any script", async (t) => {

@@ -48,8 +48,10 @@ describe("the builder's page", () => {
     assert.equal(await worldOf(ada), "hut");
     await eventually("the server has her there again", async () => (await place()).x > 11.9);
     // She faces her block, which a spawned player cannot reach.
-    await ada.keyboard.press("KeyX");
-    await shows(ada, "#blocks", "0");
+    await eventually("she has removed it", async () => {
+      await ada.keyboard.press("KeyX");
+      return (await ada.textContent("#blocks")) === "0";
+    });
   });
 
   test("goes to another world if the address names one that cannot be joined", async (t) => {

@@ -124,43 +124,38 @@ describe("a page", () => {
 
   test("takes its links and its guest's name to a node that is up", async (t) => {
     await cluster.heal();
-    const pages = new Map<string, Page>();
-    for (const game of ["builder", "arena", "cards", "quiz"]) {
-      pages.set(game, await visit(t, browser, `${cluster.url("a")}/games/${game}/`));
-    }
+    // What each page shows once its player is in a world.
+    const signs = [
+      ["builder", "#owner", "holds"],
+      ["arena", "#scores", "pilot-"],
+      ["cards", "#seats", "you"],
+      ["quiz", "#scores", "(you)"],
+    ] as const;
     const guests = async (via: string) => {
       const { worlds } = await cluster.call<{ worlds: { world: string }[] }>(via, "admin.worlds");
-      const inspect = (fields: object) =>
-        cluster.call<{ members: string[] }>(via, "admin.inspect", fields);
-      const all = await Promise.all(worlds.map(({ world }) => inspect({ world })));
-      return all
-        .flatMap(({ members }) => members)
-        .filter((user) => /^(guest|pilot)-/.test(user))
-        .sort();
+      const inspect = ({ world }: { world: string }) =>
+        cluster.call<{ members: string[] }>(via, "admin.inspect", { world });
+      const users = (await Promise.all(worlds.map(inspect))).flatMap(({ members }) => members);
+      return new Set(users.filter((user) => /^(guest|pilot)-/.test(user)));
     };
-    const hasJoined = {
-      builder: ["#owner", "holds"],
-      arena: ["#scores", "pilot-"],
-      cards: ["#seats", "you"],
-      quiz: ["#scores", "(you)"],
-    } as Record<string, [string, string]>;
-    for (const [game, page] of pages) await says(page, ...(hasJoined[game] ?? ["", ""]));
+    const tabs = [];
+    for (const [game, selector, text] of signs) {
+      const path = `/games/${game}/`;
+      const page = await visit(t, browser, cluster.url("a") + path);
+      const hasJoined = () => says(page, selector, text);
+      await hasJoined();
+      tabs.push({ path, page, hasJoined });
+    }
     const known = await guests("a");
-    assert.equal(known.length, 4);
+    assert.equal(known.size, signs.length);
 
     await cluster.kill("a");
-    for (const [game, page] of pages) {
-      const link = await eventually("the link leads to a live node", async () => {
-        const href = new URL((await page.getAttribute("#invite", "href")) ?? "", page.url());
-        return href.origin !== cluster.url("a") && href;
-      });
-      assert.equal((link as URL).pathname, `/games/${game}/`);
-      await assert.rejects(page.reload(), /CONNECTION_REFUSED/);
-      await eventually("the page loads", () =>
-        page.goto(`${cluster.url("b")}/games/${game}/`).catch(() => undefined),
-      );
-      await says(page, ...(hasJoined[game] ?? ["", ""]));
+    for (const { path, page, hasJoined } of tabs) {
+      const [onB = "", onC = ""] = ["b", "c"].map((name) => cluster.url(name) + path);
+      await page.locator(`#invite[href^="${onB}"], #invite[href^="${onC}"]`).waitFor();
+      await page.goto(onB);
+      await hasJoined();
     }
-    assert.deepEqual([...new Set(await guests("b"))], known);
+    assert.deepEqual(await guests("b"), known);
   });
 });

@@ -11,6 +11,13 @@ function twice(button: Locator): Promise<void> {
   return button.evaluate((element: HTMLElement) => [1, 2].forEach(() => element.click()));
 }
 
+/** Does something, and waits until the page has drawn these elements anew for it. */
+async function redrawn(page: Page, selector: string, act: () => Promise<unknown>): Promise<void> {
+  const old = await page.locator(selector).first().elementHandle();
+  await act();
+  await old?.waitForElementState("hidden");
+}
+
 describe("the examples' pages", () => {
   let cluster: Cluster;
   let browser: Browser;
@@ -125,10 +132,8 @@ describe("the examples' pages", () => {
     await eventually("the deployed rules run", () => pay().catch(() => undefined));
 
     await shows(cy, "#question", "A tie between cy and di");
-    await eve.locator("#again").dblclick();
-    await shows(eve, "#scores li", "eve (you)");
-    await cluster.call("a", "world.leave", { world: "even" }, "di");
-    await cy.reload();
+    await redrawn(cy, "#scores li", () => eve.locator("#again").dblclick());
+    await says(eve, "#scores", /^eve \(you\)$/);
     await shows(cy, "#scores li", "cy (you)", "di", "eve");
   });
 
@@ -182,12 +187,11 @@ describe("the examples' pages", () => {
     await call(last, "world.command", { command: "engine.concede" });
     await says(loser, "#prompt", "You are out of this match.");
     await loser.getByText("Play again").dblclick();
-    await shows(loser, "#prompt", "Waiting for players…");
+    await says(loser, "#prompt", "Waiting for players…");
 
     await passWhile(({ match }) => match.current);
-    await call(second, "world.leave");
-    await stayer.reload();
     await shows(stayer, "#prompt", `A tie between ${first}, ${second}, and ${third}`);
+    await redrawn(stayer, "#seats span", () => call(second, "world.leave"));
     await shows(
       stayer,
       "#seats span",

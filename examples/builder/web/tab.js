@@ -26,14 +26,14 @@ export function forgetWorld() {
 /** @param {string} world */
 export function lastPlaceIn(world) {
   if (kept.get("world") !== world) return undefined;
-  const [x, y, z] = [Number(kept.get("x")), Number(kept.get("y")), Number(kept.get("z"))];
-  return { x, y, z };
+  const part = (/** @type {string} */ name) => Number(kept.get(name));
+  return { x: part("x"), y: part("y"), z: part("z"), rotation_y: part("facing") };
 }
 
 /**
  * @param {string} world
- * @param {import("./types.js").Spot} place
+ * @param {import("./types.js").Place} place
  */
-export function keepPlace(world, { x, y, z }) {
-  keep({ world, x: x.toFixed(2), y: y.toFixed(2), z: z.toFixed(2) });
+export function keepPlace(world, { x, y, z, rotation_y }) {
+  keep({ world, x: String(x), y: String(y), z: String(z), facing: String(rotation_y) });
 }

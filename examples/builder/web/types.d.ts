@@ -5,6 +5,10 @@ export interface Spot {
   z: number;
 }
 
+export interface Place extends Spot {
+  rotation_y: number;
+}
+
 export type Kind = "stone" | "wood" | "glass" | "gold";
 
 export interface Block {

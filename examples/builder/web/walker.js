@@ -1,7 +1,7 @@
 // This player's own figure: it walks and climbs, and tells the server where it is.
 
 /** @import { Presence } from "@tenure/client" */
-/** @import { Block, Spot } from "./types.js" */
+/** @import { Block, Place, Spot } from "./types.js" */
 
 // game.lua holds players to 10 a second.
 const SPEED = 6;
@@ -17,7 +17,7 @@ export class Walker {
   /**
    * @param {Presence} presence
    * @param {(spot: Spot) => Block | undefined} blockAt
-   * @param {Spot | undefined} place Where to start, if not where the game spawns players.
+   * @param {Place | undefined} place Where to start, if not where the game spawns players.
    */
   constructor(presence, blockAt, place) {
     this.pose = { x: 0, y: 0, z: 0, rotation_y: 0, ...presence.pose, ...place };
