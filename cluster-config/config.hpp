@@ -122,6 +122,8 @@ struct Limits {
   // Of one gateway: its connections, and the requests that it holds until they are answered.
   std::size_t connections = 20000;
   std::size_t held_bytes = 128 * mib;
+  // Of all its connections.
+  std::size_t all_unsent_bytes = 256 * mib;
   // Requests that one actor has been given and whose replies have not left the gate.
   std::size_t mailbox = 8192;
   // Of one node: actors in memory, and requests, commits and replies that wait for the gate.

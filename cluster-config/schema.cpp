@@ -103,6 +103,7 @@ Settings settings(Limits& limits) {
       {"nesting", read::count(limits.nesting, 4, 100)},
       {"id_bytes", read::size(limits.id_bytes, 32, 4 * kib)},
       {"requests_in_flight", read::count(limits.requests_in_flight, 1, million)},
+      {"all_unsent_bytes", read::size(limits.all_unsent_bytes, mib, 1024 * gib)},
       {"unsent_bytes", read::size(limits.unsent_bytes, kib, gib)},
       {"connections", read::count(limits.connections, 1, million)},
       {"connections_per_address", read::count(limits.connections_per_address, 0, million)},

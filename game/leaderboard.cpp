@@ -7,7 +7,6 @@
 #include <boost/multi_index_container.hpp>
 
 #include "wire/fields.hpp"
-#include "wire/text.hpp"
 
 namespace tenure::game {
 
@@ -29,19 +28,14 @@ struct Leaderboard::Rows {
   boost::multi_index_container<Row, boost::multi_index::indexed_by<ByName, ByRank>> by_name;
 };
 
-Leaderboard::Leaderboard(std::size_t max_rows)
-    : max_rows_(max_rows), rows_(std::make_unique<Rows>()) {}
+Leaderboard::Leaderboard() : rows_(std::make_unique<Rows>()) {}
 
 Leaderboard::~Leaderboard() = default;
 
-Result<std::int64_t> Leaderboard::add(const std::string& name, std::int64_t amount) {
+std::int64_t Leaderboard::add(const std::string& name, std::int64_t amount) {
   using Range = std::numeric_limits<std::int64_t>;
   const auto row = rows_->by_name.find(name);
   if (row == rows_->by_name.end()) {
-    if (rows_->by_name.size() >= max_rows_) {
-      return Error{Code::too_large, "there is no room for " + quote(name) + ": the limit is " +
-                                        std::to_string(max_rows_) + " rows"};
-    }
     rows_->by_name.insert({name, amount});
     return amount;
   }

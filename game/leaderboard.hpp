@@ -10,18 +10,16 @@
 
 namespace tenure::game {
 
-inline constexpr std::size_t max_leaderboard_rows = 1'000'000;
-inline constexpr std::size_t max_profile_stats = 1024;
 inline constexpr std::size_t max_top_entries = 100;
 
 class Leaderboard {
  public:
-  explicit Leaderboard(std::size_t max_rows = max_leaderboard_rows);
+  Leaderboard();
   ~Leaderboard();
 
-  // Gives the new total, which starts from 0 and stops at either end of 64 bits. A new name past
-  // the limit on rows is `too_large`. Takes logarithmic time, as does `rank`.
-  Result<std::int64_t> add(const std::string& name, std::int64_t amount);
+  // Gives the new total, which starts from 0 and stops at either end of 64 bits.
+  // Takes logarithmic time, as does `rank`.
+  std::int64_t add(const std::string& name, std::int64_t amount);
   // Returns whether it had a row.
   bool remove(const std::string& name);
 
@@ -37,7 +35,6 @@ class Leaderboard {
  private:
   struct Rows;
 
-  std::size_t max_rows_;
   std::unique_ptr<Rows> rows_;
 };
 

@@ -131,9 +131,6 @@ Status Lobby::report(const Value& report) {
     if (listing->world == only_world_) set_only_world({});
     return {};
   }
-  if (!known && index_.size() >= settings_.max_worlds) {
-    return lobby_at_limit(settings_.max_worlds, "worlds");
-  }
   put(*listing);
   if (const auto* user = report["left"].get_if<std::string>()) set_member(*listing, *user, false);
   if (const auto* user = report["joined"].get_if<std::string>()) {

@@ -47,17 +47,15 @@ void SessionIndex::grant_claims(const std::string& game, Orders& orders) {
   }
 }
 
-bool SessionIndex::begin(IndexedSession session) {
+void SessionIndex::begin(IndexedSession session) {
   session.state = IndexedSession::State::seated;
   const auto claimed = std::ranges::find(sessions_, session.id, &IndexedSession::id);
   if (claimed != sessions_.end()) {
     session.evicted = claimed->evicted;
     *claimed = std::move(session);
-    return true;
+    return;
   }
-  if (sessions_.size() >= max_indexed_sessions) return false;
   sessions_.push_back(std::move(session));
-  return true;
 }
 
 SessionIndex::Orders SessionIndex::end(std::string_view id) {

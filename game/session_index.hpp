@@ -10,8 +10,6 @@
 
 namespace tenure::game {
 
-inline constexpr std::size_t max_indexed_sessions = 1024;
-
 // The stored form: add fields at the end.
 struct IndexedSession {
   enum class State { claimed, granted, seated };
@@ -54,8 +52,7 @@ class SessionIndex {
   Array list(const std::optional<std::string>& game) const;
 
   Orders claim(IndexedSession session, std::size_t per_user, bool replace);
-  // Returns false if it was not claimed and the index is full.
-  bool begin(IndexedSession session);
+  void begin(IndexedSession session);
   // Also for a claim, and for a session that is not there.
   Orders end(std::string_view id);
 

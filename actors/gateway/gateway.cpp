@@ -100,13 +100,14 @@ void Gateway::serve(Incoming request, Relay::Done done) {
 void Gateway::wait_for_admission(const std::shared_ptr<Session>& session, const Value& id,
                                  Operation::Mode mode, Call call, Relay::Done done,
                                  Millis deadline) {
-  if (waiting_.used() >= setup_.config.limits.held_bytes) return done(gateway_is_full());
+  if (!waiting_.has_room(holder_of(call), setup_.config.limits.held_bytes))
+    return done(gateway_is_full());
   const bool subscribes = mode == Operation::Mode::subscription;
   if (subscribes) session->unopened.insert(to_json(id));
   auto& queue = session->waiting.at(call.actor.partition);
-  Credit credit = waiting_.take(call.weight);
-  queue.emplace_back([=, this, held = std::move(credit), next = std::move(call),
-                      reply = std::move(done)]() mutable {
+  waiting_.take(holder_of(call), call.weight);
+  queue.emplace_back([=, this, next = std::move(call), reply = std::move(done)]() mutable {
+    waiting_.give_back(holder_of(next), next.weight);
     if (subscribes && !session->unopened.extract(to_json(id))) return reply(to_msgpack(Map{}));
     if (steady_now() >= deadline) {
       return reply(Error{Code::unavailable,

@@ -44,6 +44,8 @@ class Gateway final : public transport::Handler {
   void receive(GatewayInput input);
 
  private:
+  static constexpr Shares::Rule socket_shares{.parts = 16};
+
   // A request, once it is decoded. Over HTTP it has no session and no id.
   struct Incoming {
     std::shared_ptr<Session> session;
@@ -66,7 +68,7 @@ class Gateway final : public transport::Handler {
   Result<Value> decode(std::string_view bytes, bool binary) const;
   // The answer, if the gateway gives it by itself.
   std::optional<Answer> serve_on_socket(const Incoming& request);
-  Result<Value> hello(Session& session, const Value& request) const;
+  Result<Value> hello(Session& session, const Value& request);
   // The result of `hello`.
   Map welcome(const UserId& user) const;
   Result<Caller> authorize(const Incoming& request, const Operation* operation) const;
@@ -90,7 +92,9 @@ class Gateway final : public transport::Handler {
   Subscriptions subscriptions_;
   std::unordered_map<std::uint64_t, std::shared_ptr<Session>> sessions_;
   // Of the requests in sessions' queues.
-  Budget waiting_;
+  Shares waiting_{held_shares};
+  // Of the sockets that have signed in.
+  Shares sockets_{socket_shares};
   RequestRates rates_{setup_.config.limits};
   std::vector<ListedGateway> gateways_ = list_gateways(setup_.config, {});
   std::vector<Receipt> receipts_;

@@ -21,6 +21,7 @@ void Gateway::on_open(transport::ConnectionId connection) {
 void Gateway::on_close(transport::ConnectionId connection) {
   const auto node = sessions_.extract(connection.value);
   node.mapped()->open = false;
+  if (node.mapped()->caller) sockets_.give_back(node.mapped()->holder);
   subscriptions_.close_all(*node.mapped());
   flush_soon();
 }
@@ -119,7 +120,7 @@ std::optional<Answer> Gateway::serve_on_socket(const Incoming& request) {
   return allowed ? std::nullopt : std::optional<Answer>(allowed.error());
 }
 
-Result<Value> Gateway::hello(Session& session, const Value& request) const {
+Result<Value> Gateway::hello(Session& session, const Value& request) {
   Fields fields(request);
   const std::optional<UserId> user = fields.optional_id("user", setup_.config.limits.id_bytes);
   const std::optional<std::string> token = fields.optional_text("token", max_token_bytes);
@@ -131,8 +132,16 @@ Result<Value> Gateway::hello(Session& session, const Value& request) const {
                                             quote(session.caller->user) +
                                             "; open another one for another user"};
   }
+  if (!session.caller) {
+    session.holder = caller->admin ? privileged : holder_of(caller->user);
+    if (!sockets_.has_share(session.holder, setup_.config.limits.connections)) {
+      return Error{Code::overloaded,
+                   "you have too many sockets here (limits.connections); close some"};
+    }
+    sockets_.take(session.holder);
+  }
   session.caller = *caller;
-  setup_.server.mark_signed_in(session.connection);
+  setup_.server.mark_signed_in(session.connection, session.holder);
   return welcome(caller->user);
 }
 

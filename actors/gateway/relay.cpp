@@ -11,15 +11,18 @@ metrics::Gauge& held_bytes_gauge =
 }  // namespace
 
 void Relay::submit(Call call, Done done) {
-  if (held_bytes_ >= config_->limits.held_bytes) return turned_away_.push_back(std::move(done));
+  const Holder holder = holder_of(call);
+  if (!held_bytes_.has_room(holder, config_->limits.held_bytes)) {
+    return turned_away_.push_back(std::move(done));
+  }
   const ShardId shard = shard_of(call.actor.partition, config_->cluster.shards);
   Routes::value_type& entry = *routes_.try_emplace(call.actor.key(), Route{shard}).first;
   Route& route = entry.second;
   // One actor's requests take no more than they leave free, so a hot one leaves room for the rest.
-  if (held_bytes_ + route.bytes >= config_->limits.held_bytes) {
+  if (held_bytes_.used() + route.bytes >= config_->limits.held_bytes) {
     return turned_away_.push_back(std::move(done));
   }
-  held_bytes_ += call.weight;
+  held_bytes_.take(holder, call.weight);
   route.bytes += call.weight;
   const std::uint64_t number = ++last_number_;
   Held request{number,          std::make_shared<const Call>(std::move(call)),
@@ -88,7 +91,7 @@ void Relay::finish(Held& held, const Answer& answer, bool owner_answered) {
   const bool was_probe = route.state == Route::State::probing && route.first == &held;
   (held.previous != nullptr ? held.previous->next : route.first) = held.next;
   (held.next != nullptr ? held.next->previous : route.last) = held.previous;
-  held_bytes_ -= held.call->weight;
+  held_bytes_.give_back(holder_of(*held.call), held.call->weight);
   route.bytes -= held.call->weight;
   held_.erase(held_.find(held.number));
   if (route.first == nullptr) {
@@ -115,7 +118,7 @@ std::vector<bool> Relay::set_view(ClusterView view) {
 }
 
 void Relay::tick() {
-  held_bytes_gauge.set(held_bytes_);
+  held_bytes_gauge.set(held_bytes_.used());
   for (const Done& done : std::exchange(turned_away_, {})) done(gateway_is_full());
   const Millis now = clock_();
   while (!held_.empty() && held_.begin()->second.deadline <= now) {

@@ -8,14 +8,19 @@
 
 #include "actors/runtime/cluster_view.hpp"
 #include "actors/runtime/envelope.hpp"
+#include "actors/runtime/shares.hpp"
 #include "cluster-config/config.hpp"
 
 namespace tenure::actors {
 
 inline Error gateway_is_full() {
   return {Code::overloaded,
-          "this gateway holds too many requests (limits.held_bytes); try again later"};
+          "this gateway holds too many requests, or too many of yours (limits.held_bytes); try "
+          "again later"};
 }
+
+inline constexpr Shares::Rule held_shares{.least = std::size_t{4} << 20,
+                                          .setting = "limits.held_bytes"};
 
 class Relay {
  public:
@@ -88,7 +93,7 @@ class Relay {
   std::uint64_t last_number_ = 0;
   // By number, which is also by deadline.
   std::map<std::uint64_t, Held> held_;
-  std::size_t held_bytes_ = 0;
+  Shares held_bytes_{held_shares};
   Routes routes_;
   std::vector<storage::ActorKey> paused_;
   std::vector<Request> outgoing_;

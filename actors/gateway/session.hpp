@@ -7,6 +7,7 @@
 
 #include "actors/gateway/sign_in.hpp"
 #include "actors/gateway/transport/server.hpp"
+#include "actors/runtime/envelope.hpp"
 
 namespace tenure::actors {
 
@@ -16,6 +17,8 @@ struct Session {
   // The encoding of its first frame.
   std::optional<bool> binary;
   std::optional<Caller> caller;
+  // As of its first `hello`.
+  Holder holder = privileged;
   std::size_t in_flight = 0;
   // By world: the requests that wait behind one that creates, joins or leaves it.
   std::map<std::string, std::list<std::function<void()>>> waiting;

@@ -38,6 +38,10 @@ void Subscriptions::open(const std::shared_ptr<Session>& session, const Value& i
                                             std::to_string(most_per_connection) +
                                             " subscriptions; end one with unsubscribe"});
   }
+  if (!shares_.has_room(holder_of(call), config_->limits.connections * usual_per_connection)) {
+    return done(
+        Error{Code::overloaded, "this gateway has too many subscriptions, or too many of yours"});
+  }
   if (call.weight > most_subscription_bytes) {
     return done(Error{Code::too_large, "a subscribing request may take 32 KiB once decoded"});
   }
@@ -47,6 +51,7 @@ void Subscriptions::open(const std::shared_ptr<Session>& session, const Value& i
   const auto* since = call.input["since"].get_if<std::int64_t>();
   if (since != nullptr && *since >= 0) cursor = Seq{static_cast<std::uint64_t>(*since)};
   session->subscriptions[to_json(id)] = number;
+  shares_.take(holder_of(call));
   all_[number] = {session, id, call, shard_of(call.actor.partition, config_->cluster.shards),
                   cursor};
   relay_->submit(std::move(call), [this, number, reply = std::move(done)](const Answer& answer) {
@@ -104,6 +109,7 @@ void Subscriptions::end(std::uint64_t number, Code code) {
 void Subscriptions::forget(std::uint64_t number, bool tell_actor) {
   const auto node = all_.extract(number);
   const Subscription& subscription = node.mapped();
+  shares_.give_back(holder_of(subscription.call));
   subscription.session->subscriptions.erase(to_json(subscription.id));
   if (tell_actor) send_keep(subscription.call.actor, {}, Array(1, number));
 }

@@ -26,6 +26,11 @@ class Subscriptions {
   void tick(Millis now);
 
  private:
+  // Of all connections, for each that the gateway may have.
+  static constexpr std::size_t usual_per_connection = 16;
+  static constexpr Shares::Rule subscription_shares{
+      .parts = 128, .least = 1024, .setting = "limits.connections"};
+
   struct Subscription {
     enum class State {
       // Pushes are dropped until the reply: they are of an earlier attempt.
@@ -60,6 +65,7 @@ class Subscriptions {
   Relay* relay_;
   std::uint64_t last_number_ = 0;
   std::unordered_map<std::uint64_t, Subscription> all_;
+  Shares shares_{subscription_shares};
   std::vector<std::uint64_t> stalled_;
   Millis keep_due_{0};
   Millis expiry_due_{0};

@@ -62,6 +62,10 @@ Map verdict_on(const ClusterView& view, const Circumstances& circumstances) {
     const std::string trouble = trouble_of_node(view, node);
     if (!trouble.empty()) causes.emplace_back(fmt::format("node {} {}", node, trouble));
   }
+  for (const auto& [node, setting] : view.full) {
+    causes.emplace_back(
+        fmt::format("node {} is refusing requests for lack of room ({})", node, setting));
+  }
   if (lacking > 0) causes.emplace_back(shards_that_are(lacking, "short of copies"));
 
   const char* state = causes.empty() ? "healthy" : "degraded";

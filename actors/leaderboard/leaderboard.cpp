@@ -52,7 +52,7 @@ class LeaderboardKind final : public Kind {
 
   const config::Limits* limits_;
   const game::Catalog* games_;
-  StoredTotals totals_{std::string(board_row_prefix), game::max_leaderboard_rows};
+  StoredTotals totals_{std::string(board_row_prefix)};
 };
 
 }  // namespace

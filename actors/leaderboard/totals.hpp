@@ -8,14 +8,12 @@ namespace tenure::actors {
 
 class StoredTotals {
  public:
-  StoredTotals(std::string prefix, std::size_t max_rows)
-      : prefix_(std::move(prefix)), board_(max_rows) {}
+  explicit StoredTotals(std::string prefix) : prefix_(std::move(prefix)) {}
 
   const game::Leaderboard& board() const { return board_; }
 
   Status restore(std::string_view part, std::string_view bytes);
-  // Adds the letter's `amount` to the total that its field `by` names. One that is malformed or
-  // has no room is logged and left out, since it must not hold up the letters behind it.
+  // Adds the letter's `amount` to the total that its field `by` names.
   void add(const Letter& letter, std::string_view by, Effects& effects);
   // Returns whether there was such a total.
   bool remove(const std::string& name, Effects& effects);

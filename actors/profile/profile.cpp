@@ -131,7 +131,7 @@ class ProfileKind final : public Kind {
   UserId user_;
   std::string game_id_;
   game::Profile profile_;
-  StoredTotals stats_{"s", game::max_profile_stats};
+  StoredTotals stats_{"s"};
 };
 
 }  // namespace

@@ -37,6 +37,8 @@ struct ClusterView {
   std::map<NodeName, DiskStatus> disks;
   // Null on a single node.
   std::shared_ptr<const replication::Membership> membership;
+  // The nodes that are refusing users for lack of room, each with the setting that it has reached.
+  std::map<NodeName, std::string> full;
 
   bool is_up(const NodeName& node) const { return std::ranges::find(up, node) != up.end(); }
 };

@@ -105,6 +105,18 @@ struct Call {
   }
 };
 
+// Whose share of a budget something counts against. All who have not signed in are one.
+using Holder = std::uint64_t;
+// Admins, and the node itself.
+inline constexpr Holder privileged = 0;
+
+inline Holder holder_of(const UserId& user) {
+  return hash_of(user) | 1U;
+}
+inline Holder holder_of(const Call& call) {
+  return call.admin || call.op.starts_with("engine.") ? privileged : holder_of(call.user);
+}
+
 // The requests of one run of one gateway to one actor.
 struct StreamId {
   NodeName node;
@@ -185,6 +197,8 @@ struct Reply {
   std::uint64_t number = 0;
   std::uint32_t attempt = 0;
   Outcome outcome;
+  // Of the request. It does not leave the owner's node.
+  Holder holder = privileged;
 
   static auto fields(auto& self) {
     return std::tie(self.stream, self.number, self.attempt, self.outcome);
@@ -192,7 +206,8 @@ struct Reply {
 };
 
 inline Reply reply_to(const Request& request, Outcome outcome) {
-  return {request.stream, request.number, request.attempt, std::move(outcome)};
+  return {request.stream, request.number, request.attempt, std::move(outcome),
+          holder_of(*request.call)};
 }
 
 // Roughly what an answer takes in memory or on a link.

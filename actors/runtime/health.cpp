@@ -1,5 +1,7 @@
 #include "actors/runtime/health.hpp"
 
+#include "actors/runtime/shares.hpp"
+
 namespace tenure::actors {
 
 using replication::Environment;
@@ -20,6 +22,7 @@ NodeStatus status_of(const storage::ShardSet& shards, DiskStatus disk) {
     status.serving.push_back(commits ? replica.serving().value_or(Epoch{}) : Epoch{});
   }
   status.disk = std::move(disk);
+  status.full = lack_of_room();
   return status;
 }
 
@@ -29,7 +32,11 @@ ClusterView view_of(const storage::ShardSet& shards, const NodeStatus& own,
   ClusterView view{{env.self.node}};
   view.membership = env.membership;
   view.disks.emplace(env.self.node, own.disk);
-  for (const auto& [name, status] : peers) view.disks.emplace(name, status.disk);
+  if (!own.full.empty()) view.full.emplace(env.self.node, own.full);
+  for (const auto& [name, status] : peers) {
+    view.disks.emplace(name, status.disk);
+    if (!status.full.empty()) view.full.emplace(name, status.full);
+  }
   for (const auto& [name, peer] : env.peers) {
     if (peer.linked) view.up.push_back(name);
   }

@@ -13,10 +13,12 @@ struct NodeStatus {
   // For each shard, the epoch at which this node can commit to it, or 0.
   std::vector<Epoch> serving;
   DiskStatus disk;
+  // As `lack_of_room` gives it.
+  std::string full;
 
   bool operator==(const NodeStatus&) const = default;
   static auto fields(auto& self) {
-    return std::tie(self.draining, self.stalled, self.serving, self.disk);
+    return std::tie(self.draining, self.stalled, self.serving, self.disk, self.full);
   }
 };
 

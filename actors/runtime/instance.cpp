@@ -158,9 +158,8 @@ Answer Instance::run_kind(const Request& request, Effects& effects) {
   if (subscription != 0) {
     if (const auto earlier = subscribers_.find(request.stream, subscription))
       drop_subscriber(*earlier);
-    if (subscribers_.size() >= Subscribers::most) {
-      return Error{Code::overloaded, "there are " + std::to_string(Subscribers::most) +
-                                         " subscriptions to this already"};
+    if (!subscribers_.has_room(holder_of(*request.call))) {
+      return Error{Code::overloaded, "there is no room for another subscription of yours to this"};
     }
     effects.subscriber = subscribers_.next_id();
     effects.subscription = to_hex(request.stream.run) + '/' + std::to_string(subscription);
@@ -169,7 +168,8 @@ Answer Instance::run_kind(const Request& request, Effects& effects) {
   if (!value) return value.error();
   if (subscription != 0) {
     const Millis now = services_->steady_clock();
-    subscribers_.add(*effects.subscriber, request.stream, subscription, now);
+    subscribers_.add(*effects.subscriber, request.stream, subscription, holder_of(*request.call),
+                     now);
     if (!review_subscribers_at_) review_subscribers_at_ = now + keep_interval;
   }
   return to_msgpack(*value);

@@ -24,7 +24,7 @@ Status Keys::load(const Rows& rows) {
 void Keys::add(Entry entry) {
   const Entry& added = entries_.emplace_back(std::move(entry));
   by_user_[added.user][added.key] = &added;
-  bytes_ += added.weight();
+  bytes_.take(added.holder(), added.weight());
   next_row_ = added.row + 1;
 }
 
@@ -32,7 +32,7 @@ void Keys::expire(Timestamp now) {
   const Timestamp lifetime = config_->timing.key_lifetime.count();
   for (; !entries_.empty() && now - entries_.front().at > lifetime; entries_.pop_front()) {
     const Entry& oldest = entries_.front();
-    bytes_ -= oldest.weight();
+    bytes_.give_back(oldest.holder(), oldest.weight());
     // An expired key that was used again has two rows until the first is swept.
     auto& keys = by_user_.at(oldest.user);
     if (keys.at(oldest.key) == &oldest) keys.erase(oldest.key);
@@ -54,12 +54,12 @@ std::optional<Answer> Keys::check(const Call& call, Timestamp now) {
                                        "expire, or send the request without a key"};
     }
   }
-  if (bytes_ < config_->limits.key_bytes) return std::nullopt;
+  if (bytes_.has_room(holder_of(call), config_->limits.key_bytes)) return std::nullopt;
   return Error{Code::overloaded, "there is no room for another key here (limits.key_bytes)"};
 }
 
 void Keys::remember(const Call& call, const std::string& result, Timestamp now, RowWrites& rows) {
-  add({next_row_, call.user, call.key, content_of(call), now, result});
+  add({next_row_, call.user, call.key, content_of(call), now, result, call.admin});
   rows.set(Table::keys, numbered(entries_.back().row), pack(entries_.back()));
 }
 

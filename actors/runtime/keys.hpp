@@ -7,6 +7,7 @@
 
 #include "actors/runtime/envelope.hpp"
 #include "actors/runtime/rows.hpp"
+#include "actors/runtime/shares.hpp"
 #include "cluster-config/config.hpp"
 
 namespace tenure::actors {
@@ -26,6 +27,8 @@ class Keys {
   void sweep(Timestamp now, std::uint64_t worth, RowWrites& rows);
 
  private:
+  static constexpr Shares::Rule key_shares{.parts = 2};
+
   struct Entry {
     std::uint64_t row = 0;
     UserId user;
@@ -33,10 +36,13 @@ class Keys {
     std::uint64_t content = 0;
     Timestamp at = 0;
     std::string result;
+    bool is_admins = false;
 
+    Holder holder() const { return is_admins ? privileged : holder_of(user); }
     std::size_t weight() const { return 256 + 2 * (user.size() + key.size()) + result.size(); }
     static auto fields(auto& self) {
-      return std::tie(self.row, self.user, self.key, self.content, self.at, self.result);
+      return std::tie(self.row, self.user, self.key, self.content, self.at, self.result,
+                      self.is_admins);
     }
   };
 
@@ -47,7 +53,7 @@ class Keys {
   // Oldest first.
   std::list<Entry> entries_;
   std::unordered_map<UserId, std::unordered_map<std::string, const Entry*>> by_user_;
-  std::size_t bytes_ = 0;
+  Shares bytes_{key_shares};
   // Rows from `first_row_` up to `next_row_` are in the store.
   std::uint64_t first_row_ = 0;
   std::uint64_t next_row_ = 0;

@@ -49,10 +49,15 @@ void Router::admit(Request request) {
   }
   const config::Limits& limits = config_->limits;
   const std::size_t taken = pending_.used() + undelivered_bytes_;
-  const bool has_room = taken < limits.pending_bytes;
-  const auto found = has_room ? cell_for(request.call->actor, shard, request.epoch) : cells_.end();
+  const Holder holder = holder_of(*request.call);
+  Shares& requests = gates_[shard.value].requests;
+  const bool has_room = taken < room_for(holder, limits.pending_bytes);
+  if (!has_room) note_lack_of_room("limits.pending_bytes");
+  const auto found = has_room && requests.has_share(holder, limits.mailbox)
+                         ? cell_for(request.call->actor, shard, request.epoch, holder)
+                         : cells_.end();
   // One actor's requests take no more than they leave free, so a hot one leaves room for the rest.
-  if (found == cells_.end() || found->second.in_flight >= limits.mailbox ||
+  if (found == cells_.end() || found->second.in_flight >= room_for(holder, limits.mailbox) ||
       taken + found->second.in_flight_bytes >= limits.pending_bytes) {
     return release_(reply_to(request, Bounce::busy));
   }
@@ -63,21 +68,28 @@ void Router::admit(Request request) {
   if (std::exchange(cell.rests, false)) review_by(*found, cell.used_at + rest_after);
   if (!std::exchange(cell.is_busy, true)) busy_.push_back(found->first);
   ++cell.in_flight;
+  requests.take(holder);
   cell.in_flight_bytes += request.call->weight;
   undelivered_bytes_ += request.call->weight;
   if (cell.inbox.empty()) with_mail_.push_back(found->first);
   cell.inbox.push_back(std::move(request));
 }
 
-Router::Cells::iterator Router::cell_for(const ActorId& actor, ShardId shard, Epoch epoch) {
+Router::Cells::iterator Router::cell_for(const ActorId& actor, ShardId shard, Epoch epoch,
+                                         Holder holder) {
   storage::ActorKey key = actor.key();
   if (const auto id = ids_.find(key); id != ids_.end()) return cells_.find(id->second);
-  if (cells_.size() >= config_->limits.active_actors) return cells_.end();
+  if (!actors_.has_room(holder, config_->limits.active_actors)) {
+    wanting_.insert(holder);
+    return cells_.end();
+  }
+  actors_.take(holder);
   activations_counter.add();
   ++last_id_;
   Post<Order> post = spawn_(ActivationId{last_id_}, {actor, shard, epoch});
   reviews_.emplace(Millis{0}, last_id_);
-  const auto cell = cells_.emplace(last_id_, Cell{std::move(key), shard, std::move(post)}).first;
+  const auto cell =
+      cells_.emplace(last_id_, Cell{std::move(key), shard, std::move(post), holder}).first;
   ids_.emplace(cell->second.key, last_id_);
   return cell;
 }
@@ -176,19 +188,20 @@ void Router::shard_changed(ShardId shard) {
   for (; !gate.held.empty() && replica.passed(gate.held.front().barrier); gate.held.pop_front()) {
     Held& held = gate.held.front();
     if (held.turn.commit) commit_seconds.observe(metrics::Clock::now() - held.since);
-    pass(held.turn, *gate.epoch);
+    pass(held.turn, gate);
   }
   while (!gate.unapplied.empty() && gate.unapplied.front().index <= replica.log().readable()) {
     gate.unapplied.pop_front();
   }
 }
 
-void Router::pass(Turn& turn, Epoch epoch) {
+void Router::pass(Turn& turn, Gate& gate) {
   const auto cell = cells_.find(turn.activation.value);
   for (Reply& reply : turn.replies) {
     if (auto* push = std::get_if<Push>(&reply.outcome)) {
-      push->epoch = epoch;
+      push->epoch = *gate.epoch;
     } else {
+      gate.requests.give_back(reply.holder);
       Cell& answerer = cell->second;
       answerer.in_flight_bytes -=
           answerer.in_flight_bytes / std::max<std::size_t>(answerer.in_flight--, 1);
@@ -240,13 +253,18 @@ void Router::review_by(Cells::value_type& cell, Millis time) {
 
 void Router::evict_idle() {
   const Millis now = shards_->env().now;
-  // Near the limit, whatever was not used since the last sweep makes room.
-  const bool crowded = cells_.size() >= config_->limits.active_actors / 10 * 9;
+  // Near the limit, whatever was not used since the last sweep makes room. So does what a user has
+  // activated, once they have reached their share.
+  const bool crowded = cells_.size() >= config_->limits.active_actors / 10 * 8;
+  const std::set<Holder> wanting = std::exchange(wanting_, {});
   std::vector<std::uint64_t> due;
-  while (!reviews_.empty() && (crowded || reviews_.begin()->first <= now)) {
+  while (!reviews_.empty() && (crowded || !wanting.empty() || reviews_.begin()->first <= now)) {
     due.push_back(reviews_.extract(reviews_.begin()).value().second);
   }
-  for (const std::uint64_t id : due) review(cells_.find(id), now, crowded);
+  for (const std::uint64_t id : due) {
+    const auto cell = cells_.find(id);
+    review(cell, now, crowded || wanting.contains(cell->second.holder));
+  }
 }
 
 // An actor goes only once the store shows all its commits, since the next activation reads them.
@@ -303,6 +321,7 @@ Router::Cells::iterator Router::remove(Cells::iterator cell) {
   cell->second.post({Order::Kind::stop});
   shards_->forget(cell->second.shard, cell->second.key);
   ids_.erase(cell->second.key);
+  actors_.give_back(cell->second.holder);
   reviews_.erase({cell->second.review_at, cell->first});
   return cells_.erase(cell);
 }

@@ -7,6 +7,7 @@
 
 #include "actors/runtime/alarm_cursor.hpp"
 #include "actors/runtime/kind.hpp"
+#include "actors/runtime/shares.hpp"
 #include "actors/runtime/turn.hpp"
 #include "cluster-config/config.hpp"
 #include "storage/shard_set.hpp"
@@ -49,6 +50,9 @@ class Router {
   std::size_t active_actors() const { return cells_.size() - ids_.count(code_key_); }
 
  private:
+  static constexpr Shares::Rule request_shares{.parts = 4};
+  static constexpr Shares::Rule actor_shares{.parts = 16, .setting = "limits.active_actors"};
+
   // An active actor.
   struct Cell {
     enum class State { active, retiring, retired, failed };
@@ -56,6 +60,8 @@ class Router {
     storage::ActorKey key;
     ShardId shard;
     Post<Order> post;
+    // Whose request has activated it.
+    Holder holder = privileged;
     std::vector<Request> inbox;
     // Admitted, and not yet answered through the gate.
     std::size_t in_flight = 0;
@@ -90,12 +96,15 @@ class Router {
     std::deque<Held> held;
     std::deque<Unapplied> unapplied;
     AlarmCursor alarms;
+    // In flight at all of the shard's actors, so no user fills the mailbox of any.
+    Shares requests{request_shares};
   };
   using Cells = std::unordered_map<std::uint64_t, Cell>;
 
-  Cells::iterator cell_for(const ActorId& actor, ShardId shard, Epoch epoch);
+  Cells::iterator cell_for(const ActorId& actor, ShardId shard, Epoch epoch,
+                           Holder holder = privileged);
   replication::Barrier log_turn(Cell& cell, Turn& turn);
-  void pass(Turn& turn, Epoch epoch);
+  void pass(Turn& turn, Gate& gate);
   bool follow_lease(ShardId shard);
   void review(Cells::iterator at, Millis now, bool crowded);
   void review_by(Cells::value_type& cell, Millis time);
@@ -109,6 +118,9 @@ class Router {
   std::function<void(Errand)> dispatch_;
   // By activation id.
   Cells cells_;
+  Shares actors_{actor_shares};
+  // Those who have been refused an activation since the last sweep.
+  std::set<Holder> wanting_;
   // Each key is its cell's.
   std::unordered_map<std::string_view, std::uint64_t> ids_;
   storage::ActorKey code_key_ = code_actor().key();

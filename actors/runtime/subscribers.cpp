@@ -6,8 +6,10 @@
 
 namespace tenure::actors {
 
-void Subscribers::add(SubscriberId id, const StreamId& gateway, std::uint64_t number, Millis now) {
-  entries_[id] = {gateway, number, now};
+void Subscribers::add(SubscriberId id, const StreamId& gateway, std::uint64_t number, Holder holder,
+                      Millis now) {
+  entries_[id] = {gateway, number, now, holder};
+  shares_.take(holder);
   ids_[{gateway.run, number}] = id;
 }
 
@@ -18,8 +20,10 @@ std::optional<SubscriberId> Subscribers::find(const StreamId& gateway, std::uint
 
 bool Subscribers::remove(SubscriberId id) {
   const auto entry = entries_.extract(id);
-  if (entry) ids_.erase({entry.mapped().gateway.run, entry.mapped().number});
-  return !entry.empty();
+  if (!entry) return false;
+  ids_.erase({entry.mapped().gateway.run, entry.mapped().number});
+  shares_.give_back(entry.mapped().holder);
+  return true;
 }
 
 std::vector<SubscriberId> Subscribers::stale(Millis now) const {

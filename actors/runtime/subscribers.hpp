@@ -5,16 +5,17 @@
 #include <map>
 
 #include "actors/runtime/kind.hpp"
+#include "actors/runtime/shares.hpp"
 
 namespace tenure::actors {
 
 class Subscribers {
  public:
-  static constexpr std::size_t most = 32768;
-
+  bool has_room(Holder holder) const { return shares_.has_room(holder, most); }
   std::size_t size() const { return entries_.size(); }
   SubscriberId next_id() { return last_id_ = last_id_.next(); }
-  void add(SubscriberId id, const StreamId& gateway, std::uint64_t number, Millis now);
+  void add(SubscriberId id, const StreamId& gateway, std::uint64_t number, Holder holder,
+           Millis now);
   // By the gateway's number for it.
   std::optional<SubscriberId> find(const StreamId& gateway, std::uint64_t number) const;
   void keep(SubscriberId id, Millis now) { entries_.at(id).kept_at = now; }
@@ -31,13 +32,18 @@ class Subscribers {
   void address(const Notice& notice, std::vector<Reply>& out) const;
 
  private:
+  static constexpr std::size_t most = 32768;
+  static constexpr Shares::Rule subscriber_shares{.parts = 16};
+
   struct Entry {
     StreamId gateway;
     std::uint64_t number = 0;
     Millis kept_at{0};
+    Holder holder = privileged;
   };
 
   SubscriberId last_id_;
+  Shares shares_{subscriber_shares};
   std::map<SubscriberId, Entry> entries_;
   // By the gateway's run, which is random, and its number.
   std::map<std::pair<std::uint64_t, std::uint64_t>, SubscriberId> ids_;

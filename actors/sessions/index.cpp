@@ -1,7 +1,5 @@
 #include "actors/sessions/index.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include "actors/sessions/addresses.hpp"
 #include "game/game.hpp"
 #include "game/session_index.hpp"
@@ -49,9 +47,8 @@ class SessionIndexKind final : public Kind {
       post(index_.claim(session_in(letter), per_user, input["replace"].as<bool>()), effects);
     } else if (letter.op != letters::began) {
       return unknown_op(letter.op);
-    } else if (!index_.begin(session_in(letter))) {
-      spdlog::warn("the user {} has {} sessions; that in the world {} is not listed", quote(user_),
-                   game::max_indexed_sessions, quote(letter.peer.partition));
+    } else {
+      index_.begin(session_in(letter));
     }
     save(effects);
     return {};

@@ -2,6 +2,7 @@
 // the calling thread.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "cli/latencies.hpp"

@@ -231,7 +231,7 @@ TEST_CASE("a game of cards keeps its timer and its secrets though its owner dies
 TEST_CASE(
     "the arena goes on from the tick that was seen and takes no input twice though its owner "
     "dies") {
-  ExampleWorld world("arena");
+  ExampleWorld world("arena", {{"min = 5", "min = 1"}});
   must(world.call("ada", "world.create", {{"config", Map{{"goal", 1}}}}));
   REQUIRE(must(world.call("ada", "world.join"))["timestep"]["step_ms"] == 1000.0 / 60);
   must(world.call("bob", "world.join"));

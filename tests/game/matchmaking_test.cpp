@@ -330,6 +330,8 @@ TEST_CASE("a lobby names the limit that it has reached") {
              Catch::Contains("1 worlds"));
   desk.join("bob");
   CHECK_THAT(error_of(desk.pick("cy")).message, Catch::Contains("2 reserved seats"));
+  must(desk.lobby().report(json(R"({"meta": {"world": "more", "status": "running"}})")));
+  CHECK(desk.lobby().listings().find("more") != nullptr);
   CHECK(error_of(desk.lobby().restore("mnowhere", "")).code == Code::corrupt);
 }
 

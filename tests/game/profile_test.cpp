@@ -172,7 +172,7 @@ TEST_CASE("a leaderboard ranks by value and then by user") {
   for (int i = 0; i < 1000; ++i) {
     const UserId user = "u" + std::to_string(random() % 150);
     const int amount = static_cast<int>(random() % 11) - 5;
-    REQUIRE(must(board.add(user, amount)) == (totals[user] += amount));
+    REQUIRE(board.add(user, amount) == (totals[user] += amount));
   }
   std::set<std::pair<std::int64_t, UserId>> order;
   for (const auto& [user, total] : totals) order.emplace(-total, user);
@@ -190,14 +190,13 @@ TEST_CASE("a leaderboard ranks by value and then by user") {
   CHECK(must(board.top(Map{{"limit", 1e30}}))["entries"] == top);
 }
 
-TEST_CASE("a leaderboard's totals saturate and its rows are bounded") {
+TEST_CASE("a leaderboard's totals saturate") {
   using Range = std::numeric_limits<std::int64_t>;
-  Leaderboard board(2);
-  must(board.add("high", Range::max()));
-  must(board.add("low", -2));
-  CHECK(error_of(board.add("third", 1)).code == Code::too_large);
-  CHECK(must(board.add("high", 1)) == Range::max());
-  CHECK(must(board.add("low", Range::min())) == Range::min());
+  Leaderboard board;
+  board.add("high", Range::max());
+  board.add("low", -2);
+  CHECK(board.add("high", 1) == Range::max());
+  CHECK(board.add("low", Range::min()) == Range::min());
   CHECK(Value(board.totals()) == Value(Map{{"high", Range::max()}, {"low", Range::min()}}));
 }
 

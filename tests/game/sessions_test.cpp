@@ -204,11 +204,10 @@ TEST_CASE("the index refuses a session too many or replaces the oldest") {
   CHECK(index.list({}).size() == 1);
 }
 
-TEST_CASE("the index of one user is bounded") {
+TEST_CASE("the index lists all of a user's sessions however many") {
   SessionIndex index;
-  for (std::size_t i = 0; i < max_indexed_sessions; ++i) index.begin({std::to_string(i), "g", "w"});
-  CHECK(!index.begin({"more", "g", "w"}));
-  CHECK(index.list({}).size() == max_indexed_sessions);
+  for (int i = 0; i < 1100; ++i) index.begin({std::to_string(i), "g", "w"});
+  CHECK(index.list({}).size() == 1100);
 }
 
 TEST_CASE("the relay bounds the size and the rate of messages") {

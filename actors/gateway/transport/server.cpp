@@ -3,6 +3,7 @@
 #include <atomic>
 #include <thread>
 
+#include "actors/gateway/transport/backlogs.hpp"
 #include "actors/gateway/transport/session.hpp"
 
 #include <boost/asio/post.hpp>
@@ -26,6 +27,8 @@ constexpr Millis refusal_linger{2000};
 constexpr int socket_flags = SOCK_CLOEXEC | SOCK_NONBLOCK;
 
 metrics::Gauge& open_connections = metrics::gauge("tenure_connections", "Open sockets.");
+metrics::Counter& dropped_clients =
+    metrics::counter("tenure_slow_clients_total", "Clients closed for reading too slowly.");
 metrics::Counter& accepted_connections =
     metrics::counter("tenure_connections_total", "Sockets accepted.");
 
@@ -98,6 +101,7 @@ class AsioServer final : public Server {
 
   void send(ConnectionId connection, bool binary, std::string_view payload) override {
     if (Session* session = find(connection)) session->send(binary, payload);
+    note_queued(payload.size());
   }
   std::size_t unsent(ConnectionId connection) override {
     const Session* session = find(connection);
@@ -108,8 +112,10 @@ class AsioServer final : public Server {
   }
   void respond(ConnectionId connection, HttpResponse response) override {
     if (Session* session = find(connection)) session->respond(response);
+    note_queued(response.body.size());
   }
-  void mark_signed_in(ConnectionId connection) override {
+  void mark_signed_in(ConnectionId connection, std::uint64_t holder) override {
+    backlogs_.set_holder(connection.value, holder);
     if (Session* session = find(connection)) session->signed_in();
   }
   void set_gateways(const std::vector<config::Url>& urls) override {
@@ -120,6 +126,12 @@ class AsioServer final : public Server {
   Session* find(ConnectionId connection) {
     const auto found = hub_.sessions.find(connection.value);
     return found == hub_.sessions.end() ? nullptr : found->second.get();
+  }
+
+  // Behind the flushes of this turn.
+  void note_queued(std::size_t bytes) {
+    if (!backlogs_.note(bytes)) return;
+    asio::post(io_, [this] { dropped_clients.add(backlogs_.enforce()); });
   }
 
   void await_clients() {
@@ -162,11 +174,13 @@ class AsioServer final : public Server {
     ++connections_by_address_[address];
     const auto closed = [this, address, id = last_id_] {
       hub_.sessions.erase(id.value);
+      backlogs_.remove(id.value);
       open_connections.set(hub_.sessions.size());
       if (--connections_by_address_[address] == 0) connections_by_address_.erase(address);
     };
-    serve_http(hub_, last_id_, make_pipe(std::move(socket), hub_.timing.client_timeout, closed),
-               address);
+    const auto pipe = make_pipe(std::move(socket), hub_.timing.client_timeout, closed);
+    backlogs_.add(last_id_.value, pipe, address);
+    serve_http(hub_, last_id_, pipe, address);
     open_connections.set(hub_.sessions.size());
   }
 
@@ -208,6 +222,7 @@ class AsioServer final : public Server {
   Timer retry_{io_};
   Tcp protocol_ = Tcp::v4();
   Hub hub_;
+  Backlogs backlogs_{hub_.limits.all_unsent_bytes};
   ConnectionId last_id_;
   // Only of addresses that have a connection.
   std::unordered_map<std::uint64_t, std::size_t> connections_by_address_;

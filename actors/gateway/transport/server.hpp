@@ -78,8 +78,9 @@ class Server {
   // Sends what is queued, then closes.
   virtual void close(ConnectionId connection, std::uint16_t code, std::string_view reason) = 0;
   virtual void respond(ConnectionId connection, HttpResponse response) = 0;
-  // From now on this WebSocket's unfinished messages are outside the budget for strangers'.
-  virtual void mark_signed_in(ConnectionId /*connection*/) {}
+  // From now on this WebSocket's unfinished messages are outside the budget for strangers', and
+  // what it has not read counts for `holder` and not for its address.
+  virtual void mark_signed_in(ConnectionId /*connection*/, std::uint64_t /*holder*/) {}
   // The cluster's gateways, whose pages may call this one. They replace those of the config.
   virtual void set_gateways(const std::vector<config::Url>& /*urls*/) {}
 };

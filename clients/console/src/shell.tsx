@@ -3,6 +3,7 @@ import { ClusterWatch, healthOf } from "./data/cluster.js";
 import { MetricsWatch } from "./data/metrics.js";
 import type { Session } from "./data/session.js";
 import { ClusterPage } from "./pages/cluster.js";
+import { FailuresPage } from "./pages/failures.js";
 import { GamesPage } from "./pages/games.js";
 import { MetricsPage } from "./pages/metrics.js";
 import { Playground } from "./pages/playground.js";
@@ -20,6 +21,7 @@ const TABS = [
   ["worlds", "Worlds"],
   ["playground", "Playground"],
   ["games", "Games"],
+  ["failures", "Failures"],
 ] as const;
 
 export class Shell {
@@ -68,6 +70,7 @@ export class Shell {
     if (section === "world") return new WorldPage(this.#context, query);
     if (section === "playground") return this.#playground.enter(query);
     if (section === "games") return new GamesPage(this.#context);
+    if (section === "failures") return new FailuresPage(this.#context, query);
     this.#tab = "cluster";
     return new ClusterPage(this.#context, query);
   }

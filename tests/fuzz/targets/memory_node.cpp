@@ -44,7 +44,7 @@ std::unique_ptr<actors::Kind> MemoryNode::make(const actors::ActorId& id) {
     case ActorKind::lobby:
       return actors::make_lobby(examples(), id);
     case ActorKind::profile:
-      return actors::make_profile(examples(), id);
+      return actors::make_profile(examples(), {}, id);
     case ActorKind::leaderboard:
       return actors::make_leaderboard(config_->limits, examples());
     case ActorKind::queue:

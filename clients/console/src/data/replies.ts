@@ -42,7 +42,36 @@ export interface Metric {
   counts?: number[];
 }
 
+export interface ScriptError {
+  game: string;
+  hook: string;
+  count: number;
+  world: string;
+  error: string;
+  traceback: string;
+  at: number;
+}
+
+export interface Failure {
+  id: string;
+  world: string;
+  kind: "message" | "wake" | "leave" | "player";
+  name: string;
+  data: unknown;
+  to?: string;
+  error: string;
+  traceback: string;
+  times: number;
+  at: number;
+}
+
+export interface FailureList {
+  failures: Failure[];
+  next?: string;
+}
+
 export interface NodeMetrics {
+  script_errors: ScriptError[];
   at: number;
   metrics: Record<string, Metric>;
 }

@@ -1,0 +1,130 @@
+// The work that has failed and waits for an admin, and the last error of each hook of each node.
+import { preview } from "../data/json.js";
+import { atLeast, Poll } from "../data/poll.js";
+import type { Failure, FailureList, NodeMetrics, ScriptError } from "../data/replies.js";
+import { linkTo, type Context, type Page } from "../route.js";
+import { Fragment, h, type Child } from "../ui/dom.js";
+import { count, date } from "../ui/format.js";
+import { ask } from "../ui/overlays.js";
+import { Badge, Button, Card, Empty, Facts, Heading, Loading, Problem } from "../ui/parts.js";
+
+const MOST_DATA_SHOWN = 2000;
+
+function worldLink(world: string): Child {
+  return world && <a href={linkTo("world", { id: world })}>{world}</a>;
+}
+
+function Cause({ error, traceback }: { error: string; traceback: string }) {
+  return <pre class="cause mono">{[error, traceback].join("\n").trim()}</pre>;
+}
+
+export class FailuresPage implements Page {
+  readonly title = "Failures";
+  readonly #cursor: string | undefined;
+  readonly #list: Poll<FailureList>;
+  readonly #errors: Poll<(ScriptError & { node: string })[]>;
+
+  constructor(
+    private readonly context: Context,
+    query: URLSearchParams,
+  ) {
+    this.#cursor = query.get("cursor") ?? undefined;
+    const list = () => context.session.call<FailureList>("admin.failures", { cursor: this.#cursor });
+    this.#list = new Poll(list, atLeast(2000));
+    this.#errors = new Poll(() => this.#readErrors(), atLeast(2000));
+  }
+
+  leave(): void {
+    this.#list.stop();
+    this.#errors.stop();
+  }
+
+  view(): Child {
+    const { value, error } = this.#list;
+    return (
+      <>
+        <Heading title="Failures" note="Messages, wakes and leaves that wait for you">
+          {this.#cursor !== undefined && (
+            <a class="button" href={linkTo("failures")}>
+              First page
+            </a>
+          )}
+          {value?.next !== undefined && (
+            <a class="button" href={linkTo("failures", { cursor: value.next })}>
+              Next page
+            </a>
+          )}
+        </Heading>
+        <Problem error={error} title="The failures cannot be listed." />
+        {!value && !error && <Loading>Listing the failures…</Loading>}
+        {value?.failures.length === 0 && <Empty icon="failures" title="No failed work is waiting" />}
+        {value?.failures.map((failure) => this.#failure(failure))}
+        <Problem error={this.#errors.error} title="The errors in scripts cannot be read." />
+        {this.#errors.value?.map((last) => (
+          <Card title={`Errors in ${last.hook} of ${last.game}, on node ${last.node}`}>
+            <Facts
+              look="across"
+              of={{
+                "Since the node started": count(last.count, "error"),
+                Last: date(last.at),
+                World: worldLink(last.world),
+              }}
+            />
+            <Cause error={last.error} traceback={last.traceback} />
+          </Card>
+        ))}
+      </>
+    );
+  }
+
+  async #readErrors(): Promise<(ScriptError & { node: string })[]> {
+    const { session, cluster } = this.context;
+    const up = cluster.status.value?.nodes.filter((node) => node.up) ?? [];
+    const reports = await Promise.all(
+      up.map(({ name }) => session.call<NodeMetrics>("admin.metrics", { node: name })),
+    );
+    return reports
+      .flatMap(({ node, script_errors }) => script_errors.map((last) => ({ ...last, node })))
+      .sort((one, other) => other.at - one.at);
+  }
+
+  #failure(failure: Failure): Child {
+    const { id, kind, name, to, times } = failure;
+    const tools = [
+      times > 1 && <Badge tone="warn">{count(times, "time")}</Badge>,
+      kind !== "player" && <Button onclick={() => this.#settle(failure, "Retry")}>Retry</Button>,
+      <Button onclick={() => this.#settle(failure, "Discard")}>Discard</Button>,
+    ];
+    return (
+      <Card key={id} title={`Failure ${id}`} tools={tools}>
+        <Facts
+          look="across"
+          of={{
+            What: `${kind} ${name}${to === undefined ? "" : ` to ${to}`}`,
+            World: worldLink(failure.world),
+            When: date(failure.at),
+            Data: <span class="mono">{preview(failure.data, MOST_DATA_SHOWN)}</span>,
+          }}
+        />
+        <Cause error={failure.error} traceback={failure.traceback} />
+      </Card>
+    );
+  }
+
+  #settle({ id }: Failure, verb: "Retry" | "Discard"): void {
+    const retries = verb === "Retry";
+    // So that asking again after a timeout gets the first answer.
+    const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    ask({
+      title: `${verb} ${id}?`,
+      body: () => (retries ? "It runs again, by today's rules." : "It is given up for good."),
+      verb,
+      isDangerous: !retries,
+      run: async () => {
+        await this.context.session.call(retries ? "admin.retry" : "admin.discard", { failure: id, key });
+        this.#list.refresh();
+        return `${retries ? "Retried" : "Discarded"} ${id}.`;
+      },
+    });
+  }
+}
