@@ -73,7 +73,7 @@ void Feed::receive(DiskRead read) {
     // A log that cannot be read is of no use to any copy.
     if (read.entries.empty()) log_->vacate(next_);
     if (!read.entries.empty() && next_ > log_->base().index) send(std::move(read.entries));
-  } else if (read.damaged && (snapshot_->checking || !leave_.snapshot)) {
+  } else if (read.damaged && (snapshot_->checking || !leave_.losses)) {
     start_over(next_);
   } else if (std::exchange(snapshot_->checking, false)) {
     snapshot_->checked = true;

@@ -24,6 +24,8 @@ class Feed {
     bool snapshot = true;
     // No commit waits for this copy, so a damaged one may be erased.
     bool refill = false;
+    // The owner knows of its damage, and no copy in sync could send a whole snapshot in its place.
+    bool losses = false;
   };
 
   // Sends what the copy lacks, and asks it to confirm `round`.

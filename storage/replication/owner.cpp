@@ -120,12 +120,18 @@ void Owner::advance(const Lease& lease, const Record* proposed) {
   round_ = round_wanted_;
   choose_joiners(record);
   count_acknowledgements(record, proposed);
-  const bool stays = !steps_aside(record);
+  const auto may_be_whole = [&](const Feed& feed) {
+    const Peer& peer = log_->env().peer(feed.member().node);
+    const bool is_listed = record.lists({feed.member().node, peer.store});
+    return is_listed && peer.alive && !peer.draining && !feed.is_damaged();
+  };
+  const bool stays = !log_->is_damaged() || std::ranges::none_of(feeds_, may_be_whole);
   for (Feed& feed : feeds_) {
     const Member& member = feed.member();
     const bool is_needed = record.lists(member) || (proposed != nullptr && proposed->lists(member));
     feed.advance(round_,
-                 {stays, !log_->is_damaged() && (!is_needed || mutated(Mutation::refill_in_sync))});
+                 {stays, !log_->is_damaged() && (!is_needed || mutated(Mutation::refill_in_sync)),
+                  stays && log_->is_damaged()});
   }
   if (handover_ || proposed == nullptr) plan_handover(record);
 }

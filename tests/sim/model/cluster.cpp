@@ -189,9 +189,10 @@ void Cluster::replace_stranded_rows() {
     const auto is_of_no_use = [&](const Node& other) {
       const ShardImage& image = other.disk.synced(lease.shard);
       const Position base = owner.disk.synced(lease.shard).base;
+      const bool has_base = image.base.index >= base.index ||
+                            std::ranges::count(image.entries, base, &Entry::position) > 0;
       return image.is_damaged() || !lease.record.mentions(other.name()) ||
-             (!lease.record.lists({other.name(), other.disk.id()}) &&
-              (image.stored().last() < base || image.stored().last().index < base.index));
+             (!lease.record.lists({other.name(), other.disk.id()}) && !has_base);
     };
     if (!owner.disk.synced(lease.shard).is_damaged() || !std::ranges::all_of(nodes, is_of_no_use))
       continue;
