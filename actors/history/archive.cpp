@@ -19,6 +19,7 @@ constexpr int retention_slack = 4;
 // So that a retention that was lowered is reached over several commits.
 constexpr int most_keyframes_trimmed = 64;
 constexpr std::size_t most_dropped_bytes_kept = std::size_t{8} << 20;
+constexpr std::uint64_t weights_precision = std::uint64_t{64} << 10;
 // What a kept part costs besides its bytes.
 constexpr std::size_t kept_part_overhead = 64;
 
@@ -35,6 +36,8 @@ void Archive::load() {
   const Result<Weights> stored = unpack<Weights>(row ? row->value_or("") : "");
   const std::uint64_t at_newest = newest_ ? newest_->written : 0;
   weights_ = stored ? *stored : Weights{at_newest, next_floor_ ? next_floor_->written : at_newest};
+  weights_.written = std::max(weights_.written, at_newest);
+  stored_weights_ = weights_;
   log_bytes_ = weights_.written - at_newest;
 }
 
@@ -143,7 +146,12 @@ void Archive::before_snapshot(const std::vector<game::Part>& parts,
   out.append(std::move(kept));
   snapshot_time_ = now;
   if (retention) trim(*retention, now, out);
-  out.set(Table::history, archive_rows::weights, pack(weights_));
+  // A small world does without the row. What an eviction forgets is under `weights_precision`.
+  if (weights_.trimmed != stored_weights_.trimmed ||
+      weights_.written - stored_weights_.written >= weights_precision) {
+    stored_weights_ = weights_;
+    out.set(Table::history, archive_rows::weights, pack(weights_));
+  }
 }
 
 void Archive::before_chunk_drop(Seq seq, RowWrites& out) {

@@ -86,6 +86,7 @@ class Archive {
   std::optional<Keyframe> next_floor_;
   Seq kept_from_;
   Weights weights_;
+  Weights stored_weights_;
   std::optional<Timestamp> snapshot_time_;
   // Since the newest keyframe, or since activation: the parts known to be kept, what they weigh,
   // and what the log weighs.

@@ -8,7 +8,7 @@ Map fields(std::string_view text) {
 
 void add_lab_game(const Cluster& cluster) {
   cluster.folder().write("games/lab.lua", R"(return {
-  id = "lab",
+  id = "lab", config = { start = { type = "any", optional = true } },
   slots = 2,
   init = function(world, config) world.state.value = config and config.start or 0 end,
   commands = {

@@ -11,9 +11,10 @@ void start_with_lobby_games(Cluster& cluster) {
   };
   add("ten", "slots = 10");
   add("pair", "slots = 2");
-  add("saved", "slots = 10, save = 'player'");
+  add("saved", "slots = 10, save = 'player', on_profile_delete = function() end");
   add("only", "slots = 10, matchmaking = 'singleton'");
   add("picky", R"(slots = 2,
+    config = { bad = { type = "boolean", optional = true } },
     init = function(world, config) if config.bad then return world:refuse("bad_config") end end,
     on_join = function(world, user)
       if user == "bob" and #world.members > 1 then return world:refuse("loner") end

@@ -11,6 +11,7 @@ namespace {
 constexpr std::string_view market_game = R"(return {
   id = "market",
   save = "player",
+  on_profile_delete = function() end,
   on_join = function(world, user, is_new)
     if not is_new then return end
     world.players[user].items = { user .. "1", user .. "2", user .. "3" }

@@ -13,7 +13,7 @@ namespace tenure::testing {
 namespace {
 
 constexpr std::string_view duel_game = R"(return {
-  id = "duel",
+  id = "duel", config = { diary = { type = "string", optional = true } },
   match = { seats = 2, timeout = 600000 },
   init = function(world, config) world.state.diary = config.diary end,
   commands = {

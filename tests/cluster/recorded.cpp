@@ -34,7 +34,10 @@ int check_recorded_answers(const client::Url& url, const std::filesystem::path& 
         client::post(url, {recorded["user"].as<std::string>(), token},
                      recorded["op"].as<std::string>(), recorded["fields"].as<Map>(), patience))));
     CAPTURE(reply);
-    CHECK(still_says(reply, recorded["result"]));
+    Value said = recorded["result"];
+    // A stored world's next random number must no longer be one that could be foreseen.
+    if (recorded["fields"]["command"] == "roll") said.as<Map>().erase("value");
+    CHECK(still_says(reply, said));
   }
   return asked;
 }

@@ -119,7 +119,8 @@ TEST_CASE("a subscription resumes from the log or else starts with a snapshot") 
     REQUIRE(bob.next()["event"] == "snapshot");
   }
   SECTION("not over too much") {
-    for (const char letter : {'a', 'b', 'c', 'd'}) perform(ada, "set", std::string(300000, letter));
+    for (const char letter : {'a', 'b', 'c', 'd', 'e'})
+      perform(ada, "set", std::string(300000, letter));
     bob.resume(cluster.connect("a", "bob"));
     REQUIRE(bob.next()["event"] == "snapshot");
   }

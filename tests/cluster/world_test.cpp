@@ -164,7 +164,7 @@ TEST_CASE("an idle world pushes and writes nothing") {
 TEST_CASE("a world returns a profile when it is recalled or its join is refused") {
   Cluster cluster({.nodes = 1});
   cluster.folder().write("games/inn.lua", R"(return {
-  id = "inn",
+  id = "inn", config = { shut = { type = "boolean", optional = true } },
   save = "player",
   init = function(world, config) world.state.shut = config.shut end,
   on_join = function(world, user)

@@ -156,7 +156,7 @@ TEST_CASE("no loan is stranded when a game stops saving players or is gone") {
   CHECK(stage.model.tree()["players"] == json(R"({"bob": {}})"));
 }
 
-TEST_CASE("a member from before players were saved keeps the world's copy until a loan comes") {
+TEST_CASE("a member from before players were saved gets the world's copy as their profile") {
   StoredWorld stage;
   stage.join("ada");
   must(stage.run([](World& world) { world.player("ada").set(Map{{"gold", 1}, {"session", 2}}); }));
@@ -168,8 +168,8 @@ TEST_CASE("a member from before players were saved keeps the world's copy until 
 
   stage.game.set_save(Save::player);
   stage.lend({"ada", 3});
-  CHECK(stage.join("ada").value["is_new"] == true);
-  CHECK(stage.model.tree()["players"]["ada"] == Map{});
+  CHECK(stage.join("ada").value["is_new"] == false);
+  CHECK(stage.leave("ada").returned.at(0).data == json(R"({"gold": 1})"));
 }
 
 }  // namespace tenure::game

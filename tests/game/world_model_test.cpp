@@ -268,8 +268,7 @@ TEST_CASE("leaving keeps the order of the roster and the data of the player") {
   CHECK(error_of(model.view("ada")).code == Code::not_member);
   CHECK(error_of(model.command(roomy, "ada", "nope", {}, 1)).code == Code::not_member);
   CHECK_THAT(error_of(model.command(roomy, "cy", "nope", {}, 1)).message, Contains(R"(has "run")"));
-  CHECK(must(model.command(roomy, "cy", "engine.ping", {}, 1)).step ==
-        Step{300, "cy", "engine.ping"});
+  CHECK_FALSE(must(model.command(roomy, "cy", "engine.ping", {}, 1)).step);
 
   for (const char* user : {"cy", "bob"}) must(model.leave(roomy, user, 400));
   CHECK(must(model.meta()) == json(R"({"world": "w", "game": "puppet", "status": "open",

@@ -34,7 +34,7 @@ void require_others_served(const Scene& scene) {
     wait_until("another user is served " + std::string(op),
                [&] { return ada.call(op, request, patience).ok(); });
   };
-  ask("world.join", {{"game", "bazaar"}, {"key", name}});
+  ask("world.join", {{"game", "bazaar"}, {"key", name + " joins"}});
   ask("world.command", {{"world", "w"}, {"command", "small"}, {"key", name}});
   ask("lobby.subscribe", {{"game", "bazaar"}});
   ask("chat.subscribe", {{"world", "w"}, {"channel", name}});

@@ -168,8 +168,8 @@ describe("a client of one node", () => {
     const profile = client.profile<Builder>("builder");
     await eventually("the stats have them", async () => (await profile.stats()).placed === 2);
     assert.equal((await profile.get())?.inventory.wood, 31);
-    await profile.delete();
-    assert.equal(await profile.get(), null);
+    await assert.rejects(profile.delete(), { code: "forbidden" });
+    await world.leave();
     await eventually("the world has closed its parts", () => chunks.closedBy);
   });
 

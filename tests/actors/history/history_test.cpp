@@ -155,7 +155,7 @@ class KeptWorld {
   }
 
   bool drops_chunks_;
-  config::Config config_;
+  config::Config config_{.storage = {.history_min_age = Millis(0)}};
   game::Catalog games_;
   testing::LocalShards store_;
   Rosters rosters_{*store_.database};
@@ -237,8 +237,9 @@ TEST_CASE("history is trimmed by steps and keeps only the parts that change") {
   CHECK(count - first < 1300);
   // A row holds a commit's five steps.
   CHECK(world.row_names(Table::log).size() == (count - first + 4) / 5);
-  // At most three keyframes, each with two rows of its own and two for each of five parts.
-  CHECK(world.row_names(Table::history).size() <= 36);
+  // At most three keyframes, each with two rows of its own and two for each of five parts. One
+  // more row has the weights.
+  CHECK(world.row_names(Table::history).size() <= 37);
   for (const std::size_t seq : {first, first + 1, first + 70, count - 1}) world.require_replay(seq);
 }
 

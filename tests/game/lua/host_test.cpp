@@ -56,7 +56,7 @@ TEST_CASE("hooks and commands get the world and their arguments") {
   })");
   CHECK(script.game->manifest().slots == 16);
   CHECK(must(script.call("who")).value == json(R"(["ada", true, ["ada"]])"));
-  CHECK(script.printed == std::vector<std::string>{"g.lua:13 asked by ada table null"});
+  CHECK(script.printed == std::vector<std::string>{"g.lua:13 asked by ada {} null"});
   CHECK(error_of(script.model.join(*script.game, "eve", "", 1)) ==
         Error{Code::refused, "Not you.", "banned"});
   must(script.model.join(*script.game, "ada", "", 1));
