@@ -24,6 +24,8 @@ gateway = "127.0.0.1:7401"
 data = "data/a"
 )";
 
+const std::string minimal_auth = minimal + "[auth]\n";
+
 const std::string tls = "[tls]\nca_file = 'pem'\ncert_file = 'pem'\nkey_file = 'pem'\n";
 
 std::string ready(const std::string& name) {
@@ -238,7 +240,7 @@ TEST_CASE_METHOD(Files, "a placeholder is no secret for a gateway off loopback")
         std::string("admin_token_file = 'secret'"),
         std::string("hmac_secret_env = 'CONFIG_TEST_SECRET'")}) {
     CAPTURE(line);
-    accept(minimal + "[auth]\n" + line);
+    accept(minimal_auth + line);
     CHECK_THAT(refuse(edited(minimal, "127.0.0.1", host) + "[auth]\n" + line),
                Catch::StartsWith("9: \"" + line.substr(0, line.find(' '))) &&
                    Contains("placeholder") && !Contains(secret));
@@ -253,7 +255,7 @@ TEST_CASE_METHOD(Files, "an HS256 secret has 32 bytes and an admin token may hav
   for (const std::string& line :
        {"hmac_secret = '" + secret.substr(1) + "'", std::string("hmac_secret_file = 'short'"),
         std::string("hmac_secret_env = 'CONFIG_TEST_SECRET'")}) {
-    CHECK_THAT(refuse(minimal + "[auth]\n" + line), Contains("hmac_secret") && Contains("32"));
+    CHECK_THAT(refuse(minimal_auth + line), Contains("hmac_secret") && Contains("32"));
   }
   const Config config = accept(minimal + "[auth]\nadmin_token = 'floor-admin-token-0123456789'\n" +
                                "hmac_secret = '" + secret + "'");
