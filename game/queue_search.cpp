@@ -63,7 +63,7 @@ std::optional<GroupSearch::Teams> GroupSearch::take_group(Waiter& waiter, double
 GroupSearch::Neighbours GroupSearch::neighbours_of(const Place& own, double window) {
   Neighbours neighbours;
   for (std::size_t kind = 0; kind < sizes_.size(); ++kind) {
-    const auto gather = [&](auto next, auto end) {
+    const auto gather = [&](auto next, const auto& end) {
       for (std::size_t left = group_size_ / sizes_[kind]; left > 0 && next != end; --left, ++next) {
         if (std::abs(next->first - own.first) > window) return;
         neighbours.push_back({*next, kind});

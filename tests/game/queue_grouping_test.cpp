@@ -67,6 +67,7 @@ struct PartyQueue {
 
   std::vector<double> ranks_of(const std::set<std::size_t>& group) const {
     std::vector<double> ranks;
+    ranks.reserve(group.size());
     for (const std::size_t number : group) ranks.push_back(parties[number].rank);
     std::ranges::sort(ranks);
     return ranks;
