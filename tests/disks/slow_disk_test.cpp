@@ -45,6 +45,9 @@ TEST_CASE("a node with a slow disk gives up its shards and copies until the disk
   CHECK(metric(cluster, "c", "tenure_disk_slow") == 1);
   CHECK_THAT(run_tenure(cluster, {"status"}).output,
              Catch::Contains("degraded") && Catch::Contains("node c has a slow disk"));
+  const Map move{{"world", world}, {"node", "c"}};
+  CHECK_THAT(error_of(cluster.admin("a", "admin.move", move)).message,
+             Catch::Contains("slow disk"));
   // At the pace of its disk these would outlast the harness's patience.
   load.await_more(500);
   CHECK(duties_of(cluster, "c").in_sync == 0);
