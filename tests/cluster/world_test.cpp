@@ -161,7 +161,7 @@ TEST_CASE("an idle world pushes and writes nothing") {
   REQUIRE(ada.frames().size() == 2);
 }
 
-TEST_CASE("a world returns a profile when it is recalled or its join is refused") {
+TEST_CASE("a world returns a profile when it is recalled and keeps it when another refuses") {
   Cluster cluster({.nodes = 1});
   cluster.folder().write("games/inn.lua", R"(return {
   id = "inn", config = { shut = { type = "boolean", optional = true } },
@@ -186,15 +186,18 @@ TEST_CASE("a world returns a profile when it is recalled or its join is refused"
   REQUIRE(guest.next()["view"]["player"]["nights"] == 1);
 
   REQUIRE(error_of(join("shut")).reason == "shut");
+  must(ada.call("presence.list", {{"world", "open"}}));
+  must(ada.call("world.create", fields(R"({"game": "inn", "world": "next"})")));
+  must(join("next"));
   REQUIRE(guest.next()["code"] == "not_member");
   REQUIRE(error_of(ada.call("presence.list", {{"world", "open"}})).code == Code::not_member);
   cluster.kill("a");
   cluster.start();
   ada = cluster.connect("a", "ada");
-  REQUIRE(must(ada.call("profile.get", {{"game", "inn"}}))["data"]["nights"] == 1);
+  REQUIRE(must(ada.call("profile.get", {{"game", "inn"}}))["data"]["nights"] == 2);
   REQUIRE(must(join("open"))["is_new"] == Value(false));
-  wait_until("both nights are counted", [&] {
-    return must(ada.call("leaderboard.stats", {{"game", "inn"}}))["stats"]["nights"] == 2;
+  wait_until("all three nights are counted", [&] {
+    return must(ada.call("leaderboard.stats", {{"game", "inn"}}))["stats"]["nights"] == 3;
   });
 }
 
