@@ -11,14 +11,14 @@ using namespace replication;
 namespace {
 
 Damage state_is_behind(const Path& folder) {
-  return Damage("the state in " + folder.string() +
+  return Damage{"the state in " + folder.string() +
                 " lacks changes that it had stored, so its MANIFEST is cut short or damaged, or a "
-                "table file is");
+                "table file is"};
 }
 
 Damage log_is_broken(const Path& folder, ShardId shard) {
-  return Damage("the log in " + folder.string() + " lacks entries of shard " +
-                std::to_string(shard.value) + "; are its files from different times?");
+  return Damage{"the log in " + folder.string() + " lacks entries of shard " +
+                std::to_string(shard.value) + "; are its files from different times?"};
 }
 
 Replay::Redo redo_of(const LogItem& item, Location location, const ShardIndex& before,

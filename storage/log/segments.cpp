@@ -14,7 +14,7 @@ constexpr std::string_view segment_prefix = "log-";
 constexpr std::size_t segment_digits = 12;
 
 Damage damaged_at(const Path& file, std::uint64_t offset, const std::string& evidence = "") {
-  return Damage(file.string() + " is damaged or cut at byte " + std::to_string(offset) + evidence);
+  return Damage{file.string() + " is damaged or cut at byte " + std::to_string(offset) + evidence};
 }
 
 // Gives the offset after the last record that follows on from `next`.

@@ -147,7 +147,7 @@ class Format2Store::Reader {
   }
 
   Damage damage(const std::string& what) const {
-    return Damage(folder_.string() + ", which has an older format, is damaged (" + what + ")");
+    return Damage{folder_.string() + ", which has an older format, is damaged (" + what + ")"};
   }
 
   void check(const rocksdb::Status& status) const try {

@@ -8,7 +8,7 @@ namespace tenure::storage {
 namespace {
 
 IndexDamage index_damage(ShardId shard, const char* index) {
-  return IndexDamage("shard " + std::to_string(shard.value) + " has a damaged " + index);
+  return IndexDamage{"shard " + std::to_string(shard.value) + " has a damaged " + index};
 }
 
 std::string row_after_table(std::uint8_t letter) {

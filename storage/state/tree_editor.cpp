@@ -39,17 +39,26 @@ void RowChanges::erase_range(std::string_view first, std::string_view end) {
 
 // Most rows are steps, which come in order. So they are put by table first, and seldom sorted more.
 RowChanges::Sorted RowChanges::sorted() {
-  std::ranges::stable_sort(rows_, {}, [](const Change& change) {
-    return static_cast<std::uint8_t>(change.first.front());
-  });
-  for (auto first = rows_.begin(), end = first; first != rows_.end(); first = end) {
-    while (end != rows_.end() && end->first.front() == first->first.front()) ++end;
-    if (!std::ranges::is_sorted(first, end, {}, &Change::first)) {
-      std::ranges::stable_sort(first, end, {}, &Change::first);
-    }
+  // The addresses keep the changes of one row in the order in which they came.
+  std::vector<const Change*> order(rows_.size());
+  std::ranges::transform(rows_, order.begin(), [](const Change& change) { return &change; });
+  const auto table = [](const Change* change) {
+    return static_cast<std::uint8_t>(change->first.front());
+  };
+  const auto by_table = [&](const Change* change) { return std::pair(table(change), change); };
+  const auto by_row = [](const Change* change) { return std::pair(change->first, change); };
+  std::ranges::sort(order, {}, by_table);
+  for (auto first = order.begin(), end = first; first != order.end(); first = end) {
+    while (end != order.end() && table(*end) == table(*first)) ++end;
+    if (!std::ranges::is_sorted(first, end, {}, by_row)) std::ranges::sort(first, end, {}, by_row);
   }
-  const auto kept = std::ranges::unique(rows_.rbegin(), rows_.rend(), {}, &Change::first);
-  rows_.erase(rows_.begin(), kept.begin().base());
+  std::vector<Change> latest;
+  latest.reserve(order.size());
+  for (const Change* change : order) {
+    if (!latest.empty() && latest.back().first == change->first) latest.pop_back();
+    latest.push_back(*change);
+  }
+  rows_ = std::move(latest);
   return rows_;
 }
 

@@ -18,8 +18,13 @@ void demand(bool holds, const std::string& complaint) {
 
 enum class Answer { right, corrupt, wrong };
 
-Answer judge_listing(const Array& worlds, const Array& right) {
+Answer judge_listing(Array worlds, const Array& right) {
   if (worlds == right) return Answer::right;
+  // Whether a world was deleted cannot be told once the rows that it left are damaged.
+  std::erase_if(worlds, [&](const Value& world) {
+    const auto is_same = [&](const Value& whole) { return whole["world"] == world["world"]; };
+    return world["status"] == Value("corrupt") && std::ranges::none_of(right, is_same);
+  });
   const auto is_honest = [](const Value& world, const Value& whole) {
     return world == whole ||
            (world["world"] == whole["world"] && world["status"] == Value("corrupt"));
@@ -86,8 +91,12 @@ bool check_backup(Specimen& specimen) {
   const Path file = folder.path() / "backup";
   const Finished saved = run_tenure(specimen.cluster(), {"backup", file});
   if (saved.exit.code == 0) {
-    demand(rows_of_backup(file) == specimen.rows(), "a backup passed, and has other rows");
-    return true;
+    const std::vector<storage::StateRow> rows = rows_of_backup(file);
+    const auto [found, right] = std::ranges::mismatch(rows, specimen.rows());
+    if (found == rows.end() && right == specimen.rows().end()) return true;
+    const std::string& key = right == specimen.rows().end() ? found->key : right->key;
+    throw std::runtime_error("a backup passed, and differs at the row " +
+                             to_json(Value(Binary{key})));
   }
   demand(saved.exit.code == 1 && mentions(saved.errors, "damaged"),
          "the backup " + saved.exit.describe() + ": " + saved.errors);

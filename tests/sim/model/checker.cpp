@@ -76,7 +76,9 @@ void Checker::erasing(const Node& node, ShardId shard, bool for_snapshot) {
   const bool is_empty = image.applied() == 0 && image.entries.empty();
   require(!record.lists(node.env().self) || node.rolled_back || is_empty,
           "no in-sync copy is erased");
-  for (Index index = 1; for_snapshot && index <= image.applied(); ++index) {
+  // Rows that an earlier Erase has given up are not the snapshot's to keep.
+  if (!for_snapshot || node.is_erasing(shard)) return;
+  for (Index index = 1; index <= image.applied(); ++index) {
     const auto has_row = [&](const Node& other) {
       return &other != &node &&
              (other.disk.synced(shard).applied() < index ||

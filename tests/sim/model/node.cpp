@@ -67,16 +67,17 @@ void Node::tick() {
   later(Millis{20}, [this] { tick(); });
 }
 
-void Node::scrub(ShardId shard) {
-  // What is being erased is not reported again.
+bool Node::is_erasing(ShardId shard) const {
   const auto erases = [&](const DiskTask& task) {
     return task.shard == shard && std::holds_alternative<Erase>(task.work);
   };
-  if (!disk.shown(shard).is_damaged() || std::ranges::any_of(process_->disk_queue, erases) ||
-      std::ranges::any_of(process_->state_queue, erases)) {
-    return;
-  }
-  replica(shard).set_damaged(true);
+  return std::ranges::any_of(process_->disk_queue, erases) ||
+         std::ranges::any_of(process_->state_queue, erases);
+}
+
+void Node::scrub(ShardId shard) {
+  // What is being erased is not reported again.
+  if (disk.shown(shard).is_damaged() && !is_erasing(shard)) replica(shard).set_damaged(true);
 }
 
 void Node::scrub_now_and_then() {

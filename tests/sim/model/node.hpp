@@ -35,6 +35,8 @@ class Node {
   bool read(ShardId shard);
   // A request or the scrub reads the shard's whole state.
   void scrub(ShardId shard);
+  // Whether an Erase of the shard waits for the disk.
+  bool is_erasing(ShardId shard) const;
 
   FakeDisk disk;
   // The disk is an old copy, and the node has not been seen to catch up since.
