@@ -80,6 +80,8 @@ inline constexpr std::string_view increment = "increment";
 inline constexpr std::string_view stat = "stat";
 // World to its shard's webhook queue: {id, body}.
 inline constexpr std::string_view post = "post";
+// The answer to a post that was given up: {id, body, cause}.
+inline constexpr std::string_view unposted = "unposted";
 
 }  // namespace letters
 
@@ -115,15 +117,13 @@ inline constexpr std::string_view read_loan = "world.read_loan";
 inline constexpr std::string_view await_deletion = "world.await_deletion";
 // To a lane, channel, feed or board: {after?}. Gives {items, next?}, where `next` is an `after`.
 inline constexpr std::string_view export_page = "engine.export";
-// To a world, profile or board: {game?}. What it holds of the call's user; {} if nothing.
-inline constexpr std::string_view export_user = "engine.export_user";
-// The same, but it erases that, and gives {erased}. A profile may say `not_yet`.
-inline constexpr std::string_view forget_user = "engine.forget_user";
+// `export_user_op` and `forget_user_op` take {game?, visited}, where `visited` is the search's. A
+// profile may answer the second with `not_yet`.
 // To a search actor: makes a commit. Once the store shows it, it shows all earlier ones of the
 // shard.
 inline constexpr std::string_view mark = "search.mark";
-// To a search actor: {game?}. Gives {actors}, the keys of those that may hold data of the call's
-// user; or `not_yet` until the store shows the mark.
+// To a search actor: {game?, after?}. Gives {actors, next?}: for each that may hold data of the
+// call's user {key, visited}. Or `not_yet` until the store shows the mark.
 inline constexpr std::string_view find_user = "search.user";
 
 }  // namespace calls

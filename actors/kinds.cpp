@@ -23,13 +23,14 @@ Result<std::unique_ptr<Kind>> Kinds::make(const Activation& activation, OwnRows&
   const ActorId& actor = activation.actor;
   if (actor.kind == ActorKind::code)
     return make_code(config, options_->games, options_->load_code, rows);
-  if (actor.kind == ActorKind::lobby) return make_lobby(options_->games, actor);
+  if (actor.kind == ActorKind::lobby) return make_lobby(options_->games, actor, rows);
   if (actor.kind == ActorKind::profile)
     return make_profile(options_->games, game_limits(config), actor);
   if (actor.kind == ActorKind::failures) return make_failure_index(rows);
   if (actor.kind == ActorKind::queue) return make_queue(options_->games, actor);
   if (actor.kind == ActorKind::sessions) return make_session_index(actor);
-  if (actor.kind == ActorKind::leaderboard) return make_leaderboard(config.limits, options_->games);
+  if (actor.kind == ActorKind::leaderboard)
+    return make_leaderboard(config.limits, options_->games, rows);
   if (actor.kind == ActorKind::webhook)
     return make_webhook(config, lifecycle_ != nullptr ? lifecycle_->poster() : nullptr, activation,
                         rows);

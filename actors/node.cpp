@@ -193,11 +193,19 @@ class RunningNode final : public Node {
         [this](Result<storage::DiskDone> done) {
           to_node_(done ? NodeInput(*std::move(done)) : NodeInput(done.error()));
         },
-        {config().storage.scrub_bytes_per_second, config().storage.scrub_interval});
+        {config().storage.scrub_bytes_per_second, config().storage.scrub_interval,
+         config().storage.purge_interval});
     if (!shards) return shards.error();
     shards_ = *std::move(shards);
     desk_ = make_store_desk(*shards_, [this] { to_node_(std::vector<Request>()); });
-    desk_ = with_metrics(options_.name, std::move(desk_));
+    const auto sign_out = [this](const Call& call) {
+      mailbox_of<GatewayInput>(gateway_actor_)(SignOut{call.user});
+      return to_msgpack(Map{});
+    };
+    desk_ =
+        with_services({{metrics_service, [this](const Call&) { return metrics_of(options_.name); }},
+                       {sign_out_service, sign_out}},
+                      std::move(desk_));
     dispatcher_.emplace(config(), *shards_, services_.pending, open_outlets(), *desk_);
     coordinator_->start([this](lease::Event event) { to_node_(std::move(event)); });
     joined_ = true;

@@ -108,6 +108,7 @@ Status restore_worlds(const StoppedCluster& cluster, const std::filesystem::path
   }
   const Result<Replacements> chosen = choose(**store, *reader, choice, damaged.unusable);
   if (!chosen) return chosen.error();
+  if (!chosen->empty()) (*store)->note_partial_restore();
   replace_actors(**store, *chosen, settle_loans(**store, *chosen, rereading(file)));
   for (const storage::ActorKey& key : damaged.in_history) {
     if (chosen->contains(key)) continue;

@@ -205,6 +205,7 @@ struct Storage {
   std::size_t min_free_bytes = 64 * mib;
   // The scrub reads the whole store after a start, and then this often, at this rate at most.
   Millis scrub_interval{21600000};
+  Millis purge_interval{604800000};
   std::size_t scrub_bytes_per_second = 8 * mib;
 };
 

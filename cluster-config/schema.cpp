@@ -162,6 +162,7 @@ Settings settings(Storage& storage) {
       {"log_bytes", read::size(storage.log_bytes, kib, gib)},
       {"cache_bytes", read::size(storage.cache_bytes, mib, 1024 * gib)},
       {"min_free_bytes", read::size(storage.min_free_bytes, 0, million * gib)},
+      {"purge_interval", read::duration(storage.purge_interval, 100ms, 3650 * 24h)},
       {"scrub_interval", read::duration(storage.scrub_interval, 100ms, 3650 * 24h)},
       {"scrub_bytes_per_second", read::size(storage.scrub_bytes_per_second, 64 * kib, 1024 * gib)},
   };

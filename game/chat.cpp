@@ -55,7 +55,9 @@ Result<std::string> checked_body(std::string_view body, std::size_t max_length) 
 }  // namespace
 
 Value ChatMessage::to_value() const {
-  return Map{{"seq", seq.value}, {"user", user}, {"body", body}, {"at", at}};
+  Map shown{{"seq", seq.value}, {"user", user}, {"body", body}, {"at", at}};
+  if (user.empty()) shown.emplace("removed", true);
+  return shown;
 }
 
 Result<ChatMessage> Channel::prepare(const UserId& user, std::string_view body,

@@ -26,7 +26,7 @@ struct ChatMessage {
   // stands still until the clock has caught up.
   std::int64_t clock_behind = 0;
 
-  // {seq, user, body, at}
+  // {seq, user, body, at}, and `removed` if it has no user.
   Value to_value() const;
 
   bool operator==(const ChatMessage&) const = default;

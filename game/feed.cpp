@@ -9,7 +9,9 @@
 namespace tenure::game {
 
 Value FeedEntry::to_value() const {
-  return Map{{"seq", seq.value}, {"user", user}, {"entry", entry}, {"at", at}};
+  Map shown{{"seq", seq.value}, {"user", user}, {"entry", entry}, {"at", at}};
+  if (user.empty()) shown.emplace("removed", true);
+  return shown;
 }
 
 Status check_post(const SocialRules& rules, const std::string& action, const Value& entry) {

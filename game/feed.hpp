@@ -18,7 +18,7 @@ struct FeedEntry {
   Value entry;
   Timestamp at = 0;
 
-  // {seq, user, entry, at}
+  // {seq, user, entry, at}, and `removed` if it has no user.
   Value to_value() const;
 
   static auto fields(auto& self) { return std::tie(self.seq, self.user, self.entry, self.at); }

@@ -157,6 +157,10 @@ Status Game::on_undelivered(World& /*world*/, const std::string& /*to*/,
   return Error{Code::refused, "the game has no on_undelivered"};
 }
 
+Status Game::on_user_deleted(World& /*world*/, const UserId& /*user*/) const {
+  return {};
+}
+
 Status Game::on_leave(World& /*world*/, const UserId& /*user*/) const {
   return {};
 }

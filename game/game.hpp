@@ -115,6 +115,9 @@ class Game {
   // refusal, or else the name of an error code. After an error the message waits for an admin.
   virtual Status on_undelivered(World& world, const std::string& to, const std::string& name,
                                 const Value& data, const std::string& reason) const;
+  // When an admin erases a user, who has left by then, to remove them from the shared state. It may
+  // be called again, and in a world that they never joined. An error stops the erasure here.
+  virtual Status on_user_deleted(World& world, const UserId& user) const;
 
  protected:
   // These throw std::invalid_argument for a bad id, name or number. Call them from the constructor.

@@ -1,25 +1,20 @@
 #include "game/matchmaking.hpp"
 
-#include "wire/record.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {
 namespace {
 
-// The first letter of a row's name. Listings sort first, because the other rows refer to them.
-constexpr char listing_row = 'l';
-constexpr char member_row = 'm';
-constexpr char only_world_row = 'o';
-constexpr char seat_row = 's';
+constexpr const char* only_world_row = "o";
+constexpr const char* provisional_rows = "p";
+constexpr const char* seat_rows = "s";
 
-std::vector<UserId> users_paired_with(const std::set<std::pair<std::string, UserId>>& pairs,
-                                      const std::string& world) {
-  std::vector<UserId> users;
-  for (auto pair = pairs.lower_bound({world, ""}); pair != pairs.end() && pair->first == world;
-       ++pair) {
-    users.push_back(pair->second);
-  }
-  return users;
+std::string member_rows(const std::string& world) {
+  return 'm' + world + '\0';
+}
+
+std::string joined_rows(const UserId& user) {
+  return 'w' + user + '\0';
 }
 
 Error lobby_at_limit(std::size_t limit, const std::string& things) {
@@ -29,28 +24,69 @@ Error lobby_at_limit(std::size_t limit, const std::string& things) {
 
 }  // namespace
 
-// Null asks for a new world.
-Result<const Listing*> Lobby::select(const PickRequest& request,
-                                     const ListingFilter& filter) const {
+Lobby::Lobby(RowStore& rows)
+    : rows_(&rows), only_world_(rows.get(only_world_row).value_or("")), index_(rows) {
+  rows.scan(seat_rows, "", [&](std::string_view user, std::string_view bytes) {
+    auto seat = rows.decode<Seat>(user, bytes);
+    index_.restore_reserved(seat.world);
+    note_seat(UserId(user), std::move(seat));
+    return true;
+  });
+  rows.scan(provisional_rows, "", [&](std::string_view world, std::string_view bytes) {
+    provisional_deadlines_.emplace(rows.decode<Timestamp>(world, bytes), world);
+    return true;
+  });
+}
+
+void Lobby::catch_up() {
+  const bool was_usable = index_.is_usable();
+  for (const Listing& listing : index_.catch_up()) {
+    if (was_usable) return;
+    set_provisional(listing, true);
+    for (const UserId& user : members_of(listing.world)) set_member(listing, user, true);
+  }
+}
+
+std::vector<UserId> Lobby::members_of(const std::string& world) const {
+  std::vector<UserId> users;
+  rows_->scan(member_rows(world), "", [&](std::string_view user, std::string_view /*bytes*/) {
+    users.emplace_back(user);
+    return true;
+  });
+  return users;
+}
+
+std::optional<Listing> Lobby::first_joined(const UserId& user,
+                                           const ListingIndex::Test& test) const {
+  std::optional<Listing> found;
+  std::size_t examined = 0;
+  rows_->scan(joined_rows(user), "", [&](std::string_view place, std::string_view /*bytes*/) {
+    found = index_.find(place.substr(sortable_bytes));
+    if (found && !test(*found)) found.reset();
+    return !found && ++examined < max_examined;
+  });
+  return found;
+}
+
+Result<std::optional<Listing>> Lobby::select(const PickRequest& request,
+                                             const ListingFilter& filter) const {
   const bool filtered = request.quick && !settings_.singleton;
   const auto suits = [&](const Listing& listing) {
     if (request.refused.contains(listing.world)) return false;
     return !filtered || filter.admits(listing, index_.slots());
   };
-  if (const auto own = worlds_of_.find(request.user); own != worlds_of_.end()) {
-    const Listing* listing = index_.first_of(own->second, [&](const Listing& candidate) {
-      return suits(candidate) && !(filtered && candidate.is_private);
-    });
-    if (listing != nullptr) return listing;
-  }
+  std::optional<Listing> own = first_joined(request.user, [&](const Listing& candidate) {
+    return suits(candidate) && !(filtered && candidate.is_private);
+  });
+  if (own) return own;
   if (const auto seat = seats_.find(request.user); seat != seats_.end()) {
-    if (const Listing* listing = index_.find(seat->second.world); suits(*listing)) return listing;
+    if (own = index_.find(seat->second.world); suits(own.value())) return own;
   }
   if (!settings_.singleton) {
     return filtered ? index_.fullest_with_room(filter, suits) : index_.first_with_room(suits);
   }
-  const Listing* only = index_.oldest();
-  if (only == nullptr || (suits(*only) && index_.has_room(only->world))) return only;
+  std::optional<Listing> only = index_.oldest();
+  if (!only || (suits(*only) && index_.has_room(*only))) return only;
   return Error{Code::world_full,
                "the game's one world is full: it has " + std::to_string(index_.slots()) + " slots"};
 }
@@ -72,7 +108,9 @@ Result<Listing> Lobby::draft(const PickRequest& request, Timestamp now) const {
                                       std::to_string(max_matchmade_config_bytes) +
                                       " bytes; use world.create"};
   }
-  if (index_.size() >= settings_.max_worlds) return lobby_at_limit(settings_.max_worlds, "worlds");
+  if (provisional_deadlines_.size() >= settings_.max_seats) {
+    return lobby_at_limit(settings_.max_seats, "worlds that are being made");
+  }
   Map options;
   for (const char* name : {"config", "visibility", "join_code", "mode", "label", "tags"}) {
     if (const Value* value = request.fields.find(name)) options.emplace(name, *value);
@@ -92,15 +130,15 @@ Result<Pick> Lobby::pick(const PickRequest& request, Timestamp now) {
   const Result<ListingFilter> filter = parse_listing_filter(request.fields);
   if (!filter) return filter.error();
   for (const std::string& world : request.refused) release(request.user, world, false);
-  const Result<const Listing*> found = select(request, *filter);
+  const Result<std::optional<Listing>> found = select(request, *filter);
   if (!found) return found.error();
-  if (*found != nullptr && members_.contains({(*found)->world, request.user})) {
+  if (*found && rows_->get(member_rows((*found)->world) + request.user)) {
     return Pick{(*found)->world};
   }
   if (seats_.size() >= settings_.max_seats && !seats_.contains(request.user)) {
     return lobby_at_limit(settings_.max_seats, "reserved seats");
   }
-  Result<Listing> listing = *found != nullptr ? **found : draft(request, now);
+  Result<Listing> listing = *found ? **found : draft(request, now);
   if (!listing) return listing.error();
   Pick pick{listing->world, listing->provisional.has_value()};
   if (listing->provisional) {
@@ -108,7 +146,7 @@ Result<Pick> Lobby::pick(const PickRequest& request, Timestamp now) {
     pick.founder = listing->provisional->founder;
     if (settings_.singleton) set_only_world(pick.world);
     listing->provisional->forgotten_at = now + provisional_lifetime.count();
-    put(*std::move(listing));
+    put(*found, *listing);
   }
   reserve(request.user, {pick.world, now + seat_lifetime.count()});
   return pick;
@@ -116,22 +154,22 @@ Result<Pick> Lobby::pick(const PickRequest& request, Timestamp now) {
 
 void Lobby::release(const UserId& user, const std::string& world, bool unmade) {
   if (seated_.contains({world, user})) unseat(user);
-  const Listing* listing = index_.find(world);
-  if (unmade && listing != nullptr && listing->provisional) forget(world);
+  const std::optional<Listing> listing = unmade ? index_.find(world) : std::nullopt;
+  if (listing && listing->provisional) forget(*listing);
 }
 
 Status Lobby::report(const Value& report) {
   const Result<Listing> listing = parse_listing(report["meta"]);
   if (!listing) return listing.error();
-  const bool known = index_.find(listing->world) != nullptr;
+  const std::optional<Listing> known = index_.find(listing->world);
   // An empty private world can be neither listed nor picked. Its next join reports it again.
   const bool is_hidden = listing->is_private && listing->member_count == 0 && !settings_.singleton;
   if (listing->phase == Listing::Phase::closed || is_hidden) {
-    if (known) forget(listing->world);
+    if (known) forget(*known);
     if (listing->world == only_world_) set_only_world({});
     return {};
   }
-  put(*listing);
+  put(known, *listing);
   if (const auto* user = report["left"].get_if<std::string>()) set_member(*listing, *user, false);
   if (const auto* user = report["joined"].get_if<std::string>()) {
     set_member(*listing, *user, true);
@@ -150,61 +188,61 @@ std::optional<Timestamp> Lobby::next_expiry() const {
 }
 
 void Lobby::expire(Timestamp now) {
-  // The names are copied, because dropping one erases its deadline.
+  // The user is copied, because dropping the seat erases its deadline.
   while (!seat_deadlines_.empty() && seat_deadlines_.begin()->first <= now) {
     unseat(UserId(seat_deadlines_.begin()->second));
   }
   while (!provisional_deadlines_.empty() && provisional_deadlines_.begin()->first <= now) {
-    forget(std::string(provisional_deadlines_.begin()->second));
+    forget(index_.find(provisional_deadlines_.begin()->second).value());
   }
 }
 
 void Lobby::set_only_world(std::string world) {
-  rows_[{only_world_row}] = world.empty() ? std::nullopt : std::optional(world);
+  rows_->set(only_world_row, world.empty() ? std::nullopt : std::optional(world));
   only_world_ = std::move(world);
 }
 
-void Lobby::put(Listing listing) {
-  if (const Listing* old = index_.find(listing.world); old != nullptr && old->provisional) {
-    provisional_deadlines_.erase({old->provisional->forgotten_at, old->world});
-  }
-  if (listing.provisional) {
-    provisional_deadlines_.emplace(listing.provisional->forgotten_at, listing.world);
-  }
-  rows_[listing_row + listing.world] = pack(listing);
-  index_.put(std::move(listing));
+void Lobby::set_provisional(const Listing& listing, bool is_listed) {
+  if (!listing.provisional) return;
+  const Timestamp deadline = listing.provisional->forgotten_at;
+  provisional_deadlines_.erase({deadline, listing.world});
+  if (is_listed) provisional_deadlines_.emplace(deadline, listing.world);
+  rows_->set(provisional_rows + listing.world,
+             is_listed ? std::optional(pack(deadline)) : std::nullopt);
 }
 
-void Lobby::forget(const std::string& world) {
-  for (const UserId& user : users_paired_with(seated_, world)) unseat(user);
-  const Listing& listing = *index_.find(world);
-  for (const UserId& user : users_paired_with(members_, world)) set_member(listing, user, false);
-  if (listing.provisional) provisional_deadlines_.erase({listing.provisional->forgotten_at, world});
-  rows_[listing_row + world] = std::nullopt;
-  index_.erase(world);
+void Lobby::put(const std::optional<Listing>& before, const Listing& listing) {
+  if (before) set_provisional(*before, false);
+  set_provisional(listing, true);
+  index_.put(before, listing);
+}
+
+void Lobby::forget(const Listing& listing) {
+  for (auto seat = seated_.lower_bound({listing.world, ""});
+       seat != seated_.end() && seat->first == listing.world;) {
+    unseat(UserId((seat++)->second));
+  }
+  for (const UserId& user : members_of(listing.world)) set_member(listing, user, false);
+  set_provisional(listing, false);
+  index_.erase(listing);
 }
 
 void Lobby::set_member(const Listing& listing, const UserId& user, bool is_member) {
-  const ListingIndex::Place place{listing.created_at, 0, listing.world};
-  std::optional<std::string>& row = rows_[member_row + listing.world + '\0' + user];
-  if (is_member) {
-    members_.emplace(listing.world, user);
-    worlds_of_[user].insert(place);
-    row = "";
-    return;
-  }
-  members_.erase({listing.world, user});
-  worlds_of_[user].erase(place);
-  if (worlds_of_[user].empty()) worlds_of_.erase(user);
-  row = std::nullopt;
+  const auto bytes = is_member ? std::optional<std::string>("") : std::nullopt;
+  rows_->set(member_rows(listing.world) + user, bytes);
+  rows_->set(joined_rows(user) + sortable(listing.created_at) + listing.world, bytes);
 }
 
 void Lobby::reserve(const UserId& user, Seat seat) {
   if (seats_.contains(user)) unseat(user);
   index_.add_reserved(seat.world, 1);
+  rows_->set(seat_rows + user, pack(seat));
+  note_seat(user, std::move(seat));
+}
+
+void Lobby::note_seat(const UserId& user, Seat seat) {
   seated_.emplace(seat.world, user);
   seat_deadlines_.emplace(seat.expires_at, user);
-  rows_[seat_row + user] = pack(seat);
   seats_.emplace(user, std::move(seat));
 }
 
@@ -213,27 +251,8 @@ void Lobby::unseat(const UserId& user) {
   index_.add_reserved(seat.world, -1);
   seated_.erase({seat.world, user});
   seat_deadlines_.erase({seat.expires_at, user});
-  rows_[seat_row + user] = std::nullopt;
+  rows_->set(seat_rows + user, std::nullopt);
   seats_.erase(user);
-}
-
-Status Lobby::restore(std::string_view name, std::string_view bytes) {
-  const std::string_view rest = name.substr(name.empty() ? 0 : 1);
-  if (name.starts_with(listing_row)) {
-    if (Result<Listing> listing = unpack<Listing>(bytes)) put(*std::move(listing));
-  } else if (name.starts_with(member_row)) {
-    const std::size_t end = rest.find('\0');
-    const Listing* listing = index_.find(rest.substr(0, end));
-    if (listing != nullptr) set_member(*listing, UserId(rest.substr(end + 1)), true);
-  } else if (name.starts_with(only_world_row)) {
-    set_only_world(std::string(bytes));
-  } else if (name.starts_with(seat_row)) {
-    Result<Seat> seat = unpack<Seat>(bytes);
-    if (seat && index_.find(seat->world) != nullptr) reserve(UserId(rest), *std::move(seat));
-  }
-  // A sound row has just been written again, under its own name.
-  if (take_rows().contains(std::string(name))) return {};
-  return Error{Code::corrupt, "the lobby's row " + quote(name) + " is malformed"};
 }
 
 }  // namespace tenure::game

@@ -3,10 +3,16 @@
 //
 // A world alone decides its roster, and its reports come late. So a pick reserves a seat, which
 // counts as a member until the world reports the join, and a new world is listed provisionally from
-// the moment it is named. Each change leaves rows for `take_rows`, also when its call fails.
+// the moment it is named. A call may change rows even though it fails. Beside those of the index:
+//
+//   m WORLD \0 USER            empty: a member
+//   w USER \0 CREATED WORLD    empty: the same by user, oldest first
+//   s USER                     a reserved seat
+//   p WORLD                    when a provisional listing is forgotten
+//   o                          a singleton's world
+//
+// Only the last three are in memory too.
 #pragma once
-
-#include <utility>
 
 #include "game/matchmaking_index.hpp"
 
@@ -23,7 +29,7 @@ struct LobbySettings {
   bool singleton = false;
   // Otherwise a pick only finds worlds.
   bool creates = true;
-  std::size_t max_worlds = 1'000'000;
+  // Also of provisional worlds.
   std::size_t max_seats = 100'000;
 };
 
@@ -51,12 +57,10 @@ struct Pick {
 
 class Lobby {
  public:
-  // With no bytes, the row is erased.
-  using Rows = std::map<std::string, std::optional<std::string>>;
+  // `rows` must outlive it.
+  explicit Lobby(RowStore& rows);
 
-  explicit Lobby(const LobbySettings& settings) : settings_(settings), index_(settings.slots) {}
-
-  // For a new version of the game.
+  // Before the first pick, and for a new version of the game.
   void set_settings(const LobbySettings& settings) {
     settings_ = settings;
     index_.set_slots(settings.slots);
@@ -67,7 +71,7 @@ class Lobby {
   Result<Pick> pick(const PickRequest& request, Timestamp now);
   // Gives up the user's seat in that world. With `unmade`, forgets it if it is provisional.
   void release(const UserId& user, const std::string& world, bool unmade);
-  // A world's report: {meta, joined?, left?}. An error means that it was left out.
+  // A world's report: {meta, joined?, left?}. An error means that it is malformed.
   Status report(const Value& report);
 
   std::optional<Timestamp> next_expiry() const;
@@ -75,9 +79,8 @@ class Lobby {
 
   const ListingIndex& listings() const { return index_; }
 
-  Rows take_rows() { return std::exchange(rows_, {}); }
-  // In the order of their names.
-  Status restore(std::string_view name, std::string_view bytes);
+  // While the index is behind.
+  void catch_up();
 
  private:
   struct Seat {
@@ -91,28 +94,31 @@ class Lobby {
   // A time, and a user or a world.
   using Deadlines = std::set<std::pair<Timestamp, std::string>>;
 
-  Result<const Listing*> select(const PickRequest& request, const ListingFilter& filter) const;
+  // None asks for a new world.
+  Result<std::optional<Listing>> select(const PickRequest& request,
+                                        const ListingFilter& filter) const;
+  std::optional<Listing> first_joined(const UserId& user, const ListingIndex::Test& test) const;
+  std::vector<UserId> members_of(const std::string& world) const;
   Result<Listing> draft(const PickRequest& request, Timestamp now) const;
   void set_only_world(std::string world);
-  void put(Listing listing);
-  void forget(const std::string& world);
+  void put(const std::optional<Listing>& before, const Listing& listing);
+  void set_provisional(const Listing& listing, bool is_listed);
+  void forget(const Listing& listing);
   void set_member(const Listing& listing, const UserId& user, bool is_member);
   void reserve(const UserId& user, Seat seat);
+  void note_seat(const UserId& user, Seat seat);
   void unseat(const UserId& user);
 
+  RowStore* rows_;
   LobbySettings settings_;
   // The id of a singleton's world, from when it is first named until it closes. However often
   // making it fails or goes unanswered, it is the same world that is made.
   std::string only_world_;
   ListingIndex index_;
-  Pairs members_;
-  // Oldest first. A world with a member is running.
-  std::map<UserId, ListingIndex::Order> worlds_of_;
   std::map<UserId, Seat> seats_;
   Pairs seated_;
   Deadlines seat_deadlines_;
   Deadlines provisional_deadlines_;
-  Rows rows_;
 };
 
 }  // namespace tenure::game

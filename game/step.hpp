@@ -76,6 +76,8 @@ struct Failure {
     leave,
     // The world's own map of that user, which their profile has replaced.
     player,
+    // For the webhook. `name` is its id, and `data` its body.
+    post,
   };
 
   Kind kind = Kind::message;

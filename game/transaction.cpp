@@ -65,6 +65,7 @@ void check_storable(const Value& value, Path& path, std::size_t depth, const Lim
 Transaction::~Transaction() {
   roll_back(0);
   tree_->trim_chunks(limits_->chunk_cache_bytes);
+  tree_->return_players();
 }
 
 void Transaction::begin_call() {
@@ -92,19 +93,33 @@ void Transaction::reach_chunk(std::string_view key) {
                     std::to_string(limits_->memory_bytes) +
                     " bytes in all (memory_bytes), and this one passed that at " + quote(key));
   }
-  Result<std::size_t> bytes = Error{Code::internal, "the chunk " + quote(key) + " cannot be read"};
+  std::size_t bytes = 0;
+  load_for_rules([&]() -> Status {
+    const Result<std::size_t> loaded = tree_->load_chunk(key);
+    if (!loaded) return loaded.error();
+    bytes = *loaded;
+    return {};
+  });
+  reached_.emplace(key);
+  reached_bytes_ += bytes;
+  all_reached_bytes_ += bytes;
+}
+
+void Transaction::reach_player(std::optional<std::string_view> user) {
+  if (user && tree_->is_member(*user)) return;
+  load_for_rules([&] { return user ? tree_->load_player(*user) : tree_->load_all_players(); });
+}
+
+void Transaction::load_for_rules(const std::function<Status()>& load) {
+  Status loaded = Error{Code::internal, "a part of the world cannot be read"};
   try {
-    bytes = tree_->load_chunk(key);
+    loaded = load();
   } catch (...) {
     load_exception_ = std::current_exception();
   }
-  if (!bytes) {
-    load_error_ = bytes.error();
-    throw Fault(bytes.error().code, bytes.error().message);
-  }
-  reached_.emplace(key);
-  reached_bytes_ += *bytes;
-  all_reached_bytes_ += *bytes;
+  if (loaded) return;
+  load_error_ = loaded.error();
+  throw Fault(loaded.error().code, loaded.error().message);
 }
 
 Status Transaction::check_loads() const {
@@ -145,6 +160,7 @@ void Transaction::check_place(const std::string& part, const PatchOp& op) const 
 
 void Transaction::write(PatchOp op) {
   const std::string part = part_of(op.path);
+  if (const auto user = player_of(part)) reach_player(user);
   check_place(part, op);
   const std::size_t above = op.path.size() - part_depth(op.path);
   check_storable(op.value, op.path, limits_->nesting - std::min(above, limits_->nesting), *limits_);
@@ -182,6 +198,8 @@ Status Transaction::record(const std::string& part, PatchOp op) {
   if (part.empty()) return Error{Code::corrupt, quote(to_pointer(op.path)) + " is not in a world"};
   if (const auto key = chunk_key_of(part)) {
     if (const auto loaded = tree_->load_chunk(*key); !loaded) return loaded.error();
+  } else if (const auto user = player_of(part)) {
+    if (Status loaded = tree_->load_player(*user); !loaded) return loaded;
   }
   if (patch_.empty()) {
     constexpr std::size_t usual_writes = 4;

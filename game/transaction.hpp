@@ -73,6 +73,8 @@ class Transaction {
   double chunk_size() const;
   // Loads a chunk for the game. Throws Fault for a bad key, past a limit, or if loading fails.
   void reach_chunk(std::string_view key);
+  // The same for the map of a user who may have left, or with no user for all of those.
+  void reach_player(std::optional<std::string_view> user);
   // A failure to load is not the game's to catch: this gives its error, or throws its exception.
   Status check_loads() const;
 
@@ -99,6 +101,7 @@ class Transaction {
   };
 
   Status record(const std::string& part, PatchOp op);
+  void load_for_rules(const std::function<Status()>& load);
   void check_place(const std::string& part, const PatchOp& op) const;
   void check_player(const PatchOp& op) const;
 

@@ -20,11 +20,15 @@ struct PartFamily {
 };
 
 constexpr PartFamily chunk_parts{"chunks", "chunk/"};
-constexpr std::array part_families{PartFamily{"players", "player/"}, chunk_parts,
+constexpr std::array part_families{PartFamily{"players", player_part_prefix}, chunk_parts,
                                    PartFamily{"loans", "loan/"}, PartFamily{"inputs", "input/"}};
 
 std::string chunk_part(std::string_view key) {
   return std::string(chunk_parts.prefix).append(key);
+}
+
+std::string player_part(std::string_view user) {
+  return std::string(player_part_prefix).append(user);
 }
 
 bool is_whole_part(std::string_view name) {
@@ -103,7 +107,12 @@ std::optional<std::string_view> chunk_key_of(std::string_view part) {
   return part.substr(chunk_parts.prefix.size());
 }
 
-Tree::Tree(ChunkLoader load_chunk)
+std::optional<std::string_view> player_of(std::string_view part) {
+  if (!part.starts_with(player_part_prefix)) return std::nullopt;
+  return part.substr(player_part_prefix.size());
+}
+
+Tree::Tree(ChunkLoader load_chunk, PlayerLoader load_players)
     : root_(Map{{"meta", nullptr},
                 {"members", Array{}},
                 {"clock", Map{{"time", 0}, {"random", 0}}},
@@ -114,7 +123,9 @@ Tree::Tree(ChunkLoader load_chunk)
                 {"players", Map{}},
                 {"loans", Map{}},
                 {"chunks", Map{}}}),
-      load_chunk_(std::move(load_chunk)) {
+      load_chunk_(std::move(load_chunk)),
+      formers_{.has_all = !load_players.one} {
+  formers_.loader = std::move(load_players);
   weigh_parts();
 }
 
@@ -180,6 +191,9 @@ Status Tree::exchange(const std::string& part, const Path& path, PatchOp::Kind& 
     if (entry->second == 0) bytes_.erase(entry);
   }
   if (part == std::string_view("members")) index_members(path, kind, value);
+  if (removes && !formers_.has_all && is_part_root(path)) {
+    if (const auto user = player_of(part)) formers_.removed.emplace(*user);
+  }
   index_header(part);
   return {};
 }
@@ -260,6 +274,62 @@ void Tree::drop_chunks() {
   chunks().clear();
   cache_ = {};
   drop_is_stored_ = false;
+}
+
+Status Tree::add_player(std::string_view user, std::string_view bytes) {
+  if (players().contains(user) || formers_.removed.contains(user)) return {};
+  Result<Value> player = from_msgpack(bytes, trusted_limits);
+  if (!player || player->kind() != Value::Kind::map) {
+    return Error{Code::corrupt, "the stored player " + quote(user) + " cannot be read"};
+  }
+  bytes_.emplace(player_part(user), weight_of(*player));
+  players().emplace(user, *std::move(player));
+  formers_.borrowed.emplace(user);
+  return {};
+}
+
+Status Tree::load_player(std::string_view user) {
+  if (formers_.has_all || players().contains(user)) return {};
+  const Result<std::optional<std::string>> stored = formers_.loader.one(user);
+  if (!stored) return stored.error();
+  return *stored ? add_player(user, **stored) : Status();
+}
+
+Status Tree::load_all_players() {
+  if (formers_.has_all) return {};
+  Status loaded = formers_.loader.all(std::bind_front(&Tree::add_player, this));
+  if (loaded) formers_ = {.has_all = true};
+  return loaded;
+}
+
+void Tree::keep_player(std::string_view user) {
+  if (formers_.has_all || is_member(user)) return;
+  if (const auto at = formers_.borrowed.find(user); at != formers_.borrowed.end()) {
+    formers_.borrowed.erase(at);
+  }
+  formers_.changed_bytes += user.size() + part_bytes(player_part(user));
+}
+
+void Tree::forget_player(std::string_view user) {
+  bytes_.erase(player_part(user));
+  if (const auto at = players().find(user); at != players().end()) players().erase(at);
+}
+
+void Tree::return_players() {
+  if (formers_.borrowed.empty()) return;
+  for (const UserId& user : std::exchange(formers_.borrowed, {})) {
+    if (!is_member(user)) forget_player(user);
+  }
+}
+
+void Tree::mark_players_stored() {
+  formers_.removed.clear();
+  formers_.changed_bytes = 0;
+  if (formers_.has_all || players().size() == members_.size()) return;
+  for (auto at = players().begin(); at != players().end();) {
+    const std::string& user = (at++)->first;
+    if (!is_member(user)) forget_player(user);
+  }
 }
 
 }  // namespace tenure::game

@@ -9,7 +9,7 @@
 //   state     the game's shared state
 //   wakes     {time, name}, in the order in which they are due
 //   public    what the engine shows in every view: round, match, result
-//   players   a map for each user
+//   players   a map for each member, and for each former one who is in memory
 //   loans     for each user whose profile is here: {number}, with `waiting_since` and `data`? until
 //             the user joins
 //   inputs    for each member whose inputs have been taken: {consumed, seq, cleared?}
@@ -22,6 +22,7 @@
 #include <set>
 
 #include "game/chunk_cache.hpp"
+#include "game/former_players.hpp"
 #include "wire/ids.hpp"
 #include "wire/patch.hpp"
 
@@ -42,10 +43,14 @@ bool is_part_root(const Path& path);
 std::size_t part_depth(const Path& path);
 // Nothing if the part is not a chunk.
 std::optional<std::string_view> chunk_key_of(std::string_view part);
+// The same for a player.
+inline constexpr std::string_view player_part_prefix = "player/";
+std::optional<std::string_view> player_of(std::string_view part);
 
 class Tree {
  public:
-  explicit Tree(ChunkLoader load_chunk = {});
+  // With no loader of players, they are all in memory.
+  explicit Tree(ChunkLoader load_chunk = {}, PlayerLoader load_players = {});
 
   const Value& root() const { return awake(); }
   // Packs a small tree into bytes, which take a tenth of the memory, until it is next used. Nothing
@@ -85,6 +90,18 @@ class Tree {
   void drop_chunks();
   void mark_drop_stored() { drop_is_stored_ = true; }
 
+  // These two are like `load_chunk`.
+  Status load_player(std::string_view user);
+  Status load_all_players();
+  bool has_all_players() const { return formers_.has_all; }
+  // A step has changed the user's map, or ended their stay. It stays until `mark_players_stored`.
+  void keep_player(std::string_view user);
+  std::size_t changed_player_bytes() const { return formers_.changed_bytes; }
+  // Forgets the former players who were only read.
+  void return_players();
+  // Forgets all former players.
+  void mark_players_stored();
+
  private:
   Value& awake() const {
     if (root_.is_null()) unpack();
@@ -93,6 +110,9 @@ class Tree {
   void unpack() const;
   void weigh_parts() const;
   Map& chunks() { return awake().find("chunks")->as<Map>(); }
+  Map& players() { return awake().find("players")->as<Map>(); }
+  Status add_player(std::string_view user, std::string_view bytes);
+  void forget_player(std::string_view user);
   void index_header(std::string_view part);
   void index_members(const Path& path, PatchOp::Kind undo_kind, const Value& undo_value);
 
@@ -108,6 +128,7 @@ class Tree {
   ChunkLoader load_chunk_;
   ChunkCache cache_;
   bool drop_is_stored_ = true;
+  FormerPlayers formers_;
 };
 
 }  // namespace tenure::game

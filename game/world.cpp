@@ -51,13 +51,23 @@ const T& Ref::typed(std::string_view wanted) const {
   return *value;
 }
 
+const Value* Ref::locate() const {
+  const auto* top = path_.empty() ? nullptr : std::get_if<std::string>(path_.data());
+  if (top != nullptr && *top == std::string_view("players")) {
+    const auto* user = path_.size() > 1 ? std::get_if<std::string>(&path_[1]) : nullptr;
+    if (user != nullptr) transaction_->reach_player(*user);
+    if (path_.size() == 1) transaction_->reach_player(std::nullopt);
+  }
+  return find(transaction_->tree().root(), path_);
+}
+
 bool Ref::exists() const {
-  return find(transaction_->tree().root(), path_) != nullptr;
+  return locate() != nullptr;
 }
 
 const Value& Ref::get() const {
   static const Value null;
-  const Value* value = find(transaction_->tree().root(), path_);
+  const Value* value = locate();
   return value != nullptr ? *value : null;
 }
 
@@ -87,7 +97,10 @@ std::size_t Ref::size() const {
 void Ref::set(Value value) const {
   if (exists()) return transaction_->write({PatchOp::Kind::replace, path_, std::move(value)});
   if (std::holds_alternative<std::size_t>(path_.back())) wrong_kind("an element");
-  Ref(*transaction_, Path(path_.begin(), path_.end() - 1)).typed<Map>("a map");
+  // Asking after the map of all players would load it.
+  if (path_.size() != 2 || path_.front() != PathPart("players")) {
+    Ref(*transaction_, Path(path_.begin(), path_.end() - 1)).typed<Map>("a map");
+  }
   transaction_->write({PatchOp::Kind::add, path_, std::move(value)});
 }
 

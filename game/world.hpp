@@ -54,6 +54,7 @@ class Ref {
 
  private:
   Ref child(PathPart part) const;
+  const Value* locate() const;
   [[noreturn]] void wrong_kind(std::string_view wanted) const;
   template <class T>
   const T& typed(std::string_view wanted) const;
@@ -91,6 +92,7 @@ class World {
   Ref state();
   // A map for each user who has ever joined, or in a game that saves players for each member. Only
   // that of a non-member can be erased, and in such a game none. Its "session" goes at leave.
+  // A former member's map is loaded when it is used, and all of them if the whole is.
   Ref players();
   Ref player(std::string_view user) { return players()[user]; }
 

@@ -19,8 +19,8 @@ Error only_admin(const std::string& action) {
 
 }  // namespace
 
-WorldModel::WorldModel(const Limits& limits, ChunkLoader load_chunk)
-    : limits_(limits), tree_(std::move(load_chunk)) {}
+WorldModel::WorldModel(const Limits& limits, ChunkLoader load_chunk, PlayerLoader load_players)
+    : limits_(limits), tree_(std::move(load_chunk), std::move(load_players)) {}
 
 Error WorldModel::no_world() {
   return {Code::world_not_found, "there is no such world; make one with world.create"};

@@ -19,6 +19,7 @@ inline constexpr std::string_view loan_awaited = "not_yet";
 inline constexpr std::string_view migrate_step = "engine.migrate";
 inline constexpr std::string_view migration_failed = "migration_failed";
 inline constexpr std::string_view code_too_old = "code_too_old";
+inline constexpr std::string_view forget_step = "engine.forget";
 // A world holds this many loans of users who have not joined, or one a slot if that is more.
 inline constexpr std::size_t min_parked_loans = 256;
 // One `on_alarm` runs at most this many wakes.
@@ -45,8 +46,10 @@ struct Authority {
 class WorldModel {
  public:
   // A world that does not exist yet. `load_chunk` gives a chunk's bytes as `take_changed_parts`
-  // last gave them. With no loader, there are no stored chunks and none is ever evicted.
-  explicit WorldModel(const Limits& limits = {}, ChunkLoader load_chunk = {});
+  // last gave them. With no loader, there are no stored chunks and none is ever evicted. With a
+  // loader of players, their parts are not for `restore` either.
+  explicit WorldModel(const Limits& limits = {}, ChunkLoader load_chunk = {},
+                      PlayerLoader load_players = {});
 
   // `world_exists`, or what `init` gives. With no seed, nobody can foresee its random numbers.
   Result<Outcome> create(const Game& game, CreateOptions options, Timestamp now,
@@ -82,6 +85,9 @@ class WorldModel {
   Outcome undelivered(const Game* game, Message message, const Error& cause, Timestamp now);
   // Runs a wake or `on_leave` again. After an error it is still to do.
   Result<Outcome> retry(const Game& game, const Failure& failure, Timestamp now);
+  // Removes what the engine and the rules have of a user who has left. No step if that is nothing,
+  // unless `even_so`. `game` is null if there is none to ask.
+  Result<Outcome> forget(const Game* game, const UserId& user, bool even_so, Timestamp now);
   // While this is set, a call that sends a message or sets a wake is `overloaded`.
   void set_backlogged(bool is_backlogged) { is_backlogged_ = is_backlogged; }
 
@@ -149,7 +155,9 @@ class WorldModel {
   Result<Value> chunks(std::string_view user, const std::vector<std::string>& keys);
   // The same for an admin.
   Result<Value> chunks(const std::vector<std::string>& keys);
-  // All that is durable, secrets included, but of the chunks only those in memory.
+  // Null if the world has no map of that user.
+  Result<Value> player(std::string_view user);
+  // All that is durable, secrets included, but of chunks and former players only those in memory.
   const Value& tree() const { return tree_.root(); }
 
   // As `Tree::rest`, between calls.
@@ -159,12 +167,17 @@ class WorldModel {
   std::vector<Part> take_changed_parts();
   // About the size of those parts, in constant time.
   std::size_t changed_bytes() const { return changed_bytes_; }
-  // Changed chunks cannot be evicted, and are now past their budget: take a snapshot.
-  bool needs_snapshot() const { return tree_.changed_chunk_bytes() > limits_.chunk_cache_bytes; }
+  // Changed chunks and former players cannot be evicted, and are past their budget: take a
+  // snapshot.
+  bool needs_snapshot() const {
+    return tree_.changed_chunk_bytes() + tree_.changed_player_bytes() > limits_.chunk_cache_bytes;
+  }
 
   // Parts may come in any order, before the first fold. Both give `corrupt` on bad data.
   Status restore(std::string_view name, std::string_view bytes);
   Status fold(const Step& step);
+  // After the last of those.
+  Status load_members();
 
  private:
   Status check_game(const Game& game) const;

@@ -38,6 +38,7 @@ Patch WorldModel::commit(Transaction& transaction, const Step& step) {
   const auto note = [this](const std::string& part) {
     const std::optional<std::string_view> key = chunk_key_of(part);
     if (key) tree_.mark_chunk_changed(*key);
+    if (const auto user = player_of(part)) tree_.keep_player(*user);
     std::size_t& counted = changed_[part];
     changed_bytes_ -= counted;
     counted = key.value_or(part).size() + tree_.part_bytes(part);
@@ -46,6 +47,9 @@ Patch WorldModel::commit(Transaction& transaction, const Step& step) {
   tree_.set_time(step.time);
   note("clock");
   for (const auto& [part, bytes] : transaction.touched()) note(part);
+  if (step.command == "engine.leave" && tree()["players"].find(step.user) != nullptr) {
+    tree_.keep_player(step.user);
+  }
   if (step.drops_chunks) {
     tree_.drop_chunks();
     std::erase_if(changed_, [this](const auto& part) {
@@ -71,6 +75,7 @@ std::vector<Part> WorldModel::take_changed_parts() {
   changed_.clear();
   changed_bytes_ = 0;
   tree_.mark_drop_stored();
+  tree_.mark_players_stored();
   tree_.trim_chunks(limits_.chunk_cache_bytes);
   return parts;
 }
@@ -102,6 +107,20 @@ Status WorldModel::fold(const Step& step) {
   if (!exists()) return misfit("the world was never created");
   commit(transaction, step);
   return {};
+}
+
+Status WorldModel::load_members() {
+  const Transaction loading(tree_, limits_);
+  for (const Value& user : tree()["members"].as<Array>()) {
+    if (Status loaded = tree_.load_player(user.as<std::string>()); !loaded) return loaded;
+  }
+  return {};
+}
+
+Result<Value> WorldModel::player(std::string_view user) {
+  const Transaction reading(tree_, limits_);
+  if (const Status loaded = tree_.load_player(user); !loaded) return loaded.error();
+  return tree()["players"][user];
 }
 
 Result<Value> WorldModel::chunks(std::string_view user, const std::vector<std::string>& keys) {

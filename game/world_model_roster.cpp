@@ -158,10 +158,14 @@ Status WorldModel::preview_join(const Game& game, const UserId& user, const Valu
 
 Result<Outcome> WorldModel::seat(const Game& game, Transaction& transaction, const UserId& user,
                                  Timestamp time) {
+  if (const Status loaded = tree_.load_player(user); !loaded) return loaded.error();
   Outcome outcome;
   set_meta(transaction, "slots", game.manifest().slots);
   if (tree()["meta"]["status"] == "open") set_meta(transaction, "status", "running");
   if (game.connections().sessions) show_away(transaction);
+  if (game.manifest().saves_chunks && tree()["clock"].find("keeps_chunks") == nullptr) {
+    transaction.force(PatchOp::Kind::add, {"clock", "keeps_chunks"}, true);
+  }
   const bool has_waiting_loan = is_waiting(tree()["loans"][user]);
   std::optional<Loan> loan = has_waiting_loan ? loan_in(tree(), user) : std::nullopt;
   bool is_new = tree()["players"].find(user) == nullptr;
@@ -210,8 +214,9 @@ Outcome WorldModel::dismiss(const Game* game, const UserId& user, Timestamp now)
   Step step{step_time(now), user, "engine.leave"};
   Transaction transaction(tree_, limits_, leaving_policy(game, user));
   Outcome outcome = unseat(game, transaction, user, step.time);
-  step.drops_chunks =
-      game != nullptr && tree()["members"].as<Array>().empty() && !game->manifest().saves_chunks;
+  step.drops_chunks = game != nullptr && tree()["members"].as<Array>().empty() &&
+                      !game->manifest().saves_chunks &&
+                      tree()["clock"].find("keeps_chunks") == nullptr;
   if (live_) live_->inputs.erase(user);
   return conclude(transaction, std::move(step), std::move(outcome));
 }
@@ -248,6 +253,36 @@ Outcome WorldModel::unseat(const Game* game, Transaction& transaction, const Use
     transaction.force(PatchOp::Kind::remove, {"players", user, "session"});
   }
   return outcome;
+}
+
+Result<Outcome> WorldModel::forget(const Game* game, const UserId& user, bool even_so,
+                                   Timestamp now) {
+  if (is_member(user)) {
+    return Error{Code::unavailable, quote(user) + " has joined the world " +
+                                        quote(tree()["meta"]["id"].as<std::string>()) +
+                                        " again; revoke their sign-in, and try again"};
+  }
+  const Timestamp time = step_time(now);
+  Transaction transaction(tree_, limits_, game != nullptr ? policy_of(*game) : Policy{});
+  if (const Status loaded = tree_.load_player(user); !loaded) return loaded.error();
+  if (game != nullptr) {
+    const Status ran = Host::hook(transaction, time, "on_user_deleted",
+                                  [&](World& world) { return game->on_user_deleted(world, user); });
+    if (!ran) return ran.error();
+  }
+  Outcome outcome;
+  send_back(transaction, user, outcome);
+  std::vector<Path> places{{"players", user}, {"public", "round", "balances", user}};
+  if (const auto* invited = tree()["meta"]["reserved"]["users"].get_if<Array>()) {
+    const auto place = std::ranges::find(*invited, Value(user)) - invited->begin();
+    places.push_back({"meta", "reserved", "users", static_cast<std::size_t>(place)});
+  }
+  for (Path& place : places) {
+    if (find(tree(), place) != nullptr) transaction.force(PatchOp::Kind::remove, std::move(place));
+  }
+  const Emitted& emitted = transaction.emitted();
+  if (!even_so && transaction.patch().empty() && emitted.bytes == 0) return outcome;
+  return conclude(transaction, {time, {}, std::string(forget_step)}, std::move(outcome));
 }
 
 Outcome WorldModel::return_unused(const UserId& user, Timestamp now) {

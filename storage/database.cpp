@@ -100,7 +100,10 @@ Result<std::unique_ptr<Database>> Database::open(const DatabaseOptions& options)
 void Database::make(const std::shared_ptr<StoreFolder>& folder, const DatabaseOptions& options,
                     const Identity& identity, const std::function<void(Database&)>& fill) {
   folder->begin();
-  const NodeFile node{format_version, identity};
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  const NodeFile node{.format = format_version,
+                      .identity = identity,
+                      .purged_at = std::chrono::duration_cast<Millis>(now).count()};
   State::create({folder->path(), node.generation, options.cache_bytes}, identity.shards);
   std::ignore = NodeLog(folder->path(), identity.store, identity.shards, {0, options.sync});
   folder->write_node(node);
@@ -155,6 +158,22 @@ Database::~Database() {
 
 void Database::set_cluster_id(std::string id) {
   node_.identity.cluster_id = std::move(id);
+  folder_->write_node(node_);
+}
+
+void Database::note_partial_restore() {
+  ++node_.identity.partial_restores;
+  folder_->write_node(node_);
+}
+
+Timestamp Database::purged_at() {
+  const std::scoped_lock lock(node_mutex_);
+  return node_.purged_at;
+}
+
+void Database::note_purge(Timestamp time) {
+  const std::scoped_lock lock(node_mutex_);
+  node_.purged_at = time;
   folder_->write_node(node_);
 }
 

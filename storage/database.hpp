@@ -46,6 +46,11 @@ class Database {
   void set_cluster_id(std::string id);
   // A single node's store becomes that cluster's, for good. Call it once etcd has its records.
   void grow_into(std::string cluster_id);
+  // Before some of a single node's actors are replaced by older ones.
+  void note_partial_restore();
+  // When the last purge began, or the store was made.
+  Timestamp purged_at();
+  void note_purge(Timestamp time);
   // Those that were set aside here, and that the cluster can refill.
   std::vector<Path> replaced_stores() const;
 

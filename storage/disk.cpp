@@ -39,7 +39,7 @@ Disk::Disk(Database& database, ScrubPace pace, Listener listener)
   const auto checked = [this](DiskRead read) { listener_(DiskDone{.reads = {std::move(read)}}); };
   const auto drop_file = [this](std::uint64_t address) {
     const std::scoped_lock lock(mutex_);
-    chores_.damaged_file = std::max(address, chores_.damaged_file.value_or(0));
+    chores_.condemned_file = std::max(address, chores_.condemned_file.value_or(0));
     log_thread_->wake();
   };
   const auto mend = [this](ShardId shard) { state_thread_->push({Mend{shard}}); };
@@ -47,9 +47,9 @@ Disk::Disk(Database& database, ScrubPace pace, Listener listener)
     const std::scoped_lock lock(mutex_);
     chores_.renew_small_files = true;
   };
-  scrubber_.emplace(database, pace,
-                    Scrubber::Outlets{checked, drop_file, mend, renew,
-                                      [this](const DiskFailure& cause) { fail(cause.error()); }});
+  const auto failed = [this](const DiskFailure& cause) { fail(cause.error()); };
+  scrubber_.emplace(database, pace, Scrubber::Outlets{checked, drop_file, mend, renew, failed});
+  purger_.emplace(database, pace.purge_interval, Purger::Outlets{drop_file, failed});
 }
 
 // Each thread ends before those that it wakes.
@@ -59,6 +59,7 @@ Disk::~Disk() {
     stopping_ = true;
   }
   has_room_.notify_one();
+  purger_.reset();
   scrubber_->stop();
   log_thread_->stop();
   state_thread_->stop();
@@ -114,8 +115,8 @@ void Disk::write_log(std::vector<DiskTask> tasks) {
 void Disk::do_chores(const Chores& chores) {
   if (chores.look) pacer_.adjust(CpuTimes::now());
   if (chores.renew_small_files) database_->renew_small_files();
-  if (chores.damaged_file) retention_.condemn(*chores.damaged_file);
-  if (!chores.look && !chores.damaged_file) return;
+  if (chores.condemned_file) retention_.condemn(*chores.condemned_file);
+  if (!chores.look && !chores.condemned_file) return;
   Retention::Wishes wishes = retention_.look([this] { return database_->state().flushed(); });
   if (wishes.flush) state_thread_->push({Flush{}});
   // It may have a rebuild to begin.

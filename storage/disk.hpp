@@ -1,10 +1,12 @@
-// The three threads under a running node's store. One writes and syncs the log, which is all that a
-// commit waits for. The second applies to the state, and reads for other copies. The third scrubs.
+// The four threads under a running node's store. One writes and syncs the log, which is all that a
+// commit waits for. The second applies to the state, and reads for other copies. The others
+// scrub and purge.
 #pragma once
 
 #include "storage/batch_thread.hpp"
 #include "storage/disk_writer.hpp"
 #include "storage/log/sync_pacer.hpp"
+#include "storage/purger.hpp"
 #include "storage/scrubber.hpp"
 
 namespace tenure::storage {
@@ -53,7 +55,7 @@ class Disk {
     bool look = false;
     bool probe = false;
     bool renew_small_files = false;
-    std::optional<std::uint64_t> damaged_file;
+    std::optional<std::uint64_t> condemned_file;
   };
 
   void write_log(std::vector<replication::DiskTask> tasks);
@@ -81,6 +83,7 @@ class Disk {
   std::optional<BatchThread<StateJob>> state_thread_;
   std::optional<BatchThread<replication::DiskTask>> log_thread_;
   std::optional<Scrubber> scrubber_;
+  std::optional<Purger> purger_;
 };
 
 }  // namespace tenure::storage

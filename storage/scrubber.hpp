@@ -14,6 +14,8 @@ struct ScrubPace {
   std::size_t bytes_per_second = std::size_t{8} << 20;
   // From the start of one pass to the start of the next.
   Millis interval = std::chrono::hours(6);
+  // The same for the Purger.
+  Millis purge_interval = std::chrono::days(7);
 };
 
 class Scrubber {

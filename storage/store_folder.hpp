@@ -13,8 +13,11 @@ struct NodeFile {
   Identity identity;
   // Of the state (storage/state/state.hpp).
   std::uint64_t generation = 1;
+  Timestamp purged_at = 0;
 
-  static auto fields(auto& self) { return std::tie(self.format, self.identity, self.generation); }
+  static auto fields(auto& self) {
+    return std::tie(self.format, self.identity, self.generation, self.purged_at);
+  }
 };
 
 class StoreFolder {

@@ -18,7 +18,8 @@ TranscriptKind::Shape channel_shape(const config::Chat& settings) {
           .items = "messages",
           .page_limit = settings.history_limit,
           .retention = settings.retention != 0 ? settings.retention : 2 * settings.history_limit,
-          .decode = TranscriptKind::decode<game::ChatMessage>};
+          .decode = TranscriptKind::decode<game::ChatMessage>,
+          .remove = TranscriptKind::remove<game::ChatMessage>};
 }
 
 class ChannelKind final : public TranscriptKind {
@@ -62,6 +63,7 @@ class ChannelKind final : public TranscriptKind {
     if (status) status = commons.admit(call.user, effects.now, opened, settings());
     if (!status) return status.error();
 
+    if (is_first) effects.rows.set(Table::extra, opener_row, pack(holder_of(call.user)));
     effects.event = pack(*message);
     channel_.add(*message);
     Map reply{{"seq", message->seq.value}, {"at", message->at}};

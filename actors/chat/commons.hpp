@@ -2,18 +2,24 @@
 // long as the world's roster. Safe from any thread.
 #pragma once
 
+#include <map>
 #include <mutex>
-#include <set>
 
+#include "actors/runtime/shares.hpp"
 #include "cluster-config/config.hpp"
 #include "game/chat_rate.hpp"
 #include "storage/commit.hpp"
 
 namespace tenure::actors {
 
+// Of a channel's Table::extra: the Holder who sent its first message.
+inline constexpr std::string_view opener_row = "opener";
+
 class ChatCommons {
  public:
-  using StoredChannels = std::function<std::vector<storage::ActorKey>()>;
+  // Each with its opener.
+  using Channels = std::map<storage::ActorKey, Holder>;
+  using StoredChannels = std::function<Channels()>;
 
   explicit ChatCommons(StoredChannels stored) : stored_(std::move(stored)) {}
 
@@ -27,13 +33,16 @@ class ChatCommons {
   void forget_channels();
 
  private:
-  Status open(const storage::ActorKey& channel, std::size_t most);
+  static constexpr Shares::Rule channel_shares{.parts = 2};
+
+  Status open(const storage::ActorKey& channel, Holder opener, std::size_t most);
 
   StoredChannels stored_;
   mutable std::mutex mutex_;
   game::SendRate rate_;
   // Read from the store when the first is opened.
-  std::optional<std::set<storage::ActorKey>> channels_;
+  std::optional<Channels> channels_;
+  Shares opened_{channel_shares};
 };
 
 }  // namespace tenure::actors

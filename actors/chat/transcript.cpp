@@ -22,11 +22,32 @@ TranscriptKind::TranscriptKind(Shape shape, std::shared_ptr<Roster> roster,
                                const Activation& activation, OwnRows& rows)
     : shape_(std::move(shape)),
       roster_(std::move(roster)),
+      log_(&rows),
       pages_(std::bind_front(&OwnRows::events, &rows), shape_.decode, shape_.retention),
       listeners_(roster_, activation.wake) {}
 
-Status TranscriptKind::restore(std::string_view part, std::string_view /*bytes*/) {
-  return Error{Code::corrupt, "it should have no snapshot, but has the part " + quote(part)};
+// It reads all of the log, which has more than the items that are still shown.
+Result<Value> TranscriptKind::export_user(const Call& call, const Effects& effects) {
+  if (!roster_->is_of(call.input["game"])) return Map{};
+  Array items;
+  for (Seq next = log_->extent().first; next < effects.seq;) {
+    const auto events = log_->events(next, effects.seq, catch_up_bytes);
+    if (!events) return events.error();
+    next = events->empty() ? effects.seq : events->back().first.next();
+    for (const auto& [seq, event] : *events) {
+      if (shape_.remove(event, call.user)) items.push_back(*shape_.decode(event));
+    }
+  }
+  return items.empty() ? Map{} : Map{{shape_.items, std::move(items)}};
+}
+
+Result<Value> TranscriptKind::forget_user(const Call& call, Effects& effects) {
+  Result<Value> held = export_user(call, effects);
+  if (!held || held->as<Map>().empty()) return held;
+  effects.redact = [remove = shape_.remove, user = call.user](std::string_view event) {
+    return remove(event, user);
+  };
+  return Map{{"erased", true}};
 }
 
 Result<Value> TranscriptKind::handle(const Call& call, Effects& effects) {

@@ -23,6 +23,8 @@ class TranscriptKind : public Kind {
     std::size_t page_limit = 0;
     std::uint64_t retention = 0;
     game::Pages::Decode decode;
+    // Gives what takes an item's place, if it is that user's.
+    std::optional<std::string> (*remove)(std::string_view event, const UserId& user) = nullptr;
   };
 
   // The `decode` for items that are stored as an `Item`.
@@ -33,12 +35,21 @@ class TranscriptKind : public Kind {
     return item->to_value();
   }
 
+  // And the `remove`. An item that has no user has been removed.
+  template <class Item>
+  static std::optional<std::string> remove(std::string_view event, const UserId& user) {
+    const Result<Item> item = unpack<Item>(event);
+    if (!item || item->user != user) return std::nullopt;
+    return pack(Item{.seq = item->seq, .at = item->at});
+  }
+
   TranscriptKind(Shape shape, std::shared_ptr<Roster> roster, const Activation& activation,
                  OwnRows& rows);
 
   Traits traits() const override { return {.history = shape_.retention}; }
-  Status restore(std::string_view part, std::string_view bytes) final;
   Result<Value> handle(const Call& call, Effects& effects) final;
+  Result<Value> export_user(const Call& call, const Effects& effects) final;
+  Result<Value> forget_user(const Call& call, Effects& effects) final;
   void unsubscribed(SubscriberId subscriber) final;
   void wake(Effects& effects) final;
 
@@ -56,6 +67,7 @@ class TranscriptKind : public Kind {
 
   Shape shape_;
   std::shared_ptr<Roster> roster_;
+  OwnRows* log_;
   game::Pages pages_;
   RosterListeners listeners_;
   // A subscriber either has every item, or waits its turn for those after a number.

@@ -18,10 +18,10 @@ constexpr std::size_t failure_page_bytes = std::size_t{1} << 20;
 constexpr std::uint64_t first_leave_number = std::uint64_t{1} << 52;
 
 metrics::Counter& failures_counter = metrics::counter(
-    "tenure_failures_total", "Messages, wakes and leaves that were put in admin.failures.");
+    "tenure_failures_total", "Messages, wakes, leaves and posts that were put in admin.failures.");
 
 Map show_failure(const FailureId& id, const WorldFailures::Entry& entry) {
-  constexpr std::array kinds{"message", "wake", "leave", "player"};
+  constexpr std::array kinds{"message", "wake", "leave", "player", "post"};
   const game::Failure& failure = entry.failure;
   Map shown{{"id", id.text()},
             {"world", id.world},
@@ -58,6 +58,10 @@ Status WorldFailures::load() {
   return {};
 }
 
+std::uint64_t& WorldFailures::bytes_for(const Entry& entry) {
+  return entry.failure.kind == FailureKind::post ? totals_.post_bytes : totals_.bytes;
+}
+
 void WorldFailures::save_totals(Effects& effects) {
   effects.rows.set(Table::failures, "", pack(totals_));
   const bool any = totals_.count > 0;
@@ -85,7 +89,7 @@ void WorldFailures::add(game::Failure failure, const std::string& game, Effects&
   if (number == 0) number = ++totals_.last;
   std::string row = pack(entry);
   ++totals_.count;
-  totals_.bytes += row.size();
+  bytes_for(entry) += row.size();
   effects.rows.set(Table::failures, numbered(number), std::move(row));
   save_totals(effects);
   failures_counter.add();
@@ -102,7 +106,7 @@ Result<WorldFailures::Entry> WorldFailures::find(std::uint64_t number) const {
 
 void WorldFailures::remove(std::uint64_t number, const Entry& entry, Effects& effects) {
   --totals_.count;
-  totals_.bytes -= pack(entry).size();
+  bytes_for(entry) -= pack(entry).size();
   effects.rows.set(Table::failures, numbered(number), std::nullopt);
   save_totals(effects);
 }
@@ -131,6 +135,34 @@ Result<Value> WorldFailures::list(const Value& request) const {
   });
   if (!status) return status.error();
   return page;
+}
+
+std::map<std::uint64_t, WorldFailures::Entry> WorldFailures::entries_of(const UserId& user,
+                                                                        const Value& game) const {
+  std::map<std::uint64_t, Entry> entries;
+  rows_->scan(Table::failures, numbered(0), [&](auto name, auto row) {
+    Result<Entry> entry = unpack<Entry>(row.value_or(""));
+    if (!entry) throw storage::Damage("one of its failures is damaged");
+    const game::Failure& failure = entry->failure;
+    if ((failure.kind == FailureKind::leave || failure.kind == FailureKind::player) &&
+        failure.name == user && (game.is_null() || game == Value(entry->game))) {
+      entries.emplace(storage::read_number(name), *std::move(entry));
+    }
+    return true;
+  });
+  return entries;
+}
+
+Array WorldFailures::list_of(const UserId& user, const Value& game) const {
+  Array shown;
+  for (const auto& [number, entry] : entries_of(user, game)) {
+    shown.emplace_back(show_failure({*world_, number}, entry));
+  }
+  return shown;
+}
+
+void WorldFailures::forget(const UserId& user, const Value& game, Effects& effects) {
+  for (const auto& [number, entry] : entries_of(user, game)) remove(number, entry, effects);
 }
 
 }  // namespace tenure::actors

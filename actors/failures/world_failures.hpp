@@ -34,6 +34,8 @@ class WorldFailures {
   WorldFailures(const std::string& world, OwnRows& rows) : world_(&world), rows_(&rows) {}
 
   Status load();
+  // Of the webhook's posts, and of all others.
+  std::size_t post_bytes() const { return totals_.post_bytes; }
   std::size_t bytes() const { return totals_.bytes; }
 
   void add(game::Failure failure, const std::string& game, Effects& effects);
@@ -42,6 +44,9 @@ class WorldFailures {
   void remove(std::uint64_t number, const Entry& entry, Effects& effects);
   // As `calls::list_failures`.
   Result<Value> list(const Value& request) const;
+  // Those of one user's leaves and players. `game` is null for any.
+  Array list_of(const UserId& user, const Value& game) const;
+  void forget(const UserId& user, const Value& game, Effects& effects);
 
  private:
   struct Totals {
@@ -49,10 +54,15 @@ class WorldFailures {
     std::uint64_t bytes = 0;
     // Of the newest. No number is used twice, so a retry that is sent again finds nothing.
     std::uint64_t last = 0;
+    std::uint64_t post_bytes = 0;
 
-    static auto fields(auto& self) { return std::tie(self.count, self.bytes, self.last); }
+    static auto fields(auto& self) {
+      return std::tie(self.count, self.bytes, self.last, self.post_bytes);
+    }
   };
 
+  std::map<std::uint64_t, Entry> entries_of(const UserId& user, const Value& game) const;
+  std::uint64_t& bytes_for(const Entry& entry);
   void save_totals(Effects& effects);
 
   const std::string* world_;

@@ -15,7 +15,8 @@ class FeedKind final : public TranscriptKind {
                         .items = "entries",
                         .page_limit = game::feed_ring,
                         .retention = game::feed_ring,
-                        .decode = decode<game::FeedEntry>},
+                        .decode = decode<game::FeedEntry>,
+                        .remove = remove<game::FeedEntry>},
                        world.roster, activation, rows),
         world_(std::move(world)) {}
 

@@ -189,7 +189,7 @@ void Flows::release(const FlowPtr& flow, const std::string& world, bool unmade, 
 
 // The world is asked first, so that a join that it would refuse takes the user out of no other.
 void Flows::join(const FlowPtr& flow, const std::string& world, const Relay::Done& done,
-                 Loan loan) {
+                 const Loan& loan) {
   relay_->submit(redirected(flow->call, world_actor(world), "world.join", {}),
                  [=, this](const Answer& answer) {
                    if (is_claim_awaited(answer)) {
@@ -202,7 +202,7 @@ void Flows::join(const FlowPtr& flow, const std::string& world, const Relay::Don
 }
 
 void Flows::borrow(const FlowPtr& flow, const std::string& world, const Relay::Done& done,
-                   Loan loan) {
+                   const Loan& loan) {
   const Call& client = flow->call;
   const ActorId profile = profile_actor(client.input["game"].as<std::string>(), client.user);
   const Map request{{"world", world}, {"recall", !loan.recalled_from.empty()}};

@@ -46,8 +46,10 @@ class Flows {
   void spend_key(const FlowPtr& flow, const std::string& world);
   void give_up_seat(const FlowPtr& flow, const std::string& world, bool unmade, const Error& error);
   void release(const FlowPtr& flow, const std::string& world, bool unmade, Relay::Done done);
-  void join(const FlowPtr& flow, const std::string& world, const Relay::Done& done, Loan loan = {});
-  void borrow(const FlowPtr& flow, const std::string& world, const Relay::Done& done, Loan loan);
+  void join(const FlowPtr& flow, const std::string& world, const Relay::Done& done,
+            const Loan& loan = {});
+  void borrow(const FlowPtr& flow, const std::string& world, const Relay::Done& done,
+              const Loan& loan);
   void preview_move(const FlowPtr& flow, const std::string& from, const std::string& to,
                     const Relay::Done& done);
   void go_back(const FlowPtr& flow, const std::string& world, const Answer& refusal,

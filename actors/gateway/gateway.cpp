@@ -182,6 +182,20 @@ void Gateway::on(Drain drain) {
   drained_ = std::move(drain.done);
 }
 
+// Frames that have arrived already are no longer the user's.
+void Gateway::on(const SignOut& order) {
+  constexpr std::uint16_t user_deleted = 4001;
+  std::vector<std::shared_ptr<Session>> theirs;
+  for (const auto& [number, session] : sessions_) {
+    const std::optional<Caller>& caller = session->caller;
+    if (caller && caller->user == order.user && !caller->admin) theirs.push_back(session);
+  }
+  for (const std::shared_ptr<Session>& session : theirs) {
+    session->is_signed_out = true;
+    setup_.server.close(session->connection, user_deleted, "the user has been deleted");
+  }
+}
+
 // Behind the other sockets that are ready, whose requests so travel in the same message.
 void Gateway::flush_soon() {
   if (std::exchange(flush_posted_, true)) return;

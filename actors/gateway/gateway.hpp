@@ -83,6 +83,7 @@ class Gateway final : public transport::Handler {
   void on(ClusterView view);
   void on(Tick tick);
   void on(Drain drain);
+  void on(const SignOut& order);
   void flush_soon();
   void flush();
 

@@ -28,6 +28,7 @@ void Gateway::on_close(transport::ConnectionId connection) {
 
 void Gateway::on_frame(transport::ConnectionId connection, bool binary, std::string_view payload) {
   const std::shared_ptr<Session>& session = sessions_.at(connection.value);
+  if (session->is_signed_out) return;
   if (!session->binary) session->binary = binary;
   if (binary && session->caller && !session->caller->user.empty() && !draining_) {
     if (std::optional<RequestHead> head = read_head(payload, setup_.config.limits)) {

@@ -44,6 +44,7 @@ class Job : public std::enable_shared_from_this<Job> {
   void fail(Error error);
 
   const Call& client() const { return client_; }
+  const ClusterView& cluster() const { return setting_.relay->view(); }
   const config::Config& config() const { return *setting_.config; }
 
   // Whom the calls are made as.

@@ -11,7 +11,7 @@ namespace tenure::actors {
 // For an admin, on the gateway's thread. `done` is called once.
 void ask_for_metrics(const Value& input, Relay& relay, const Relay::Done& done);
 
-// A desk that gives this node's metrics, and passes every other call to `rest`.
-std::unique_ptr<Desk> with_metrics(NodeName self, std::unique_ptr<Desk> rest);
+// What that node's desk answers.
+Answer metrics_of(const NodeName& self);
 
 }  // namespace tenure::actors

@@ -14,6 +14,7 @@ namespace tenure::actors {
 struct Session {
   transport::ConnectionId connection;
   bool open = true;
+  bool is_signed_out = false;
   // The encoding of its first frame.
   std::optional<bool> binary;
   std::optional<Caller> caller;

@@ -132,6 +132,10 @@ void Subscriptions::receive(const Push& push) {
       const auto base = push.delivery == Delivery::with_base ? subscription->cursor : std::nullopt;
       server_->send(session.connection, *session.binary,
                     frames.frame(subscription->id, base, *session.binary));
+      // From here on the cursor is of this history, whichever the client's was.
+      if (push.cursor && std::exchange(subscription->names_history, false)) {
+        subscription->call.input.as<Map>().erase("history");
+      }
       if (push.cursor) subscription->cursor = push.cursor;
       subscription->passed = push.cursor ? 0 : subscription->passed + 1;
       subscription->passed_events += push.delivery == Delivery::with_base ? 0 : 1;

@@ -50,6 +50,8 @@ class Subscriptions {
     // Those of them that were not patches.
     std::uint64_t passed_events = 0;
     State state = State::asked;
+    // Its call may still have the `history` of the client's own cursor.
+    bool names_history = true;
   };
 
   Subscription* find(std::uint64_t number);

@@ -1,35 +1,47 @@
 // admin.export_user and admin.delete_user.
 #include "actors/addresses.hpp"
 #include "actors/gateway/job.hpp"
+#include "actors/runtime/desk.hpp"
+#include "actors/runtime/kind.hpp"
 #include "game/tree.hpp"
 
 namespace tenure::actors {
 namespace {
 
 constexpr std::size_t most_user_export_bytes = std::size_t{16} << 20;
+// Past this, the steps are left for admin.history to give.
+constexpr std::size_t most_exported_step_bytes = most_user_export_bytes / 2;
 
 class UserJob : public Job {
  public:
   using Job::Job;
 
  protected:
-  Map filter() const { return {{"game", client().input["game"]}}; }
+  // With the input for that actor's `export_user_op` or `forget_user_op`.
+  using Found = std::function<void(const ActorId& actor, const Map& input)>;
 
   // Calls `found` with each actor of any shard that may hold data of the user.
-  void search(const std::function<void(const ActorId&)>& found) {
-    user = client().actor.partition;
+  void search(const Found& found) {
     const std::size_t shards = config().cluster.shards;
-    std::vector<ActorId> searchers;
     for (ShardId shard; shard.value < shards; shard = shard.next()) {
-      ask({searchers.emplace_back(search_actor(shard, shards)), calls::mark, {}, true});
+      ask({search_actor(shard, shards), calls::mark, {}, true});
     }
-    for (ActorId& searcher : searchers) {
-      ask({std::move(searcher), calls::find_user, filter(), false, [found](const Value& result) {
-             for (const Value& key : result["actors"].as<Array>()) {
-               found(ActorId::from_key(key.as<Binary>().bytes));
-             }
-           }});
+    for (ShardId shard; shard.value < shards; shard = shard.next()) {
+      search_on(search_actor(shard, shards), {}, found);
     }
+  }
+
+ private:
+  void search_on(const ActorId& searcher, const Value& after, const Found& found) {
+    const Value& game = client().input["game"];
+    const auto then = [=, this](const Value& page) {
+      for (const Value& actor : page["actors"].as<Array>()) {
+        found(ActorId::from_key(actor["key"].as<Binary>().bytes),
+              {{"game", game}, {"visited", actor["visited"]}});
+      }
+      if (!page["next"].is_null()) search_on(searcher, page["next"], found);
+    };
+    ask({searcher, calls::find_user, {{"game", game}, {"after", after}}, false, then});
   }
 };
 
@@ -39,17 +51,50 @@ class UserExport final : public UserJob {
 
  private:
   void begin() override {
-    search([this](const ActorId& actor) { read(actor); });
+    user = client().actor.partition;
+    search([this](const ActorId& actor, const Map& input) {
+      ask({actor, export_user_op, input, false, std::bind_front(&UserExport::take, this, actor)});
+    });
   }
 
-  void read(const ActorId& actor) {
-    const auto then = [this, actor](Value held) {
-      if (actor.kind == ActorKind::leaderboard) return take_total(actor, held["value"]);
-      if (held.as<Map>().empty()) return;
-      if (actor.kind == ActorKind::world) return add(worlds_, std::move(held));
-      take_profile(actor.name, held);
+  void take(const ActorId& actor, Value held) {
+    if (held.as<Map>().empty()) return;
+    switch (actor.kind) {
+      case ActorKind::leaderboard:
+        return take_total(actor, held["value"]);
+      case ActorKind::profile:
+        return take_profile(actor.name, held);
+      case ActorKind::world:
+        return take_world(actor, std::move(held));
+      default:
+        held.as<Map>().emplace("world", actor.partition);
+        if (actor.kind == ActorKind::presence) return add("presence", std::move(held));
+        held.as<Map>().emplace("name", actor.name);
+        add(actor.kind == ActorKind::chat ? "channels" : "feeds", std::move(held));
+    }
+  }
+
+  void take_world(const ActorId& world, Value held) {
+    for (const Value& failure : held["failures"].as<Array>()) add("failures", failure);
+    held.as<Map>().erase("failures");
+    if (held.as<Map>().empty()) return;
+    add("worlds", std::move(held));
+    take_steps(world, 0);
+  }
+
+  void take_steps(const ActorId& world, const Value& from) {
+    if (bytes_ > most_exported_step_bytes) {
+      return add("more_steps", Map{{"world", world.partition}, {"from", from}});
+    }
+    const auto then = [this, world](const Value& page) {
+      for (Value step : page["steps"].as<Array>()) {
+        step.as<Map>().emplace("world", world.partition);
+        add("steps", std::move(step));
+      }
+      if (!page["next"].is_null()) take_steps(world, page["next"]);
     };
-    ask({actor, calls::export_user, filter(), false, then, Code::world_not_found});
+    const Map request{{"user", user}, {"from", from}, {"limit", 1000}};
+    ask_first({world, "admin.history", request, false, then});
   }
 
   void take_total(const ActorId& board, const Value& total) {
@@ -57,36 +102,36 @@ class UserExport final : public UserJob {
     const BoardName name(board);
     Map row{{"game", name.game}, {"stat", name.stat}, {"scope", name.scope}, {"value", total}};
     if (name.scope == "world") row.emplace("world", board.partition);
-    add(boards_, std::move(row));
+    add("boards", std::move(row));
   }
 
   void take_profile(const std::string& game, const Value& held) {
     const auto keep = [this, game, stats = held["stats"]](const Value& holder) {
-      add(profiles_, Map{{"game", game}, {"data", holder["data"]}, {"stats", stats}});
+      add("profiles", Map{{"game", game}, {"data", holder["data"]}, {"stats", stats}});
     };
     const auto* world = held["lent_to"].get_if<std::string>();
     world == nullptr ? keep(held)
                      : ask_first({world_actor(*world), calls::read_loan, {}, false, keep});
   }
 
-  void add(Array& list, Value item) {
-    bytes_ += game::weight_of(list.emplace_back(std::move(item)));
+  void add(const char* list, Value item) {
+    bytes_ += game::weight_of(item);
+    lists_.try_emplace(list, Array{}).first->second.as<Array>().push_back(std::move(item));
     if (bytes_ <= most_user_export_bytes) return;
     fail({Code::too_large, "the data of " + quote(user) +
                                R"( weighs more than 16 MiB; export one "game" at a time)"});
   }
 
   Value result() override {
-    Map all{{"user", user}};
-    all.emplace("profiles", std::move(profiles_));
-    all.emplace("worlds", std::move(worlds_));
-    all.emplace("boards", std::move(boards_));
-    return all;
+    for (const char* list :
+         {"profiles", "worlds", "boards", "steps", "channels", "feeds", "presence", "failures"}) {
+      lists_.try_emplace(list, Array{});
+    }
+    lists_.emplace("user", user);
+    return std::move(lists_);
   }
 
-  Array profiles_;
-  Array worlds_;
-  Array boards_;
+  Map lists_;
   std::size_t bytes_ = 0;
 };
 
@@ -95,44 +140,51 @@ class UserDeletion final : public UserJob {
   using UserJob::UserJob;
 
  private:
-  // Leaving returns profiles and may award points, so those are looked for afterwards.
+  // Leaving returns profiles and may award points, so those are looked for afterwards. The last
+  // search only waits until the store shows the erasures, so that no later read or backup has the
+  // rows.
   void begin() override {
+    user = client().actor.partition;
     perseveres = true;
-    search([this](const ActorId& actor) {
-      if (actor.kind == ActorKind::world) clear_world(actor);
+    for (const NodeName& node : cluster().up) {
+      ask({{.partition = std::string(sign_out_service), .name = node}, desk_op});
+    }
+    search([this](const ActorId& actor, const Map& input) {
+      if (actor.kind == ActorKind::world) clear_world(actor, input);
     });
     afterwards([this] {
-      search([this](const ActorId& actor) {
-        if (actor.kind != ActorKind::world) forget(actor);
+      search([this](const ActorId& actor, const Map& input) {
+        if (actor.kind != ActorKind::world) forget(actor, input);
       });
     });
+    afterwards([this] { search([](const ActorId& /*actor*/, const Map& /*input*/) {}); });
   }
 
-  void clear_world(const ActorId& world) {
-    const auto then = [this, world](const Value& held) {
-      if (held.as<Map>().empty()) return;
-      ++worlds_;
-      ask_first({world, calls::forget_user, {}, true, {}, Code::world_not_found});
+  void clear_world(const ActorId& world, const Map& input) {
+    const auto then = [this, world, input](const Value& held) {
       if (held["member"] == Value(true))
-        ask_first({world, "world.leave", {}, true, {}, Code::world_not_found});
+        ask({world, "world.leave", {}, true, {}, Code::world_not_found});
+      forget(world, input);
     };
-    ask({world, calls::export_user, filter(), false, then, Code::world_not_found});
+    ask({world, export_user_op, input, false, then});
   }
 
-  void forget(const ActorId& actor) {
-    std::size_t* count = actor.kind == ActorKind::profile ? &profiles_ : &boards_;
-    ask({actor, calls::forget_user, {}, true, [count](const Value& result) {
-           *count += result["erased"] == Value(true) ? 1 : 0;
+  void forget(const ActorId& actor, const Map& input) {
+    ask({actor, forget_user_op, input, true, [this, kind = actor.kind](const Value& result) {
+           erased_[kind] += result["erased"] == Value(true) ? 1 : 0;
          }});
   }
 
   Value result() override {
-    return Map{{"user", user}, {"worlds", worlds_}, {"profiles", profiles_}, {"boards", boards_}};
+    return Map{{"user", user},
+               {"worlds", erased_[ActorKind::world]},
+               {"profiles", erased_[ActorKind::profile]},
+               {"boards", erased_[ActorKind::leaderboard]},
+               {"channels", erased_[ActorKind::chat]},
+               {"feeds", erased_[ActorKind::feed]}};
   }
 
-  std::size_t worlds_ = 0;
-  std::size_t profiles_ = 0;
-  std::size_t boards_ = 0;
+  std::map<ActorKind, std::size_t> erased_;
 };
 
 }  // namespace

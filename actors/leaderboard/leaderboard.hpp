@@ -8,9 +8,7 @@
 
 namespace tenure::actors {
 
-std::unique_ptr<Kind> make_leaderboard(const config::Limits& limits, const game::Catalog& games);
-
-// A user's total is the snapshot row of this and their id.
-inline constexpr std::string_view board_row_prefix = "u";
+std::unique_ptr<Kind> make_leaderboard(const config::Limits& limits, const game::Catalog& games,
+                                       OwnRows& rows);
 
 }  // namespace tenure::actors

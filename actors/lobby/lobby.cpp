@@ -4,6 +4,7 @@
 
 #include "actors/addresses.hpp"
 #include "actors/lobby/live_listing.hpp"
+#include "actors/runtime/snapshot_rows.hpp"
 #include "game/matchmaking.hpp"
 #include "game/permissions.hpp"
 #include "wire/random.hpp"
@@ -11,68 +12,87 @@
 namespace tenure::actors {
 namespace {
 
-game::LobbySettings lobby_settings(const Result<game::GamePtr>& game) {
-  if (!game) return {};
-  const game::Manifest& manifest = (*game)->manifest();
-  return {.slots = manifest.slots,
-          .singleton = manifest.singleton,
-          .creates = manifest.create == game::Create::anyone};
-}
+// Between the batches in which the index follows a change of slots.
+constexpr Timestamp catch_up_pause = 5;
 
 class LobbyKind final : public Kind {
  public:
-  LobbyKind(const game::Catalog& games, std::string game_id)
+  LobbyKind(const game::Catalog& games, std::string game_id, OwnRows& rows)
       : games_(&games),
         game_id_(std::move(game_id)),
         game_(games.find(game_id_)),
-        lobby_(lobby_settings(game_)) {}
-
-  Traits traits() const override { return {}; }
-
-  Status restore(std::string_view part, std::string_view bytes) override {
-    return lobby_.restore(part, bytes);
+        rows_(rows),
+        lobby_(rows_.store()),
+        live_(lobby_.listings()) {
+    follow_game();
   }
+
+  Traits traits() const override { return {.left_in_store = ""}; }
 
   Result<Value> handle(const Call& call, Effects& effects) override {
     game_ = games_->find(game_id_);
     if (!game_) return game_.error();
-    lobby_.set_settings(lobby_settings(game_));
-    if (call.op == "world.list") return lobby_.listings().list(call.input);
-    if (call.op == "lobby.browse") return lobby_.listings().browse(call.input);
-    if (call.op == "lobby.subscribe") return live_.subscribe(lobby_.listings(), call, effects);
-    if (call.op == "lobby.new_code") return Map{{"join_code", game::make_join_code(random_bits())}};
-    if (call.op == calls::pick) return pick(call, effects);
-    if (call.op == calls::release) return release(call, effects);
-    return unknown_op(call.op);
+    const std::int64_t slots = lobby_.listings().slots();
+    follow_game();
+    if (slots != lobby_.listings().slots() && lobby_.listings().is_behind()) lobby_.catch_up();
+    Result<Value> answer = serve(call, effects);
+    rows_.save(effects);
+    return answer;
   }
 
   // Also for a game that this node lacks: its worlds exist, and the game may come back.
   Status receive(const Letter& letter, Effects& effects) override {
     if (letter.op != letters::listing) return unknown_op(letter.op);
     const game::ListingIndex& listings = lobby_.listings();
-    const game::Listing* known = listings.find(letter.peer.partition);
-    const auto before = known != nullptr ? std::optional(*known) : std::nullopt;
+    const std::optional<game::Listing> before = listings.find(letter.peer.partition);
     if (const Status taken = lobby_.report(letter.input); !taken) {
       spdlog::warn("the world {} is not listed: {}", quote(letter.peer.partition),
                    taken.error().message);
     }
-    live_.publish(before ? &*before : nullptr, listings.find(letter.peer.partition),
-                  listings.slots(), effects);
-    save(effects);
+    live_.publish(before, listings.find(letter.peer.partition), effects);
+    rows_.save(effects);
     return {};
   }
 
   void unsubscribed(SubscriberId subscriber) override { live_.remove(subscriber); }
+  void wake(Effects& effects) override { live_.search_on(effects); }
 
-  std::optional<Timestamp> alarm() const override { return lobby_.next_expiry(); }
+  // The base handles no call while an alarm is due, and so none before the index is usable.
+  std::optional<Timestamp> alarm() const override {
+    const std::optional<Timestamp> expiry = lobby_.next_expiry();
+    if (!lobby_.listings().is_behind()) return expiry;
+    return std::min(catch_up_at_, expiry.value_or(catch_up_at_));
+  }
 
   void on_alarm(Effects& effects) override {
-    lobby_.expire(effects.now);
-    save(effects);
+    if (lobby_.listings().is_behind()) lobby_.catch_up();
+    if (lobby_.listings().is_usable()) {
+      catch_up_at_ = effects.now + catch_up_pause;
+      lobby_.expire(effects.now);
+    }
+    rows_.save(effects);
   }
 
  private:
-  Result<Value> pick(const Call& call, Effects& effects) {
+  void follow_game() {
+    if (!game_) return;
+    const game::Manifest& manifest = (*game_)->manifest();
+    lobby_.set_settings({.slots = manifest.slots,
+                         .singleton = manifest.singleton,
+                         .creates = manifest.create == game::Create::anyone});
+  }
+
+  Result<Value> serve(const Call& call, Effects& effects) {
+    if (call.op == "world.list") return lobby_.listings().list(call.input);
+    if (call.op == "lobby.browse") return lobby_.listings().browse(call.input);
+    if (call.op == "lobby.subscribe") return live_.subscribe(call, effects);
+    if (call.op == "lobby.new_code") return Map{{"join_code", game::make_join_code(random_bits())}};
+    if (call.op == calls::pick) return pick(call, effects);
+    if (call.op == calls::release) return release(call);
+    return unknown_op(call.op);
+  }
+
+  Result<Value> pick(const Call& call, const Effects& effects) {
     const Value& how = call.input["how"];
     game::PickRequest request{.user = call.user,
                               .quick = how == "quick",
@@ -90,9 +110,6 @@ class LobbyKind final : public Kind {
       }
     }
     Result<game::Pick> picked = lobby_.pick(request, effects.now);
-    save(effects);
-    // The seats in worlds that refused are given up, even if there is no other.
-    effects.despite_error = true;
     if (!picked) return picked.error();
     Map result{{"world", picked->world},
                {"create", picked->create},
@@ -102,32 +119,27 @@ class LobbyKind final : public Kind {
     return result;
   }
 
-  Result<Value> release(const Call& call, Effects& effects) {
+  Result<Value> release(const Call& call) {
     if (const auto* world = call.input["world"].get_if<std::string>()) {
       lobby_.release(call.user, *world, call.input["unmade"] == Value(true));
     }
-    save(effects);
     return Map{};
-  }
-
-  void save(Effects& effects) {
-    for (auto& [name, bytes] : lobby_.take_rows()) {
-      effects.rows.set(Table::snapshot, name, std::move(bytes));
-    }
   }
 
   const game::Catalog* games_;
   std::string game_id_;
   // As of the last call.
   Result<game::GamePtr> game_;
+  SnapshotRows rows_;
   game::Lobby lobby_;
   LiveListing live_;
+  Timestamp catch_up_at_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Kind> make_lobby(const game::Catalog& games, const ActorId& actor) {
-  return std::make_unique<LobbyKind>(games, actor.partition);
+std::unique_ptr<Kind> make_lobby(const game::Catalog& games, const ActorId& actor, OwnRows& rows) {
+  return std::make_unique<LobbyKind>(games, actor.partition, rows);
 }
 
 }  // namespace tenure::actors

@@ -7,6 +7,6 @@
 
 namespace tenure::actors {
 
-std::unique_ptr<Kind> make_lobby(const game::Catalog& games, const ActorId& actor);
+std::unique_ptr<Kind> make_lobby(const game::Catalog& games, const ActorId& actor, OwnRows& rows);
 
 }  // namespace tenure::actors

@@ -22,9 +22,13 @@ struct QueuedPost {
   std::string id;
   std::string body;
   Timestamp queued_at = 0;
+  // The world that takes it back if it is given up. Empty if it is then dropped.
+  std::string world;
 
   std::size_t weight() const { return id.size() + body.size(); }
-  static auto fields(auto& self) { return std::tie(self.id, self.body, self.queued_at); }
+  static auto fields(auto& self) {
+    return std::tie(self.id, self.body, self.queued_at, self.world);
+  }
 };
 
 // The one snapshot row.
@@ -67,12 +71,14 @@ class WebhookKind final : public Kind {
 
   Status receive(const Letter& letter, Effects& effects) override {
     if (letter.op != letters::post) return unknown_op(letter.op);
-    const QueuedPost post{letter.input["id"].as<std::string>(),
-                          letter.input["body"].as<std::string>(), effects.now};
+    const auto& id = letter.input["id"].as<std::string>();
+    // A world may tick with no one to hold it back, and its next transition outdates this one.
+    const QueuedPost post{id, letter.input["body"].as<std::string>(), effects.now,
+                          id.ends_with("on_state_transition") ? "" : letter.peer.partition};
     for (int n = 0; n < most_posts_dropped_at_once && !queue_.empty() &&
                     queue_.bytes + post.weight() > config_->webhook.backlog_bytes;
          ++n) {
-      drop("the queue has reached webhook.backlog_bytes", effects);
+      give_up("the queue has reached webhook.backlog_bytes", effects);
     }
     effects.rows.set(Table::extra, numbered(queue_.end++), pack(post));
     queue_.bytes += post.weight();
@@ -92,7 +98,7 @@ class WebhookKind final : public Kind {
       return wake(effects);
     }
     if (std::optional<QueuedPost> post = oldest()) return send(*std::move(post), effects.now);
-    drop("its row is damaged", effects);
+    give_up("its row is damaged", effects);
     queue_.retry_at = effects.now + 1;
     save(effects);
   }
@@ -109,7 +115,8 @@ class WebhookKind final : public Kind {
       queue_.retry_ms = queue_.retry_at = 0;
     } else {
       back_off(outcome.error(), effects.now);
-      if (is_queued && is_old) drop("it has waited for a day", effects);
+      if (is_queued && is_old)
+        give_up("the receiver has not taken it for a day: " + outcome.error().message, effects);
     }
     save(effects);
   }
@@ -160,8 +167,15 @@ class WebhookKind final : public Kind {
     if (queue_.empty()) queue_.bytes = 0;
   }
 
-  void drop(std::string_view cause, Effects& effects) {
+  void give_up(std::string_view cause, Effects& effects) {
+    std::optional<QueuedPost> post = oldest();
     pop(effects);
+    if (post && !post->world.empty()) {
+      Map input{{"id", post->id}, {"body", post->body}, {"cause", cause}};
+      effects.letters.push_back(
+          {world_actor(post->world), std::string(letters::unposted), std::move(input)});
+      return;
+    }
     ++queue_.dropped;
     if (!drops_.count()) return;
     spdlog::warn("the webhook dropped a post of shard {}: {}; dropped there so far: {}",

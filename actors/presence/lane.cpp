@@ -69,6 +69,21 @@ class LaneKind final : public Kind {
     return reply;
   }
 
+  Result<Value> export_user(const Call& call, const Effects& effects) override {
+    const Value listed = lane_.list(effects.now, joined_at());
+    for (const Value& row : listed["rows"].as<Array>()) {
+      if (row["user"] == Value(call.user) && world_.roster->is_of(call.input["game"])) return row;
+    }
+    return Map{};
+  }
+
+  // The user has left the world by now, so their rows are of a stay that has ended.
+  Result<Value> forget_user(const Call& /*call*/, Effects& effects) override {
+    while (lane_.reap(effects.now, joined_at()).more) continue;
+    save(effects);
+    return Map{};
+  }
+
   void unsubscribed(SubscriberId subscriber) override {
     listeners_.remove(subscriber);
     want_packed_.erase(subscriber);

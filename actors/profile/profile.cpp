@@ -1,13 +1,16 @@
 #include "actors/profile/profile.hpp"
 
 #include "actors/addresses.hpp"
-#include "actors/leaderboard/totals.hpp"
+#include "game/leaderboard.hpp"
 #include "game/permissions.hpp"
 #include "game/profile.hpp"
 #include "wire/record.hpp"
 
 namespace tenure::actors {
 namespace {
+
+// Of Table::snapshot, with the name of the stat.
+constexpr char stat_rows = 's';
 
 class ProfileKind final : public Kind {
  public:
@@ -20,7 +23,14 @@ class ProfileKind final : public Kind {
   Traits traits() const override { return {}; }
 
   Status restore(std::string_view part, std::string_view bytes) override {
-    if (part != profile_state_row) return stats_.restore(part, bytes);
+    if (part != profile_state_row) {
+      const Result<std::int64_t> total = unpack<std::int64_t>(bytes);
+      if (!total || !part.starts_with(stat_rows)) {
+        return Error{Code::corrupt, "the total " + quote(part) + " is malformed"};
+      }
+      stats_.emplace(part.substr(1), *total);
+      return {};
+    }
     Result<game::Profile::State> state = unpack<game::Profile::State>(bytes);
     if (!state) return state.error();
     profile_ = game::Profile(*std::move(state));
@@ -28,12 +38,10 @@ class ProfileKind final : public Kind {
   }
 
   Result<Value> handle(const Call& call, Effects& effects) override {
-    if (call.op == calls::export_user) return contents();
-    if (call.op == calls::forget_user) return forget(effects);
     const Result<game::GamePtr> game = games_->find(game_id_);
     if (!game) return game.error();
     if (call.op == "leaderboard.stats") {
-      return Map{{"user", user_}, {"stats", stats_.board().totals()}};
+      return Map{{"user", user_}, {"stats", stats_}};
     }
     if (call.op == "profile.get") return get();
     if (call.op == "profile.delete") {
@@ -46,7 +54,11 @@ class ProfileKind final : public Kind {
 
   Status receive(const Letter& letter, Effects& effects) override {
     if (letter.op == letters::stat) {
-      stats_.add(letter, "stat", effects);
+      const auto& stat = letter.input["stat"].as<std::string>();
+      Value& total = stats_.try_emplace(stat, 0).first->second;
+      total =
+          game::add_to_total(total.as<std::int64_t>(), letter.input["amount"].as<std::int64_t>());
+      effects.rows.set(Table::snapshot, stat_rows + stat, pack(total.as<std::int64_t>()));
       return {};
     }
     const auto* loan = letter.input["loan"].get_if<std::int64_t>();
@@ -57,6 +69,20 @@ class ProfileKind final : public Kind {
                               std::move(data), effects.now),
            effects);
     return {};
+  }
+
+  Result<Value> export_user(const Call& /*call*/, const Effects& /*effects*/) override {
+    return contents();
+  }
+
+  // The number of the last loan stays, so that no later one is taken for it.
+  Result<Value> forget_user(const Call& /*call*/, Effects& effects) override {
+    const bool had_any = !contents().empty();
+    if (Result<Value> erased = erase(effects); !erased) return erased;
+    for (const auto& [stat, total] : std::exchange(stats_, {})) {
+      effects.rows.set(Table::snapshot, stat_rows + stat, std::nullopt);
+    }
+    return Map{{"erased", had_any}};
   }
 
  private:
@@ -85,18 +111,8 @@ class ProfileKind final : public Kind {
 
   Map contents() const {
     Map held = get();
-    if (Map stats = stats_.board().totals(); !held.empty() || !stats.empty()) {
-      held.emplace("stats", std::move(stats));
-    }
+    if (!held.empty() || !stats_.empty()) held.emplace("stats", stats_);
     return held;
-  }
-
-  // The number of the last loan stays, so that no later one is taken for it.
-  Result<Value> forget(Effects& effects) {
-    const bool had_any = !contents().empty();
-    if (Result<Value> erased = erase(effects); !erased) return erased;
-    for (const auto& [stat, total] : stats_.board().totals()) stats_.remove(stat, effects);
-    return Map{{"erased", had_any}};
   }
 
   Result<Value> borrow(const Call& call, Effects& effects) {
@@ -131,7 +147,7 @@ class ProfileKind final : public Kind {
   UserId user_;
   std::string game_id_;
   game::Profile profile_;
-  StoredTotals stats_{"s"};
+  Map stats_;
 };
 
 }  // namespace

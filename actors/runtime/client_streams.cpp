@@ -175,6 +175,10 @@ void ClientStreams::forget(std::uint64_t id, RowWrites& rows) {
   streams_.erase(stream);
 }
 
+void ClientStreams::forget_user(const UserId& user, RowWrites& rows) {
+  while (by_user_.contains(user)) forget(by_user_.at(user).back(), rows);
+}
+
 std::optional<Timestamp> ClientStreams::last_expiry() const {
   if (streams_.empty()) return std::nullopt;
   return streams_.back().record.used_at + config_->timing.stream_lifetime.count();

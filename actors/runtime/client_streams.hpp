@@ -65,6 +65,7 @@ class ClientStreams {
   void save(bool snapshot, RowWrites& rows);
   // Forgets what has expired, or is over `max_bytes`.
   void sweep(Timestamp now, RowWrites& rows);
+  void forget_user(const UserId& user, RowWrites& rows);
   // About what a snapshot would write.
   std::size_t snapshot_bytes() const { return stale_bytes_ + 256 * stale_.size(); }
   // When every stream will have expired, if there are any.

@@ -2,6 +2,8 @@
 // thread.
 #pragma once
 
+#include <map>
+
 #include "actors/runtime/envelope.hpp"
 
 namespace tenure::actors {
@@ -19,5 +21,15 @@ class Desk {
   // While this is true, no gate of the node lets anything out.
   virtual bool holds_outputs() const = 0;
 };
+
+// It answers at once the calls whose partition is its name. They wait behind no backup's calls.
+using DeskService = std::function<Answer(const Call&)>;
+inline constexpr std::string_view metrics_service = "metrics";
+// Closes the sockets of the call's user.
+inline constexpr std::string_view sign_out_service = "sign_out";
+
+// A desk that leaves all other calls to `rest`.
+std::unique_ptr<Desk> with_services(std::map<std::string_view, DeskService> services,
+                                    std::unique_ptr<Desk> rest);
 
 }  // namespace tenure::actors

@@ -14,6 +14,10 @@ bool is_put_off(const Answer& answer) {
   return !answer && answer.error().code == Code::unavailable && answer.error().reason == comes_soon;
 }
 
+Answer encoded(const Result<Value>& value) {
+  return value ? Answer(to_msgpack(*value)) : value.error();
+}
+
 // A repeat on a forgotten stream may have run, so it is never told `stream_expired`: a client takes
 // that to mean that this copy of its write did not run.
 bool is_on_live_stream(const Call& call, const ClientStreams& streams) {
@@ -140,6 +144,12 @@ Answer Instance::run(const Request& request, Effects& effects, Turn& turn) {
     effects.unconfirmed = true;
     return keep_subscriptions(request);
   }
+  if (call.op == export_user_op) return encoded(kind_->export_user(call, effects));
+  if (call.op == forget_user_op) {
+    keys_.forget(call.user, journal_->rows());
+    client_streams_.forget_user(call.user, journal_->rows());
+    return encoded(kind_->forget_user(call, effects));
+  }
   const bool keyed = !call.key.empty();
   if (std::optional<Answer> settled = keyed ? keys_.check(call, effects.now) : std::nullopt) {
     return *std::move(settled);
@@ -155,24 +165,34 @@ Answer Instance::run(const Request& request, Effects& effects, Turn& turn) {
 
 Answer Instance::run_kind(const Request& request, Effects& effects) {
   const std::uint64_t subscription = request.call->subscription;
-  if (subscription != 0) {
-    if (const auto earlier = subscribers_.find(request.stream, subscription))
-      drop_subscriber(*earlier);
-    if (!subscribers_.has_room(holder_of(*request.call))) {
-      return Error{Code::overloaded, "there is no room for another subscription of yours to this"};
-    }
-    effects.subscriber = subscribers_.next_id();
-    effects.subscription = to_hex(request.stream.run) + '/' + std::to_string(subscription);
+  if (subscription == 0) return encoded(kind_->handle(*request.call, effects));
+  if (const auto earlier = subscribers_.find(request.stream, subscription))
+    drop_subscriber(*earlier);
+  if (!subscribers_.has_room(holder_of(*request.call))) {
+    return Error{Code::overloaded, "there is no room for another subscription of yours to this"};
   }
-  const Result<Value> value = kind_->handle(*request.call, effects);
+  effects.subscriber = subscribers_.next_id();
+  effects.subscription = to_hex(request.stream.run) + '/' + std::to_string(subscription);
+  const Result<Value> value = subscribe(*request.call, effects);
   if (!value) return value.error();
-  if (subscription != 0) {
-    const Millis now = services_->steady_clock();
-    subscribers_.add(*effects.subscriber, request.stream, subscription, holder_of(*request.call),
-                     now);
-    if (!review_subscribers_at_) review_subscribers_at_ = now + keep_interval;
-  }
+  const Millis now = services_->steady_clock();
+  subscribers_.add(*effects.subscriber, request.stream, subscription, holder_of(*request.call),
+                   now);
+  if (!review_subscribers_at_) review_subscribers_at_ = now + keep_interval;
   return to_msgpack(*value);
+}
+
+// After a restore the same seqs stand for other steps, so a cursor from before it counts for
+// nothing.
+Result<Value> Instance::subscribe(const Call& call, Effects& effects) {
+  const auto* given = call.input["history"].get_if<std::string>();
+  if (given == nullptr) return kind_->handle(call, effects);
+  const std::string history = services_->database.identity().history();
+  Call own = call;
+  if (*given != history) own.input.as<Map>().erase("since");
+  Result<Value> reply = kind_->handle(own, effects);
+  if (auto* fields = reply ? reply->get_if<Map>() : nullptr) fields->emplace("history", history);
+  return reply;
 }
 
 // The row that says how far this sender has got is in the same commit as its letters' effects.
@@ -231,7 +251,9 @@ void Instance::lose_subscribers(const std::vector<SubscriberId>& ids) {
 }
 
 void Instance::apply(Effects& effects, Turn& turn) {
+  if (effects.drops_history) journal_->drop_history();
   if (effects.event) journal_->add_step(std::move(*effects.event));
+  if (effects.redact) rows_.redact(effects.redact);
   if (effects.erase) erase(effects);
   journal_->rows().append(std::move(effects.rows));
   if (effects.snapshot) journal_->request_snapshot();

@@ -75,6 +75,7 @@ class Instance {
   Answer run(const Request& request, Effects& effects, Turn& turn);
   Answer run_on_stream(const Request& request, Effects& effects, Turn& turn);
   Answer run_kind(const Request& request, Effects& effects);
+  Result<Value> subscribe(const Call& call, Effects& effects);
   Answer take_letters(const Call& call, Turn& turn);
   Answer keep_subscriptions(const Request& request);
   // Returns false if more is due than one go rings.

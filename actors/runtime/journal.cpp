@@ -1,5 +1,7 @@
 #include "actors/runtime/journal.hpp"
 
+#include <deque>
+
 #include "storage/layout.hpp"
 #include "wire/record.hpp"
 
@@ -46,9 +48,7 @@ Status Journal::load(const Rows& rows) {
   });
   if (status) status = client_streams_->load(rows);
   if (!status) return status;
-  status = rows.scan(Table::snapshot,
-                     [&](auto name, auto value) { return kind_->restore(name, value); });
-  if (!status) return status;
+  if (status = restore(rows); !status) return status;
 
   const std::uint64_t end = committed_seq_ ? committed_seq_->value + 1 : 0;
   const std::uint64_t refold_from = std::max(first_in_log_, end - std::min(end, traits_.refolded));
@@ -59,6 +59,20 @@ Status Journal::load(const Rows& rows) {
   status = rows.scan(Table::log, fold, numbered(first.value));
   if (status && seq_ != committed_seq_) return Error{Code::corrupt, "its log ends early"};
   return status;
+}
+
+Status Journal::restore(const Rows& rows) {
+  const auto take = [&](auto name, auto value) { return kind_->restore(name, value); };
+  if (!traits_.left_in_store) return rows.scan(Table::snapshot, take);
+  if (traits_.left_in_store->empty()) return {};
+  Status status;
+  std::string skipped(*traits_.left_in_store);
+  const Status read = rows.scan_while(
+      row_in(Table::snapshot, ""), row_in(Table::snapshot, skipped),
+      [&](auto row, auto value) { return (status = take(row.substr(1), value)).ok(); });
+  if (!read || !status) return read ? status : read;
+  ++skipped.back();
+  return rows.scan(Table::snapshot, take, skipped);
 }
 
 // A checkpoint ends a commit, so no row has steps on both sides of one.
@@ -99,15 +113,40 @@ Seq Journal::first_unfolded(const Rows& rows) {
 }
 
 void Journal::erase() {
-  held_events_.clear();
-  held_bytes_ = 0;
-  for (const Table table :
-       {Table::chunks, Table::extra, Table::history, Table::log, Table::members, Table::snapshot}) {
+  drop_history();
+  for (const Table table : {Table::chunks, Table::extra, Table::members, Table::snapshot}) {
     rows_.erase_table(table);
   }
-  first_in_log_ = next_seq().value;
   checkpoint_seq_ = seq_;
+}
+
+void Journal::drop_history() {
+  held_events_.clear();
+  held_bytes_ = 0;
+  rows_.erase_table(Table::history);
+  rows_.erase_table(Table::log);
+  first_in_log_ = next_seq().value;
   snapshot_requested_ = true;
+}
+
+void Journal::prepare_redaction() {
+  if (!held_events_.empty()) write_held_events(false);
+  snapshot_requested_ = true;
+}
+
+// The row's streams are left out. They may hold replies to the same steps, and the snapshot has
+// those that are still needed.
+Result<std::optional<std::string>> Journal::redacted(std::string_view row, const Redact& redact) {
+  Result<std::vector<std::string_view>> events = events_in(row);
+  if (!events) return events.error();
+  std::deque<std::string> replacements;
+  for (std::string_view& event : *events) {
+    if (auto replacement = redact(event))
+      event = replacements.emplace_back(*std::move(replacement));
+  }
+  if (replacements.empty()) return std::nullopt;
+  return pack(
+      LogRow{.event = events->back(), .earlier_events = {events->begin(), events->end() - 1}});
 }
 
 void Journal::add_step(std::string event) {

@@ -42,6 +42,12 @@ class Journal {
   void request_snapshot() { snapshot_requested_ = true; }
   // Erases the log and the kind's rows. The next commit is a checkpoint, which keeps the streams.
   void erase();
+  // As `Effects::drops_history`, before the step is added.
+  void drop_history();
+  // Puts all steps in rows, for the caller to replace by what `redacted` gives, if it gives any.
+  void prepare_redaction();
+  using Redact = decltype(Effects::redact);
+  static Result<std::optional<std::string>> redacted(std::string_view row, const Redact& redact);
   void set_kind(Kind& kind) { kind_ = &kind; }
   // For a journal that has changes.
   storage::Commit take_commit(const Activation& activation);
@@ -52,6 +58,7 @@ class Journal {
   static Seq first_unfolded(const Rows& rows);
 
  private:
+  Status restore(const Rows& rows);
   Status fold_row(Seq first_wanted, Seq last, std::string_view value);
   void write_held_events(bool with_streams);
   void write_checkpoint();

@@ -70,4 +70,18 @@ void Keys::sweep(Timestamp now, std::uint64_t worth, RowWrites& rows) {
   rows.erase_range(Table::keys, std::exchange(first_row_, first_live), first_live);
 }
 
+void Keys::forget(const UserId& user, RowWrites& rows) {
+  const std::uint64_t first_live = entries_.empty() ? next_row_ : entries_.front().row;
+  if (first_row_ < first_live) {
+    rows.erase_range(Table::keys, std::exchange(first_row_, first_live), first_live);
+  }
+  by_user_.erase(user);
+  entries_.remove_if([&](const Entry& entry) {
+    if (entry.user != user) return false;
+    bytes_.give_back(entry.holder(), entry.weight());
+    rows.set(Table::keys, numbered(entry.row), std::nullopt);
+    return true;
+  });
+}
+
 }  // namespace tenure::actors

@@ -25,6 +25,8 @@ class Keys {
   void remember(const Call& call, const std::string& result, Timestamp now, RowWrites& rows);
   // Erases the rows of expired keys, if there are at least `worth` of them.
   void sweep(Timestamp now, std::uint64_t worth, RowWrites& rows);
+  // Erases the user's keys, the expired ones too.
+  void forget(const UserId& user, RowWrites& rows);
 
  private:
   static constexpr Shares::Rule key_shares{.parts = 2};

@@ -11,6 +11,11 @@ namespace tenure::actors {
 // One subscription to this activation. Never used twice.
 using SubscriberId = Strong<struct SubscriberTag, std::uint64_t>;
 
+// For `Kind::export_user` and `Kind::forget_user`. The second also erases the user's keys and
+// streams.
+inline constexpr std::string_view export_user_op = "engine.export_user";
+inline constexpr std::string_view forget_user_op = "engine.forget_user";
+
 // There is one for the cluster.
 inline ActorId code_actor() {
   return {ActorKind::code, "code"};
@@ -64,6 +69,10 @@ struct Effects {
   // Erases the actor's log, keys and data before `rows` are written, ends its subscriptions, and
   // replaces the kind by a new one. The seq and the numbers of letters go on.
   bool erase = false;
+  // Erases the steps before this one, and Table::history. The commit takes a snapshot.
+  bool drops_history = false;
+  // Gives each step of the log that is to be replaced its new bytes. The commit takes a snapshot.
+  std::function<std::optional<std::string>(std::string_view event)> redact;
   // The commit takes a snapshot.
   bool snapshot = false;
   // The effects count even though the call fails.
@@ -99,6 +108,8 @@ class Kind {
     // How many of the newest steps activation folds even if they are behind the snapshot. For a
     // kind whose state is the end of its log.
     std::uint64_t refolded = 0;
+    // Activation leaves out the snapshot rows that start with this. The kind reads them as needed.
+    std::optional<std::string_view> left_in_store;
   };
 
   virtual ~Kind() = default;
@@ -106,7 +117,9 @@ class Kind {
 
   // Activation: each row of Table::snapshot, and then each later step. A kind that writes its
   // snapshot rows with each commit has nothing to fold.
-  virtual Status restore(std::string_view part, std::string_view bytes) = 0;
+  virtual Status restore(std::string_view part, std::string_view /*bytes*/) {
+    return Error{Code::corrupt, "it should have no snapshot, but has the part " + quote(part)};
+  }
   virtual Status fold(std::string_view /*event*/) { return {}; }
   // After the last of those.
   virtual Status loaded(Timestamp /*now*/) { return {}; }
@@ -117,6 +130,11 @@ class Kind {
   // An error holds up this letter and those behind it until it is tried again, so give one only
   // for a cause that can pass.
   virtual Status receive(const Letter& letter, Effects& effects);
+  // What it holds of the call's user, or {}. And erasing that, which gives {erased}.
+  virtual Result<Value> export_user(const Call& /*call*/, const Effects& /*effects*/) {
+    return Map{};
+  }
+  virtual Result<Value> forget_user(const Call& /*call*/, Effects& /*effects*/) { return Map{}; }
   // The client has gone, or the subscription was closed or is being renewed.
   virtual void unsubscribed(SubscriberId /*subscriber*/) {}
   // In place of that: its gateway is dead or out of reach, and may yet renew it.

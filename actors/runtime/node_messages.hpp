@@ -85,6 +85,11 @@ struct Replies {
   std::vector<Credit> credits;
 };
 
-using GatewayInput = std::variant<Replies, std::vector<Errand>, ClusterView, Tick, Drain>;
+// The user's data is being erased, so their sockets close.
+struct SignOut {
+  UserId user;
+};
+
+using GatewayInput = std::variant<Replies, std::vector<Errand>, ClusterView, Tick, Drain, SignOut>;
 
 }  // namespace tenure::actors

@@ -1,7 +1,6 @@
 #include "actors/runtime/overlay.hpp"
 
 #include <algorithm>
-#include <map>
 #include <ranges>
 
 #include "storage/layout.hpp"
@@ -11,12 +10,17 @@ namespace tenure::actors {
 using storage::Write;
 
 void Overlay::add(const std::shared_ptr<const storage::Commit>& commit) {
-  forget_applied();
   commits_.push_back(commit);
+  ++commit_count_;
+  forget_applied();
 }
 
 void Overlay::forget_applied() {
   while (!commits_.empty() && commits_.front().expired()) commits_.pop_front();
+  if (!recent_) return;
+  const std::uint64_t applied = commit_count_ - commits_.size();
+  if (applied >= recent_->last_commit()) return recent_.reset();
+  recent_->forget_up_to(applied);
 }
 
 std::size_t Overlay::unapplied_commits() {
@@ -37,21 +41,66 @@ std::vector<Overlay::Writes> Overlay::unapplied() {
   return all;
 }
 
+// It removes no row that a scan in progress may be at: by then, the index is up to date.
+const RecentWrites* Overlay::recent() {
+  const bool has_journal_rows = journal_ != nullptr && !journal_->rows().empty();
+  if (!recent_ && commits_.empty() && !has_journal_rows) return nullptr;
+  if (!recent_) recent_ = std::make_unique<RecentWrites>();
+  std::uint64_t number = commit_count_ + 1;
+  auto next = commits_.end();
+  for (; next != commits_.begin() && number > recent_->last_commit(); --number) --next;
+  for (; next != commits_.end(); ++next, ++number) {
+    if (const auto commit = next->lock()) {
+      recent_->add(number, commit->writes);
+    } else {
+      recent_->forget_up_to(number);
+    }
+  }
+  static const std::vector<Write> none;
+  recent_->add(number, journal_ != nullptr ? journal_->rows().writes() : none);
+  return recent_.get();
+}
+
 Result<std::optional<std::string>> Overlay::get(Table table, std::string_view name) {
   const std::string row = row_in(table, name);
+  const RecentWrites* writes = recent();
+  if (writes == nullptr || !writes->hides(row)) return stored_.get(row);
+  const auto written = writes->rows().find(row);
+  if (written == writes->rows().end() || !written->second.sealed) return std::nullopt;
+  return std::string(*unseal(row, *written->second.sealed));
+}
+
+Status Overlay::visit_log(Seq first, const storage::RowVisitor& visit) {
   const std::vector<Writes> layers = unapplied();
-  for (const Writes& writes : std::views::reverse(layers)) {
-    for (const Write& write : std::views::reverse(*writes)) {
-      if (write.kind == Write::Kind::put && write.row == row) {
-        return std::string(*unseal(row, write.value));
-      }
-      if ((write.kind == Write::Kind::erase && write.row == row) ||
-          (write.kind == Write::Kind::erase_range && write.row <= row && row < write.value)) {
-        return std::nullopt;
+  const std::string from = row_in(Table::log, numbered(first.value));
+  Status read = stored_.scan_while(from, row_in(Table::log, numbered(UINT64_MAX)), visit);
+  for (const Writes& writes : layers) {
+    for (const Write& write : *writes) {
+      if (read && write.kind == Write::Kind::put && write.row.front() == from.front() &&
+          write.row >= from) {
+        visit(write.row, *unseal(write.row, write.value));
       }
     }
   }
-  return stored_.get(row);
+  return read;
+}
+
+void Overlay::redact(const Journal::Redact& redact) {
+  journal_->prepare_redaction();
+  std::map<std::string, std::string> rows;
+  Status status;
+  const Status read = visit_log(journal_->extent().first, [&](auto row, auto value) {
+    // A later form of the row has had its redactions too.
+    rows.erase(std::string(row));
+    Result<std::optional<std::string>> redacted = Journal::redacted(value, redact);
+    if (!redacted) status = redacted.error();
+    if (redacted && *redacted) rows.emplace(row, **std::move(redacted));
+    return status.ok();
+  });
+  if (!read || !status) throw storage::Damage((read ? status : read).error().message);
+  for (auto& [row, value] : rows) {
+    journal_->rows().set(Table::log, std::string_view(row).substr(1), std::move(value));
+  }
 }
 
 Result<std::vector<std::pair<Seq, std::string>>> Overlay::events(Seq first, Seq end,
@@ -78,63 +127,36 @@ Result<std::vector<std::pair<Seq, std::string>>> Overlay::events(Seq first, Seq 
     return wants_more() && last < end.value;
   };
 
-  const std::vector<Writes> layers = unapplied();
   if (journal_ != nullptr) first = std::max(first, journal_->extent().first);
   if (first >= end) return found;
-  const Status read = stored_.scan_while(row_in(Table::log, numbered(first.value)),
-                                         row_in(Table::log, numbered(UINT64_MAX)), add_row);
-  if (!read) return read.error();
-  for (const Writes& writes : layers) {
-    for (const Write& write : *writes) {
-      if (write.kind == Write::Kind::put && write.row.front() == static_cast<char>(Table::log)) {
-        add_row(write.row, *unseal(write.row, write.value));
-      }
-    }
-  }
+  if (const Status read = visit_log(first, add_row); !read) return read.error();
   if (journal_ != nullptr) add(journal_->next_seq().value - 1, journal_->held_events());
   if (!status) return status.error();
   return found;
 }
 
 void Overlay::scan(Table table, std::string_view first, const Visitor& visit) {
-  const std::string from = row_in(table, first);
-  const std::vector<Writes> layers = unapplied();
-  // Null for a row that is erased.
-  std::map<std::string_view, const std::string*> changed;
-  std::vector<const Write*> erased;
-  for (const Writes& writes : layers) {
-    for (const Write& write : *writes) {
-      if (write.row.front() != from.front()) continue;
-      if (write.kind == Write::Kind::erase_range) {
-        changed.erase(changed.lower_bound(write.row), changed.lower_bound(write.value));
-        erased.push_back(&write);
-      } else if (write.row >= from &&
-                 (write.kind == Write::Kind::put || write.kind == Write::Kind::erase)) {
-        changed[write.row] = write.kind == Write::Kind::put ? &write.value : nullptr;
-      }
-    }
-  }
-
+  static const RecentWrites none;
+  const RecentWrites* found = recent();
+  const RecentWrites& writes = found != nullptr ? *found : none;
   bool wants_more = true;
   const auto give = [&](std::string_view row, std::string_view sealed) {
     const Result<std::string_view> value = unseal(row, sealed);
-    wants_more = visit(row.substr(1), value ? std::optional(*value) : std::nullopt);
+    wants_more = row.front() == static_cast<char>(table) &&
+                 visit(row.substr(1), value ? std::optional(*value) : std::nullopt);
   };
-  auto next = changed.begin();
-  const auto give_changed = [&](std::optional<std::string_view> up_to) {
-    for (; wants_more && next != changed.end() && (!up_to || next->first <= *up_to); ++next) {
-      if (next->second != nullptr) give(next->first, *next->second);
+  auto next = writes.rows().lower_bound(row_in(table, first));
+  const auto give_written = [&](std::optional<std::string_view> up_to) {
+    for (; wants_more && next != writes.rows().end() && (!up_to || next->first <= *up_to); ++next) {
+      if (next->second.sealed) give(next->first, *next->second.sealed);
     }
   };
   stored_.scan_sealed(table, first, [&](std::string_view row, std::string_view sealed) {
-    give_changed(row);
-    const auto covers = [&](const Write* range) { return range->row <= row && row < range->value; };
-    if (wants_more && !changed.contains(row) && std::ranges::none_of(erased, covers)) {
-      give(row, sealed);
-    }
+    give_written(row);
+    if (wants_more && !writes.hides(row)) give(row, sealed);
     return wants_more;
   });
-  give_changed(std::nullopt);
+  give_written(std::nullopt);
 }
 
 bool Overlay::is_settled() {

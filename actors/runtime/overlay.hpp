@@ -6,6 +6,7 @@
 
 #include "actors/runtime/journal.hpp"
 #include "actors/runtime/outbox.hpp"
+#include "actors/runtime/recent_writes.hpp"
 
 namespace tenure::actors {
 
@@ -23,6 +24,9 @@ class Overlay final : public OwnRows {
   // Whether `is_settled` has said no since the last call.
   bool take_impatience() { return std::exchange(is_impatient_, false); }
 
+  // As `Effects::redact`. Throws storage::Damage.
+  void redact(const Journal::Redact& redact);
+
   Result<std::optional<std::string>> get(Table table, std::string_view name) override;
   Result<std::vector<std::pair<Seq, std::string>>> events(Seq first, Seq end,
                                                           std::size_t max_bytes) override;
@@ -38,11 +42,19 @@ class Overlay final : public OwnRows {
 
   // Oldest first. Take them before reading the store, so that none is applied unseen in between.
   std::vector<Writes> unapplied();
+  // Null if the store shows all. It too must be taken before the store is read.
+  const RecentWrites* recent();
+  // A row that was written twice may come twice.
+  Status visit_log(Seq first, const storage::RowVisitor& visit);
 
   Rows stored_;
   const Outbox* outbox_;
   Journal* journal_ = nullptr;
   std::list<std::weak_ptr<const storage::Commit>> commits_;
+  // With those that `commits_` has dropped.
+  std::uint64_t commit_count_ = 0;
+  // Made by the first read, so that an actor that only writes pays nothing.
+  std::unique_ptr<RecentWrites> recent_;
   bool is_impatient_ = false;
 };
 

@@ -14,7 +14,10 @@
 namespace tenure::actors {
 
 void WorldKeeper::stepped(const game::Game* game, const game::Step& step, Effects& effects) {
-  if (step.drops_chunks) archive_.before_chunk_drop(effects.seq, effects.rows);
+  if (step.command == game::forget_step) {
+    effects.drops_history = starts_anew_ = true;
+  }
+  if (step.drops_chunks && !starts_anew_) archive_.before_chunk_drop(effects.seq, effects.rows);
   if (lifecycle_ != nullptr) lifecycle_->stepped(model_->tree(), step, effects);
   if (game == nullptr) return;
   const game::HistoryPolicy& policy = game->manifest().history;
@@ -33,27 +36,32 @@ void WorldKeeper::snapshot(RowWrites& rows) {
   if (!model_->exists()) return;
   std::vector<game::Part> parts = model_->take_changed_parts();
   if (parts.empty()) return;
-  archive_.before_snapshot(parts, retention_, model_->tree()["clock"]["time"].as<std::int64_t>(),
-                           rows);
+  if (std::exchange(starts_anew_, false)) {
+    archive_ = Archive(*rows_);
+  } else {
+    archive_.before_snapshot(parts, retention_, model_->time(), rows);
+  }
   for (game::Part& part : parts) {
     rows.set(part.is_chunk ? Table::chunks : Table::snapshot, part.name, std::move(part.bytes));
   }
 }
 
 bool WorldKeeper::serves(std::string_view op) {
-  constexpr auto served = std::to_array<std::string_view>(
-      {"admin.history", "admin.replay", "admin.inspect", "admin.export", "admin.delete",
-       calls::await_deletion, calls::export_user});
+  constexpr auto served =
+      std::to_array<std::string_view>({"admin.history", "admin.replay", "admin.inspect",
+                                       "admin.export", "admin.delete", calls::await_deletion});
   return std::ranges::find(served, op) != served.end();
 }
 
 Result<Value> WorldKeeper::handle(const Call& call, Effects& effects) {
+  if (starts_anew_) {
+    return Error{Code::unavailable, "its history is being erased", std::string(comes_soon)};
+  }
   if (call.op == "admin.history") {
     return with_range(list_steps(*rows_, call.input, config_->limits.id_bytes));
   }
   if (call.op == "admin.export") return export_world(call);
   if (call.op == "admin.delete") return erase(call, effects);
-  if (call.op == calls::export_user) return export_user(call);
   // The world is a new one of the same id.
   if (call.op == calls::await_deletion) return Map{};
   return replay(call);
@@ -89,36 +97,6 @@ Result<Value> WorldKeeper::export_world(const Call& call) {
   }
   page->as<Map>().emplace("beside", std::move(beside));
   return page;
-}
-
-Map WorldKeeper::export_user(const Call& call) const {
-  const Value& game = call.input["game"];
-  const Value& player = model_->tree()["players"][call.user];
-  const bool is_member = model_->is_member(call.user);
-  if ((!game.is_null() && game != Value(model_->game_id())) || (player.is_null() && !is_member)) {
-    return {};
-  }
-  return {{"world", call.actor.partition},
-          {"game", model_->game_id()},
-          {"member", is_member},
-          {"player", player}};
-}
-
-Result<game::Outcome> WorldKeeper::forget(const UserId& user, Timestamp now) {
-  const Value& tree = model_->tree();
-  if (model_->is_member(user)) {
-    return Error{Code::unavailable, quote(user) + " has joined the world " +
-                                        quote(tree["meta"]["id"].as<std::string>()) +
-                                        " again; revoke their sign-in, and try again"};
-  }
-  game::Outcome outcome;
-  if (tree["players"].find(user) == nullptr) return outcome;
-  const game::Step& step = outcome.step.emplace(
-      game::Step{.time = std::max(now, tree["clock"]["time"].as<std::int64_t>()),
-                 .command = "engine.forget",
-                 .patch = {{PatchOp::Kind::remove, {"players", user}}}});
-  if (const Status folded = model_->fold(step); !folded) return folded.error();
-  return outcome;
 }
 
 Result<Value> WorldKeeper::erase(const Call& call, Effects& effects) {

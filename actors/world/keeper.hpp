@@ -30,14 +30,11 @@ class WorldKeeper {
 
   static bool serves(std::string_view op);
   Result<Value> handle(const Call& call, Effects& effects);
-  // Removes the player of a user who has left. The outcome is the caller's to record.
-  Result<game::Outcome> forget(const UserId& user, Timestamp now);
 
  private:
   Result<Value> with_range(Result<Value> read);
   Result<Value> replay(const Call& call);
   Result<Value> export_world(const Call& call);
-  Map export_user(const Call& call) const;
   Result<Value> erase(const Call& call, Effects& effects);
 
   const config::Config* config_;
@@ -46,6 +43,8 @@ class WorldKeeper {
   std::shared_ptr<Roster> roster_;
   Lifecycle* lifecycle_;
   Archive archive_;
+  // The history has been dropped, and the next snapshot must keep nothing of the last.
+  bool starts_anew_ = false;
   // As of the last step. Until there is one the game's choice is unknown, and nothing is trimmed.
   std::optional<Retention> retention_;
   std::optional<std::size_t> snapshot_every_;

@@ -39,6 +39,12 @@ Status WorldMessages::record(const game::Game* game, game::Outcome outcome, Effe
 // Either letter is taken in one commit with what becomes of it, so a message is always in one
 // place.
 Status WorldMessages::receive(const Letter& letter, Effects& effects) {
+  if (letter.op == letters::unposted) {
+    const Error cause{Code::unavailable, text_in(letter, "cause")};
+    failures_->add({game::Failure::Kind::post, text_in(letter, "id"), letter.input["body"], cause},
+                   std::string(model_->game_id()), effects);
+    return {};
+  }
   const Result<game::GamePtr> found = own_game();
   const game::Game* game = found ? found->get() : nullptr;
   game::Message message{letter.peer.partition, text_in(letter, "name"), letter.input["data"]};
@@ -73,6 +79,12 @@ Status WorldMessages::run_again(const WorldFailures::Entry& entry, Effects& effe
   const game::Failure& failure = entry.failure;
   if (failure.kind == game::Failure::Kind::message) {
     post_message(entry.game, {failure.to, failure.name, failure.data}, effects);
+    return {};
+  }
+  if (failure.kind == game::Failure::Kind::post) {
+    effects.letters.push_back({webhook_actor(shard_of(recorder_->world(), shards_), shards_),
+                               std::string(letters::post),
+                               Map{{"id", failure.name}, {"body", failure.data}}});
     return {};
   }
   const Result<game::GamePtr> game = own_game();

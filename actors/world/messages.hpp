@@ -11,12 +11,12 @@ class WorldMessages {
  public:
   // All must outlive it.
   WorldMessages(game::WorldModel& model, WorldCode& code, WorldRecorder& recorder,
-                WorldFailures& failures)
-      : model_(&model), code_(&code), recorder_(&recorder), failures_(&failures) {}
+                WorldFailures& failures, std::size_t shards)
+      : model_(&model), code_(&code), recorder_(&recorder), failures_(&failures), shards_(shards) {}
 
   static bool serves(std::string_view op);
   Result<Value> handle(const Call& call, Effects& effects);
-  // The letters `message` and `undelivered`.
+  // The letters `message`, `undelivered` and `unposted`.
   Status receive(const Letter& letter, Effects& effects);
 
  private:
@@ -28,6 +28,7 @@ class WorldMessages {
   WorldCode* code_;
   WorldRecorder* recorder_;
   WorldFailures* failures_;
+  std::size_t shards_;
 };
 
 }  // namespace tenure::actors

@@ -185,7 +185,10 @@ bool WorldReader::resume_patches(const Interest& interest, const Resume& resume,
     // What happened before the user joined is not theirs to see, and other rules may have hidden
     // it.
     if (interest.as_member && game::admits(step.patch, interest.user)) return false;
-    if (step.command == game::migrate_step || step.command == "engine.create") return false;
+    if (step.command == game::migrate_step || step.command == game::forget_step ||
+        step.command == "engine.create") {
+      return false;
+    }
     alone.publish(step, at, frames);
     if (frames.size() > max_resumed_frames) return false;
   }

@@ -35,6 +35,8 @@ void post_award(const std::string& game, const game::Award& award, Effects& effe
 
 // History keeps an input only to show it, and its size is the player's choice.
 std::string packed_for_history(const game::Step& step) {
+  // Its patch names the user, and the snapshot of the same commit makes it needless.
+  if (step.command == game::forget_step) return pack(game::Step{step.time, {}, step.command});
   constexpr std::size_t most_input_bytes = 1024;
   const std::size_t bytes = game::weight_of(step.input);
   if (bytes <= most_input_bytes) return pack(step);

@@ -26,20 +26,23 @@ std::uint64_t hash_of_reads(const game::Game& game) {
                  (version == game::first_version ? "" : pack(version)));
 }
 
-std::vector<storage::ActorKey> stored_channels(const storage::Database& database, ShardId shard,
-                                               const std::string& world) {
-  std::vector<storage::ActorKey> stored =
-      database.actors_with_prefix(shard, ActorId{ActorKind::chat, world}.key());
-  // Of a deleted world's channels, only their counters are left.
-  std::erase_if(stored, [&](const storage::ActorKey& channel) {
+ChatCommons::Channels stored_channels(const storage::Database& database, ShardId shard,
+                                      const std::string& world) {
+  ChatCommons::Channels channels;
+  for (const storage::ActorKey& key :
+       database.actors_with_prefix(shard, ActorId{ActorKind::chat, world}.key())) {
+    const Rows rows(database, shard, key);
     bool is_empty = true;
     const Status read =
-        Rows(database, shard, channel)
-            .scan_while(row_in(Table::log, ""), row_in(Table::log, numbered(UINT64_MAX)),
+        rows.scan_while(row_in(Table::log, ""), row_in(Table::log, numbered(UINT64_MAX)),
                         [&](auto /*row*/, auto /*value*/) { return is_empty = false; });
-    return read && is_empty;
-  });
-  return stored;
+    // Of a deleted world's channels, only their counters are left.
+    if (read && is_empty) continue;
+    const Result<std::optional<std::string>> row = rows.get(row_in(Table::extra, opener_row));
+    const Result<Holder> opener = unpack<Holder>(row ? row->value_or("") : "");
+    channels.emplace(key, opener ? *opener : privileged);
+  }
+  return channels;
 }
 
 }  // namespace
@@ -80,6 +83,11 @@ Result<game::GamePtr> Roster::game(const game::Catalog& games) const {
 void Roster::set_paused(std::optional<Error> cause) {
   const std::scoped_lock lock(mutex_);
   paused_ = cause ? std::make_unique<Error>(*std::move(cause)) : nullptr;
+}
+
+bool Roster::is_of(const Value& game) const {
+  const std::scoped_lock lock(mutex_);
+  return game.is_null() || game == Value(game_);
 }
 
 ChatCommons& Roster::chat() {

@@ -28,6 +28,23 @@ class NoRules final : public game::Game {
   explicit NoRules(std::string_view id) : Game(std::string(id)) {}
 };
 
+game::PlayerLoader stored_players(OwnRows& rows) {
+  static constexpr std::string_view prefix = game::player_part_prefix;
+  const auto one = [&rows](std::string_view user) {
+    return rows.get(Table::snapshot, std::string(prefix).append(user));
+  };
+  const auto all = [&rows](const game::PlayerLoader::Visitor& visit) {
+    Status status;
+    rows.scan(Table::snapshot, prefix, [&](auto name, auto bytes) {
+      if (!name.starts_with(prefix)) return false;
+      status = visit(name.substr(prefix.size()), bytes.value_or(""));
+      return status.ok();
+    });
+    return status;
+  };
+  return {one, all};
+}
+
 class WorldKind final : public Kind {
  public:
   WorldKind(const config::Config& config, const game::Catalog& games,
@@ -35,8 +52,10 @@ class WorldKind final : public Kind {
             Lifecycle* lifecycle, NodeName node)
       : node_(std::move(node)),
         config_(&config),
-        model_(game_limits(config),
-               [&rows](std::string_view key) { return rows.get(Table::chunks, key); }),
+        model_(
+            game_limits(config),
+            [&rows](std::string_view key) { return rows.get(Table::chunks, key); },
+            stored_players(rows)),
         games_(std::make_unique<WorldCode>(config, games, model_, roster)),
         clock_(clocks),
         sights_(model_, audience_),
@@ -46,7 +65,7 @@ class WorldKind final : public Kind {
         failures_(roster->world(), rows),
         attendance_(config.timing, model_, *roster, rows),
         recorder_(model_, audience_, sights_, keeper_, failures_, std::move(roster)),
-        messages_(model_, *games_, recorder_, failures_),
+        messages_(model_, *games_, recorder_, failures_, config.cluster.shards),
         sessions_(model_, rows, std::bind_front(&WorldKind::record, this)) {
     recorder_.on_step = [this](const game::Game* game, const game::Step& step, Effects& effects) {
       sessions_.stepped(game, step, effects);
@@ -55,7 +74,9 @@ class WorldKind final : public Kind {
     };
   }
 
-  Traits traits() const override { return {Seq{0}}; }
+  Traits traits() const override {
+    return {.first_seq = Seq{0}, .left_in_store = game::player_part_prefix};
+  }
 
   Status restore(std::string_view part, std::string_view bytes) override {
     return model_.restore(part, bytes);
@@ -67,7 +88,8 @@ class WorldKind final : public Kind {
   }
 
   Status loaded(Timestamp now) override {
-    const Status read = failures_.load();
+    Status read = model_.load_members();
+    if (read) read = failures_.load();
     return read ? sessions_.load(clock_.at(now, model_.time())) : read;
   }
 
@@ -95,7 +117,8 @@ class WorldKind final : public Kind {
   Status receive(const Letter& letter, Effects& effects) override {
     begin(clock_.at(effects.now, model_.time()), effects);
     if (Status held = games_->admit(letter.op); !held) return held;
-    if (letter.op == letters::message || letter.op == letters::undelivered) {
+    if (letter.op == letters::message || letter.op == letters::undelivered ||
+        letter.op == letters::unposted) {
       return messages_.receive(letter, effects);
     }
     if (letter.op == letters::launch) return launch(letter, effects);
@@ -125,6 +148,33 @@ class WorldKind final : public Kind {
     const Result<Value> recorded =
         recorder_.record(game_id, served(model_.game_id()).get(), std::move(outcome), effects);
     return recorded ? Status() : recorded.error();
+  }
+
+  Result<Value> export_user(const Call& call, const Effects& /*effects*/) override {
+    const Value& game = call.input["game"];
+    Map held{{"failures", failures_.list_of(call.user, game)}};
+    if (!is_of(game) || call.input["visited"] != Value(true)) return held;
+    Result<Value> player = model_.player(call.user);
+    if (!player) return player;
+    held.insert({{"world", call.actor.partition},
+                 {"game", model_.game_id()},
+                 {"member", model_.is_member(call.user)},
+                 {"player", *std::move(player)}});
+    return held;
+  }
+
+  Result<Value> forget_user(const Call& call, Effects& effects) override {
+    begin(clock_.at(effects.now, model_.time()), effects);
+    if (is_of(call.input["game"])) {
+      if (const Status held = games_->admit(call.op); !held) return held.error();
+      const game::GamePtr game = served(model_.game_id());
+      const bool has_visited = call.input["visited"] == Value(true);
+      Result<Value> forgotten =
+          record_own(model_.forget(game.get(), call.user, has_visited, effects.now), effects);
+      if (!forgotten) return forgotten;
+    }
+    failures_.forget(call.user, call.input["game"], effects);
+    return Map{{"erased", effects.event.has_value()}};
   }
 
   void unsubscribed(SubscriberId subscriber) override {
@@ -189,6 +239,11 @@ class WorldKind final : public Kind {
   }
 
  private:
+  // `game` is null for any.
+  bool is_of(const Value& game) const {
+    return model_.exists() && (game.is_null() || game == Value(model_.game_id()));
+  }
+
   void heed_backlog() { model_.set_backlogged(failures_.bytes() >= config_->limits.failure_bytes); }
 
   void follow_attendance() const {
@@ -217,6 +272,12 @@ class WorldKind final : public Kind {
     if (!model_.exists()) {
       return Error{Code::world_not_found, "there is no world " + quote(call.actor.partition)};
     }
+    if ((op == "world.command" || op == "world.join") &&
+        failures_.post_bytes() >= config_->limits.failure_bytes) {
+      return Error{Code::overloaded,
+                   "too many of this world's webhook posts have failed; an admin must retry or "
+                   "discard them (admin.failures)"};
+    }
     if (op == "world.command" || op == admin_command_op) return command(call, effects);
     if (op == "input.send") return add_inputs(call, effects);
     if (op == "world.clock") return tell_time(now, effects);
@@ -224,8 +285,6 @@ class WorldKind final : public Kind {
     if (op == calls::preview_join) return preview_join(call, effects);
     if (op == "world.leave") return leave(call.user, effects);
     if (op == "admin.close") return record_own(model_.close(effects.now), effects);
-    if (op == calls::forget_user)
-      return record_own(keeper_.forget(call.user, effects.now), effects);
     if (op == "admin.delete") return erase(call, effects);
     if (WorldKeeper::serves(op)) return keeper_.handle(call, effects);
     return sessions_.handle(served(model_.game_id()).get(), call, effects,

@@ -22,7 +22,7 @@ Error code_is_coming(std::string_view game_id) {
 
 // These run none of the game's rules, or can do without them.
 bool works_while_paused(std::string_view op) {
-  return op == "world.meta" || op == calls::forget_user || op == calls::export_user ||
+  return op == "world.meta" || op == forget_user_op || op == letters::unposted ||
          op == calls::has_session || op == calls::list_failures ||
          (op.starts_with("admin.") && op != "admin.command");
 }

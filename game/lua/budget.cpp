@@ -74,6 +74,12 @@ void Budget::check_time() {
   next_cpu_check_ = now + (*cpu_deadline_ - used);
 }
 
+void Budget::excuse(const std::function<void()>& work) {
+  const std::chrono::nanoseconds before = thread_cpu_time();
+  work();
+  if (cpu_deadline_) *cpu_deadline_ += thread_cpu_time() - before;
+}
+
 void Budget::charge(std::size_t bytes) {
   charged_bytes_ += bytes;
   if (lua_bytes_ + charged_bytes_ <= limits_.memory_bytes) return;

@@ -2,6 +2,7 @@
 // error.
 #pragma once
 
+#include <functional>
 #include <lua.hpp>
 
 #include "game/limits.hpp"
@@ -25,6 +26,8 @@ class Budget {
     work_ += work;
     if (work_ >= work_between_checks) check_time();
   }
+  // The time that `work` takes does not count.
+  void excuse(const std::function<void()>& work);
   // Memory that this call holds outside Lua.
   void charge(std::size_t bytes);
 

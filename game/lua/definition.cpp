@@ -44,7 +44,7 @@ class DefinitionReader {
          "save", "chunk_size", "tick_rate", "join_scope", "on_tick",  "on_wake",  "presence",
          "chat", "feeds",      "history",   "on_message", "sessions", "relay",    "queues"});
     known.insert(known.end(), {"version", "migrate", "on_undelivered", "on_profile_delete",
-                               "create", "config", "count_absent"});
+                               "create", "config", "count_absent", "on_user_deleted"});
     check_keys("the game", known);
     Definition game;
     if (lua_getfield(lua_, -1, "id") != LUA_TSTRING) reject("id", R"("id" must be a string)");
@@ -62,6 +62,7 @@ class DefinitionReader {
     game.on_wake = hook("on_wake");
     game.on_message = hook("on_message");
     game.on_undelivered = hook("on_undelivered");
+    game.on_user_deleted = hook("on_user_deleted");
     game.on_profile_delete = hook("on_profile_delete");
     read_settings(game);
     read_version(game);

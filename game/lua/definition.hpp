@@ -42,6 +42,7 @@ struct Definition {
   std::optional<Handler> on_wake;
   std::optional<Handler> on_message;
   std::optional<Handler> on_undelivered;
+  std::optional<Handler> on_user_deleted;
   std::optional<Handler> on_profile_delete;
   std::map<std::string, CommandDefinition> commands;
   // The rules without their hooks, and the hooks by their keys.

@@ -154,6 +154,10 @@ class LuaGame : public Game {
     return call_hook(definition_.on_undelivered, world, {.others = &arguments});
   }
 
+  Status on_user_deleted(World& world, const UserId& user) const override {
+    return call_hook(definition_.on_user_deleted, world, {.user = &user});
+  }
+
  private:
   // With no world to refuse through, it returns false or a reason.
   Status ask_profile_delete(World& stand_in, const UserId& user, const Value& data) const {

@@ -134,7 +134,7 @@ Node& Overlay::add_node(const Node& parent, PathPart part, const Value& stored) 
   const int proxy = hold();
   Node& node = nodes_[lua_topointer(lua_, -1)];
   const std::string_view top = &parent == &root_ ? *key : std::string_view();
-  if (top == "players") node.access = Node::Access::text_keys;
+  if (top == "players") node.access = Node::Access::players;
   if (top == "members") node.access = Node::Access::read_only;
   if (top == "chunks") node.access = Node::Access::chunks;
   node.stored = &stored;
@@ -146,11 +146,15 @@ Node& Overlay::add_node(const Node& parent, PathPart part, const Value& stored) 
 }
 
 void Overlay::reach(const Node& node, std::string_view key) {
-  if (node.access != Node::Access::chunks) return;
+  if (node.access != Node::Access::chunks && node.access != Node::Access::players) return;
   // Loading is slow enough to count against the time limit.
   constexpr std::size_t load_work = 64;
   budget(lua_).spend(load_work + key.size());
-  raising_faults(lua_, [&] { Host::transaction(*context(lua_).world).reach_chunk(key); });
+  Transaction& transaction = Host::transaction(*context(lua_).world);
+  raising_faults(lua_, [&] {
+    node.access == Node::Access::chunks ? transaction.reach_chunk(key)
+                                        : transaction.reach_player(key);
+  });
 }
 
 void Overlay::push_key(Node& node, std::string_view key) {
@@ -176,6 +180,13 @@ void Overlay::push_index(Node& node, std::size_t index) {
 
 const std::string* Overlay::next_key(const Node& node, std::optional<std::string_view> after) {
   if (node.access == Node::Access::chunks) misused_chunks(lua_);
+  if (node.access == Node::Access::players &&
+      !Host::transaction(*context(lua_).world).tree().has_all_players()) {
+    budget(lua_).excuse([&] {
+      raising_faults(lua_,
+                     [&] { Host::transaction(*context(lua_).world).reach_player(std::nullopt); });
+    });
+  }
   const Map& map = node.stored->as<Map>();
   auto stored = after ? map.upper_bound(*after) : map.begin();
   auto cell = after ? node.keys.upper_bound(*after) : node.keys.begin();
@@ -270,7 +281,7 @@ void Overlay::remove(Node& node, std::size_t index) {
 void Overlay::make_plain(Node& node) {
   check_writable(node);
   if (node.access == Node::Access::chunks) misused_chunks(lua_);
-  if (node.access == Node::Access::text_keys) {
+  if (node.access == Node::Access::players) {
     fail(lua_, lua_path(stored_path(node)) + " takes only user ids, which are strings, as keys");
   }
   push_held(node.proxy);

@@ -25,7 +25,8 @@ struct Cell {
 
 struct Node {
   // Of `chunks` the tree has only some, so each is loaded as its key is used, and none is listed.
-  enum class Access { open, text_keys, read_only, chunks };
+  // The same goes for `players`, but listing them loads all.
+  enum class Access { open, players, read_only, chunks };
 
   const Value* stored = nullptr;
   // Where `stored` is. The root has no parent.

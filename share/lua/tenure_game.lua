@@ -20,6 +20,7 @@
 ---@field on_wake? fun(world: tenure.World, name: string)
 ---@field on_message? fun(world: tenure.World, from: string, name: string, data: any, game: string)
 ---@field on_undelivered? fun(world: tenure.World, to: string, name: string, data: any, reason: string)
+---@field on_user_deleted? fun(world: tenure.World, user: string) Removes an erased user from the shared state.
 ---@field on_profile_delete? fun(user: string, data: table?): false|string|nil False or a reason refuses.
 ---@field tick_rate? number Ticks a second, at most 120.
 ---@field on_tick? fun(world: tenure.World, dt: number) `dt` is in seconds.

@@ -23,7 +23,7 @@ class Retention {
   Retention(NodeLog& log, std::size_t segment_bytes, std::uint64_t most_bytes)
       : log_(&log), segment_bytes_(segment_bytes), most_bytes_(most_bytes) {}
 
-  // The file at that address is damaged, so the next start must not need it.
+  // The file at that address is to go at once, with those before it.
   void condemn(std::uint64_t address);
   // Deletes what can go. `flushed` gives how many changes the state has on the disk.
   Wishes look(const std::function<std::uint64_t()>& flushed);

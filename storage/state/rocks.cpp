@@ -191,6 +191,14 @@ void Rocks::flush(bool wait) const {
   check_write(db_->Flush(options));
 }
 
+bool Rocks::compact(std::atomic<bool>& stop) const {
+  rocksdb::CompactRangeOptions options;
+  options.exclusive_manual_compaction = false;
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+  options.canceled = &stop;
+  return db_->CompactRange(options, nullptr, nullptr).ok();
+}
+
 std::optional<std::string> Rocks::get_flushed(std::string_view key) const {
   rocksdb::ReadOptions options;
   options.read_tier = rocksdb::kPersistedTier;

@@ -52,6 +52,8 @@ class Rocks {
   const Path& folder() const { return folder_; }
   void write(PageBatch& batch) const;
   void flush(bool wait) const;
+  // Rewrites every table file without what is erased. False if it was stopped, or met damage.
+  bool compact(std::atomic<bool>& stop) const;
   // Ignores what is not yet flushed.
   std::optional<std::string> get_flushed(std::string_view key) const;
   // A compaction has met damage, as will every later one that includes that file. Or `condemn`.

@@ -27,13 +27,17 @@ class State {
   static std::vector<std::uint64_t> inspect(const Home& home, std::size_t shards);
   State(Home home, std::size_t shards, Findings& findings);
 
-  // These three are for any thread.
+  // These four are for any thread.
   std::shared_ptr<const Version> version() const;
   // How many changes, of all shards, would outlast a crash.
   std::uint64_t flushed() const;
   // RocksDB keeps its files open, and reads some only once. This tries what a start would, and
   // calls for a rebuild if that fails.
   void check_files() const;
+  // As `Rocks::compact`.
+  bool compact(std::atomic<bool>& stop) const {
+    return !rocks()->is_stuck() && rocks()->compact(stop);
+  }
 
   // `change` is the number that the log gave the task. It shows after the next `publish`.
   void take(replication::DiskTask task, std::uint64_t change);

@@ -166,25 +166,42 @@ TEST_CASE("posts arrive in order past a receiver that fails and hangs and an own
   REQUIRE(posts.back()["data"]["state"]["transfers"] == Value(15));
 }
 
-TEST_CASE("a dead receiver loses its oldest posts and never holds up the world") {
+TEST_CASE("the posts that a dead receiver has no room for wait as failures") {
   Receiver receiver;
   receiver.answer_with(503);
   Cluster cluster(
       {.nodes = 1,
        .settings = webhook_settings(receiver, {{"webhook.hooks", R"(["on_player_action"])"},
                                                {"webhook.backlog_bytes", "2048"},
+                                               {"limits.failure_bytes", "8192"},
                                                {"timing.evict_after", R"("50ms")"}})});
   cluster.start();
   open_bank_for_hooks(cluster, "a");
-  transfer_for_hooks(cluster, "a", 40);
-  wait_until("a drop is logged",
-             [&] { return cluster.log("a").find("webhook.backlog_bytes") != std::string::npos; });
-  receiver.answer_with(204);
-  wait_until("the newest post has come", [&] {
-    const Array posts = acknowledged_posts(receiver);
-    return !posts.empty() && posts.back()["data"]["seq"] == Value(41);
+  const Map transfer = fields(
+      R"({"world": "w", "command": "transfer", "input": {"from": 1, "to": 2, "amount": 1}})");
+  std::size_t sent = 0;
+  Result<Value> last;
+  wait_until("the world pushes back", [&] {
+    last = cluster.call("a", "ada", "world.command", transfer);
+    sent += last ? 1 : 0;
+    return !last;
   });
-  REQUIRE(acknowledged_posts(receiver).size() < 40);
+  REQUIRE(last.error().code == Code::overloaded);
+  REQUIRE_THAT(last.error().message, Catch::Contains("admin.failures"));
+
+  receiver.answer_with(204);
+  wait_until("every post has come", [&] {
+    const Value waiting = must(cluster.admin("a", "admin.failures", {}));
+    for (const Value& failure : waiting["failures"].as<Array>()) {
+      REQUIRE(failure["kind"] == "post");
+      must(cluster.admin("a", "admin.retry", {{"id", failure["id"]}}));
+    }
+    std::set<std::int64_t> seqs;
+    for (const Value& post : acknowledged_posts(receiver)) {
+      seqs.insert(post["data"]["seq"].as<std::int64_t>());
+    }
+    return seqs.size() == sent;
+  });
   REQUIRE(cluster.terminate("a") == 0);
 }
 

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "game/world_model.hpp"
+#include "tests/game/memory_rows.hpp"
 #include "tests/support/printing.hpp"
 #include "tests/support/sandbox.hpp"
 
@@ -25,20 +26,22 @@ Array reference_cases(std::string_view section) {
 // A lobby that is loaded again from its rows before each use.
 class Desk {
  public:
-  explicit Desk(const LobbySettings& settings) : settings_(settings), lobby_(settings) {}
+  explicit Desk(const LobbySettings& chosen) : settings(chosen), lobby_(stored.store) {}
 
   Lobby& lobby() {
-    for (auto& [name, bytes] : lobby_.take_rows()) {
-      if (bytes) {
-        rows[name] = *bytes;
-      } else {
-        rows.erase(name);
-      }
-    }
-    if (!reloads) return lobby_;
-    lobby_ = Lobby(settings_);
-    for (const auto& [name, bytes] : rows) must(lobby_.restore(name, bytes));
+    stored.commit();
+    if (reloads) lobby_ = Lobby(stored.store);
+    lobby_.set_settings(settings);
     return lobby_;
+  }
+  bool has_room(const std::string& world) {
+    const ListingIndex& listings = lobby().listings();
+    return listings.has_room(listings.find(world).value());
+  }
+  // But for the row that says how the index was made.
+  bool is_empty() {
+    stored.commit();
+    return stored.rows.size() == stored.rows.count("i");
   }
 
   void report(const std::string& world, std::string_view meta_fields = "{}", Map letter = {}) {
@@ -73,10 +76,10 @@ class Desk {
 
   Timestamp now = 1000;
   bool reloads = true;
-  std::map<std::string, std::string> rows;
+  MemoryRows stored;
+  LobbySettings settings;
 
  private:
-  LobbySettings settings_;
   Lobby lobby_;
 };
 
@@ -203,13 +206,13 @@ TEST_CASE("a seat is given up on a join or a refusal or a release or after its t
   }
   SECTION("release") {
     desk.lobby().release("ada", "other", false);
-    CHECK_FALSE(desk.lobby().listings().has_room("a"));
+    CHECK_FALSE(desk.has_room("a"));
     desk.lobby().release("ada", "a", true);
   }
   SECTION("time") {
     CHECK(desk.lobby().next_expiry() == 16000);
     desk.lobby().expire(15999);
-    CHECK_FALSE(desk.lobby().listings().has_room("a"));
+    CHECK_FALSE(desk.has_room("a"));
     desk.lobby().expire(16000);
   }
   CHECK(desk.join("bob") == "a");
@@ -229,7 +232,7 @@ TEST_CASE("worlds that never appear or that close leave nothing in the lobby") {
     desk.report("new-ada", R"({"status": "closed"})");
   }
   CHECK_FALSE(desk.lobby().next_expiry());
-  CHECK(desk.rows.empty());
+  CHECK(desk.is_empty());
   CHECK(desk.join("bob") == "new-bob");
 }
 
@@ -317,22 +320,63 @@ TEST_CASE("an empty private world takes no room in the lobby") {
   desk.report("p", R"({"visibility": "private", "member_count": 1})", {{"joined", "ada"}});
   CHECK(must(desk.pick("ada")).world == "p");
   desk.report("p", R"({"visibility": "private", "member_count": 0})", {{"left", "ada"}});
-  desk.lobby();
-  CHECK(desk.rows.empty());
+  CHECK(desk.is_empty());
 }
 
 TEST_CASE("a lobby names the limit that it has reached") {
-  Desk desk({.slots = 2, .max_worlds = 1, .max_seats = 2});
+  Desk desk({.slots = 2, .max_seats = 2});
   const Map large{{"config", Map{{"text", std::string(max_matchmade_config_bytes, 'x')}}}};
   CHECK(error_of(desk.pick("ada", to_json(large))).code == Code::too_large);
   desk.join("ada");
-  CHECK_THAT(error_of(desk.pick("bob", R"({"mode": "m"})", true)).message,
-             Catch::Contains("1 worlds"));
-  desk.join("bob");
+  desk.quick("bob", R"({"mode": "m"})");
+  CHECK_THAT(error_of(desk.pick("bob", R"({"mode": "n"})", true)).message,
+             Catch::Contains("2 worlds"));
   CHECK_THAT(error_of(desk.pick("cy")).message, Catch::Contains("2 reserved seats"));
-  must(desk.lobby().report(json(R"({"meta": {"world": "more", "status": "running"}})")));
-  CHECK(desk.lobby().listings().find("more") != nullptr);
-  CHECK(error_of(desk.lobby().restore("mnowhere", "")).code == Code::corrupt);
+  desk.report("more");
+  CHECK(desk.list() == WorldNames{"more"});
+}
+
+TEST_CASE("a large lobby is loaded and searched from few of its rows") {
+  Desk desk({4});
+  desk.report("rare", R"({"mode": "common", "tags": ["rare"]})");
+  for (int i = 0; i < 5000; ++i) {
+    desk.report("w" + std::to_string(i),
+                R"({"mode": "common", "member_count": 2, "updated_at": 5})");
+  }
+  desk.stored.reads = 0;
+  CHECK(desk.list(R"({"tags": ["rare"]})") == WorldNames{"rare"});
+  CHECK(desk.join("ada") == "rare");
+  CHECK(desk.stored.reads < 50);
+  CHECK(desk.browse(R"({"mode": "common", "tags": ["rare"]})") == WorldNames{"rare"});
+  CHECK(desk.quick("bob", R"({"mode": "common", "tags": ["rare"]})") == "rare");
+}
+
+// With the same requests, and with a change of slots or the rows of format 2 on the way.
+TEST_CASE("an index that has caught up is the one that would have been kept all along") {
+  const bool is_format_2 = GENERATE(false, true);
+  std::mt19937 random(GENERATE(1U, 2U));
+  Desk kept({3});
+  Desk caught_up({is_format_2 ? 3U : 2U});
+  const auto report = [&] {
+    const std::string world = "w" + std::to_string(random() % 200);
+    const Map meta{{"member_count", random() % 4},
+                   {"updated_at", random() % 50},
+                   {"mode", "m" + std::to_string(random() % 3)},
+                   {"status", random() % 20 == 0 ? "closed" : "running"}};
+    const Map letter{{random() % 2 == 0 ? "joined" : "left", "u" + std::to_string(random() % 9)}};
+    for (Desk* desk : {&kept, &caught_up}) desk->report(world, to_json(meta), letter);
+  };
+  for (int i = 0; i < 500; ++i) report();
+  for (Desk* desk : {&kept, &caught_up}) desk->quick("ada", R"({"mode": "new"})");
+  if (is_format_2) caught_up.stored.keep_only("lmos");
+  caught_up.settings.slots = 3;
+  REQUIRE(caught_up.lobby().listings().is_usable() != is_format_2);
+  while (caught_up.lobby().listings().is_behind()) {
+    caught_up.lobby().catch_up();
+    for (int i = 0; i < 50 && !is_format_2; ++i) report();
+  }
+  kept.lobby();
+  CHECK((caught_up.stored.rows == kept.stored.rows));
 }
 
 }  // namespace tenure::game

@@ -5,7 +5,6 @@
 #include <random>
 #include <set>
 
-#include "game/leaderboard.hpp"
 #include "tests/support/printing.hpp"
 #include "wire/record.hpp"
 
@@ -163,41 +162,6 @@ TEST_CASE("a deleted profile stays deleted and its loan numbers go on") {
   CHECK_FALSE(profile.give_back("a", 1, 7, 1004).changed);
   const LoanOrder next = profile.borrow("a", 1005).order.value();
   CHECK((next.loan == 2 && !next.data));
-}
-
-TEST_CASE("a leaderboard ranks by value and then by user") {
-  Leaderboard board;
-  std::mt19937 random(1);
-  std::map<UserId, std::int64_t> totals;
-  for (int i = 0; i < 1000; ++i) {
-    const UserId user = "u" + std::to_string(random() % 150);
-    const int amount = static_cast<int>(random() % 11) - 5;
-    REQUIRE(board.add(user, amount) == (totals[user] += amount));
-  }
-  std::set<std::pair<std::int64_t, UserId>> order;
-  for (const auto& [user, total] : totals) order.emplace(-total, user);
-  const Value top = must(board.top(Map{}))["entries"];
-  REQUIRE(top.as<Array>().size() == 100);
-  std::size_t rank = 0;
-  for (const auto& [negated, user] : order) {
-    Map entry{{"rank", ++rank}, {"user", user}, {"value", -negated}};
-    if (rank <= 100) CHECK(top[rank - 1] == Value(entry));
-    entry.emplace("total", totals.size());
-    CHECK(board.rank(user) == Value(entry));
-  }
-  CHECK(board.rank("nobody") == Value(Map{{"user", "nobody"}, {"total", totals.size()}}));
-  CHECK(must(board.top(Map{{"limit", 0}}))["entries"].as<Array>().size() == 1);
-  CHECK(must(board.top(Map{{"limit", 1e30}}))["entries"] == top);
-}
-
-TEST_CASE("a leaderboard's totals saturate") {
-  using Range = std::numeric_limits<std::int64_t>;
-  Leaderboard board;
-  board.add("high", Range::max());
-  board.add("low", -2);
-  CHECK(board.add("high", 1) == Range::max());
-  CHECK(board.add("low", Range::min()) == Range::min());
-  CHECK(Value(board.totals()) == Value(Map{{"high", Range::max()}, {"low", Range::min()}}));
 }
 
 }  // namespace tenure::game

@@ -156,4 +156,19 @@ TEST_CASE("a user who floods each operation in turn shuts out nobody") {
   CHECK(bytes_under(scene.cluster.data("a")) < 128 * mebibyte);
 }
 
+TEST_CASE("one member cannot open all of a world's channels") {
+  Scene scene({{"hall", R"(return { id = "hall" })"}}, {{"chat.max_channels", "8"}});
+  open_world(scene.cluster, "w", {"eve", "ada"}, "hall");
+  const auto say = [&](const UserId& user, const std::string& channel) {
+    return scene.as(user, "chat.send", {{"world", "w"}, {"channel", channel}, {"body", "hi"}});
+  };
+  for (int i = 0; i < 4; ++i) must(say("eve", std::to_string(i)));
+  CHECK(error_of(say("eve", "more")).code == Code::too_large);
+  scene.cluster.kill_all();
+  scene.cluster.start();
+  CHECK_THAT(error_of(say("eve", "more")).message, Contains("chat.max_channels"));
+  must(say("ada", "hers"));
+  must(say("eve", "hers"));
+}
+
 }  // namespace tenure::testing

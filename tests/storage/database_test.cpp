@@ -46,7 +46,7 @@ TEST_CASE("a store of a newer format is refused and left untouched") {
 TEST_CASE_METHOD(Store, "a node stops if a record is below its fence") {
   run(SetFence{Epoch{5}});
   const std::vector<Lease> leases{{ShardId{0}}, {ShardId{1}, {9}, {Epoch{4}}}, {ShardId{2}}};
-  CHECK_THAT(error_of(ShardSet::open(*database, {}, leases, [](auto) {})).message,
+  CHECK_THAT(error_of(ShardSet::open(*database, {}, leases, [](const auto&) {})).message,
              Contains("has seen epoch 5"));
 }
 
@@ -161,6 +161,7 @@ TEST_CASE_METHOD(Store, "rows among erased ranges equal a model across stops and
 TEST_CASE_METHOD(Store, "no page outlives its rows") {
   for (int round = 0; round < 40; ++round) {
     std::vector<Write> writes;
+    writes.reserve(30);
     for (int i = 0; i < 30; ++i)
       writes.push_back({{}, "l" + std::to_string(1000 + (30 * round) + i), noise(2000, i)});
     write("w", writes);

@@ -8,6 +8,7 @@ namespace {
 struct Worlds : Store {
   Worlds() {
     std::vector<Commit> commits;
+    commits.reserve(count);
     for (std::uint64_t i = 0; i < count; ++i) {
       commits.push_back({.actor = name(i),
                          .writes = {{{}, "l1", step(i)},

@@ -14,13 +14,17 @@ export interface Receipt {
   at: number;
 }
 
-export interface Message extends Receipt {
+export interface Posted extends Receipt {
   user: string;
+  /** Its user has been deleted, and it is empty. Pages have such items, but listeners get none. */
+  removed?: true;
+}
+
+export interface Message extends Posted {
   body: string;
 }
 
-export interface FeedEntry<Entry> extends Receipt {
-  user: string;
+export interface FeedEntry<Entry> extends Posted {
   entry: Entry;
 }
 
@@ -40,11 +44,13 @@ export interface PageEnd {
 const RECENT_ITEMS = 100;
 
 /** It is subscribed while it has listeners. */
-class Transcript<Item extends Receipt> {
+class Transcript<Item extends Posted> {
   readonly missedListeners = new Listeners<[count: number]>();
   readonly #listeners = new Listeners<[Item]>();
   #recent: Item[] = [];
   #since: number | undefined;
+  /** After a restore the newest page comes again. Items up to this time are not news. */
+  #seenUntil: number | undefined;
   #subscription: Subscription | undefined;
 
   constructor(
@@ -56,6 +62,10 @@ class Transcript<Item extends Receipt> {
   listen(listener: (item: Item) => void): Stop {
     this.#subscription ??= new Subscription(this.connection, this.op, {
       request: () => ({ ...this.actor, since: this.#since }),
+      restored: () => {
+        this.#since = undefined;
+        this.#seenUntil = this.#recent.at(-1)?.at;
+      },
       push: (push) => this.#receive(push),
       ended: (cause) => {
         this.close();
@@ -78,18 +88,21 @@ class Transcript<Item extends Receipt> {
 
   #receive(push: Push): void {
     const subscription = this.#subscription;
+    const seenUntil = this.#seenUntil ?? -Infinity;
+    this.#seenUntil = undefined;
     this.#since ??= 0;
     if (push.missed) this.missedListeners.call(push.missed as number);
     for (const item of (push[push.event] ?? []) as Item[]) {
       if (subscription !== this.#subscription) return;
       this.#since = item.seq;
+      if (item.removed || item.at <= seenUntil) continue;
       if (this.#recent.push(item) > RECENT_ITEMS) this.#recent.shift();
       this.#listeners.call(item);
     }
   }
 }
 
-abstract class Board<Item extends Receipt> {
+abstract class Board<Item extends Posted> {
   protected readonly transcript: Transcript<Item>;
   protected readonly stream: Stream;
 

@@ -120,6 +120,7 @@ export class Connection {
         transferred: (time) => (this.transferTime += time),
         pinged: (ready) => this.#pinged(link, ready),
         failed: (error, orphan) => this.#failed(link, error, orphan),
+        dismissed: (cause) => this.close(cause),
         ended: (cause) => this.#retry(cause),
       });
       this.#link = link;

@@ -5,7 +5,7 @@ export type {
   DiskStatus,
   ShardStatus,
 } from "./admin.js";
-export type { Channel, Feed, FeedEntry, Message, PageOptions, Receipt } from "./chat.js";
+export type { Channel, Feed, FeedEntry, Message, PageOptions, Posted, Receipt } from "./chat.js";
 export { chunkKeyAt, chunkKeysAround, type Chunks, type Position } from "./chunks.js";
 export { Client, type Page, type Session } from "./client.js";
 export type { WorldClock } from "./clock.js";

@@ -23,11 +23,14 @@ export interface LinkEvents {
   transferred(time: number): void;
   /** Any request has failed, or with `orphan` one that had no id. */
   failed(error: TenureError, orphan: boolean): void;
+  /** The server wants no more of this client. */
+  dismissed(cause: TenureError): void;
   /** Comes before the unanswered requests are told. */
   ended(cause: TenureError): void;
 }
 
 const FRAME_TOO_LARGE = 1009;
+const USER_DELETED = 4001;
 
 export class Link {
   /** The silence that the next link should put up with. */
@@ -68,6 +71,7 @@ export class Link {
     );
     socket.addEventListener("close", ({ code, reason }) => {
       if (code === FRAME_TOO_LARGE) this.#failLargest();
+      if (code === USER_DELETED) events.dismissed(new TenureError("unauthenticated", reason));
       this.end(`the socket closed with code ${code} ${reason}`.trim());
     });
     // Rounds are counted, not timed, so that a page that was paused does not blame the gateway.

@@ -71,6 +71,7 @@ export class Steps {
         if (op !== "world.subscribe") return request;
         return { ...request, instance: this.#instance, attempt: this.#attempts++ };
       },
+      restored: () => (this.#seq = undefined),
       holdsSeat: () => this.#resumeToken !== undefined,
       accepted: (result) => {
         this.#resumeToken = (result as Accepted).resume_token;

@@ -11,6 +11,11 @@ export interface Subscriber {
   /** The fields of the request. Each call starts a new run of pushes. */
   request(): Fields;
   accepted?(result: unknown): void;
+  /**
+   * For one that resumes from a cursor. The server has been restored from a backup, so its steps
+   * have other numbers, and it has ignored the cursor.
+   */
+  restored?(): void;
   /** Whether it stands for a seat, which an unsubscribe would drop and a failing script does not. */
   holdsSeat?(): boolean;
   push(push: Push): void;
@@ -26,6 +31,8 @@ export class Subscription implements Rider {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #failures = 0;
   #open = true;
+  /** The server's name for the line of steps that the cursor is of. */
+  #history = "";
   readonly #turn: Turn | undefined;
 
   /**
@@ -67,9 +74,10 @@ export class Subscription implements Rider {
     if (this.subscriber.holdsSeat?.()) this.#supersede();
     else this.#stop();
     const run = ++this.#run;
+    const history = this.subscriber.restored ? this.#history : undefined;
     this.#unsubscribe = link.subscribe(
       this.op,
-      sendable(this.subscriber.request(), this.connection.settings.nesting),
+      sendable({ ...this.subscriber.request(), history }, this.connection.settings.nesting),
       (outcome) => {
         if (run !== this.#run) return;
         if (outcome.error) {
@@ -78,6 +86,8 @@ export class Subscription implements Rider {
         }
         this.#release?.();
         this.#release = undefined;
+        this.#history = (outcome.result as { history?: string }).history ?? "";
+        if (history && history !== this.#history) this.subscriber.restored?.();
         this.subscriber.accepted?.(outcome.result);
       },
       (push) => {

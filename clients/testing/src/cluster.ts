@@ -36,6 +36,7 @@ const USUAL_SETTINGS = {
 export class Cluster {
   readonly #folder = mkdtempSync(join(tmpdir(), "tenure-test-"));
   readonly #config = join(this.#folder, "cluster.toml");
+  readonly #backup = join(this.#folder, "backup");
   readonly #ports = new Map<string, number>();
   readonly #running = new Map<string, ChildProcess>();
   readonly #logs = new Map<string, string>();
@@ -129,6 +130,18 @@ export class Cluster {
   token(user: string, lifetime = "1h"): string {
     const words = ["token", "--config", this.#config, "--user", user, "--expires", lifetime];
     return execFileSync(buildPath("tenure"), words, { encoding: "utf8" }).trim();
+  }
+
+  backUp(): void {
+    execFileSync(buildPath("tenure"), ["backup", this.#backup, "--config", this.#config]);
+  }
+
+  /** Replaces all data by the last backup, and starts the nodes on it. */
+  async restore(): Promise<void> {
+    await Promise.all(this.names.map((name) => this.kill(name)));
+    rmSync(join(this.#folder, "data"), { recursive: true, maxRetries: 10 });
+    execFileSync(buildPath("tenure"), ["restore", this.#backup, "--config", this.#config]);
+    await this.heal();
   }
 
   /** The end of what a node has written. */

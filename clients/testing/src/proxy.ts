@@ -26,6 +26,8 @@ export class Proxy {
   holdsRequests = false;
   /** While set, what the gateway sends on WebSockets is lost. */
   losesReplies = false;
+  /** While set, no WebSocket opens. */
+  isRefusing = false;
 
   readonly #server = createServer((incoming, response) => this.#forward(incoming, response));
   readonly #tunnels = new Set<Tunnel>();
@@ -95,6 +97,7 @@ export class Proxy {
   #tunnel(incoming: IncomingMessage, client: Socket, idleTimeout: number): void {
     const path = this.#pathOf(incoming);
     client.on("error", () => undefined);
+    if (this.isRefusing) return void client.destroy();
     if (path === undefined) return void client.end("HTTP/1.1 404 Not Found\r\n\r\n");
     const gateway = connect({ host: "127.0.0.1", port: this.#port, noDelay: true });
     const tunnel: Tunnel = { client, gateway, held: [] };

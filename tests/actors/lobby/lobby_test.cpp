@@ -2,6 +2,7 @@
 #include "actors/lobby/lobby.hpp"
 
 #include "actors/addresses.hpp"
+#include "tests/actors/runtime/no_rows.hpp"
 #include "tests/support/printing.hpp"
 
 namespace tenure::actors {
@@ -20,22 +21,26 @@ Call pick_by(const UserId& user) {
 TEST_CASE("the lobby's alarm frees the seat of a join that never came") {
   game::Catalog games;
   must(games.add(std::make_shared<Solitaire>(), "test"));
-  const auto lobby = make_lobby(games, lobby_actor("solitaire"));
+  MemoryTables rows;
+  const auto lobby = make_lobby(games, lobby_actor("solitaire"), rows);
   Effects picked{.now = 1000};
   const Value first = must(lobby->handle(pick_by("ada"), picked));
-  CHECK_FALSE(picked.rows.empty());
+  REQUIRE_FALSE(picked.rows.empty());
+  rows.commit(picked.rows);
   REQUIRE(lobby->alarm() == 16000);
 
   Effects rung{.now = 16000};
   lobby->on_alarm(rung);
-  CHECK_FALSE(rung.rows.empty());
+  REQUIRE_FALSE(rung.rows.empty());
+  rows.commit(rung.rows);
   CHECK(lobby->alarm() == 61000);
   CHECK(must(lobby->handle(pick_by("bob"), rung))["world"] == first["world"]);
 }
 
 TEST_CASE("the lobby of an unknown game stores nothing") {
   const game::Catalog no_games;
-  const auto lobby = make_lobby(no_games, lobby_actor("chess"));
+  NoRows rows;
+  const auto lobby = make_lobby(no_games, lobby_actor("chess"), rows);
   Effects effects;
   CHECK(error_of(lobby->handle(pick_by("ada"), effects)).code == Code::unknown_game);
   CHECK((effects.rows.empty() && !effects.despite_error && !lobby->alarm()));

@@ -94,9 +94,9 @@ bool check_backup(Specimen& specimen) {
     const std::vector<storage::StateRow> rows = rows_of_backup(file);
     const auto [found, right] = std::ranges::mismatch(rows, specimen.rows());
     if (found == rows.end() && right == specimen.rows().end()) return true;
-    const std::string& key = right == specimen.rows().end() ? found->key : right->key;
-    throw std::runtime_error("a backup passed, and differs at the row " +
-                             to_json(Value(Binary{key})));
+    const auto key_at = [](auto row, auto end) { return row == end ? Value() : Binary{row->key}; };
+    const Array keys{key_at(found, rows.end()), key_at(right, specimen.rows().end())};
+    throw std::runtime_error("a backup passed, and differs at the rows " + to_json(keys));
   }
   demand(saved.exit.code == 1 && mentions(saved.errors, "damaged"),
          "the backup " + saved.exit.describe() + ": " + saved.errors);

@@ -24,11 +24,11 @@ const config::Config& fuzz_config() {
   return settings;
 }
 
-std::unique_ptr<actors::Kind> MemoryNode::make(const actors::ActorId& id) {
+std::unique_ptr<actors::Kind> MemoryNode::make(const actors::ActorId& id, actors::OwnRows& tables) {
   std::shared_ptr<actors::Roster>& roster = rosters_[id.partition];
   if (!roster)
-    roster =
-        std::make_shared<actors::Roster>(id.partition, [] { return std::vector<std::string>(); });
+    roster = std::make_shared<actors::Roster>(id.partition,
+                                              [] { return actors::ChatCommons::Channels(); });
   const actors::BesideWorld beside{config_, &examples(), actors::game_limits(*config_), roster,
                                    [] {}};
   const actors::Activation activation{id, {}, Epoch{1}, [] {}};
@@ -42,11 +42,11 @@ std::unique_ptr<actors::Kind> MemoryNode::make(const actors::ActorId& id) {
     case ActorKind::feed:
       return actors::make_feed(beside, activation, *this);
     case ActorKind::lobby:
-      return actors::make_lobby(examples(), id);
+      return actors::make_lobby(examples(), id, tables);
     case ActorKind::profile:
       return actors::make_profile(examples(), {}, id);
     case ActorKind::leaderboard:
-      return actors::make_leaderboard(config_->limits, examples());
+      return actors::make_leaderboard(config_->limits, examples(), tables);
     case ActorKind::queue:
       return actors::make_queue(examples(), id);
     case ActorKind::sessions:
@@ -59,7 +59,7 @@ std::unique_ptr<actors::Kind> MemoryNode::make(const actors::ActorId& id) {
 MemoryNode::Actor& MemoryNode::actor(const actors::ActorId& id) {
   const auto [entry, is_new] = actors_.try_emplace(id.key());
   Actor& found = entry->second;
-  if (is_new) found.kind = make(id);
+  if (is_new) found.kind = make(id, found.tables);
   if (is_new && found.kind) found.next = found.kind->traits().first_seq;
   return found;
 }
@@ -70,6 +70,7 @@ void MemoryNode::apply(const actors::ActorId& id, actors::Effects effects, int h
     sender.events.push_back(*std::move(effects.event));
     sender.next = sender.next.next();
   }
+  sender.tables.commit(effects.rows);
   sender.rows.append(std::move(effects.rows));
   if (effects.on_logged) effects.on_logged();
   for (const actors::Letter& letter : effects.letters) {

@@ -11,6 +11,8 @@ namespace tenure::fuzz {
 class MemoryNode final : actors::NoRows {
  public:
   struct Actor {
+    // For the kinds that read their rows back.
+    actors::MemoryTables tables;
     // Null for a kind that needs a store or a network.
     std::unique_ptr<actors::Kind> kind;
     Seq next;
@@ -26,7 +28,7 @@ class MemoryNode final : actors::NoRows {
   const std::map<storage::ActorKey, Actor>& all() const { return actors_; }
 
  private:
-  std::unique_ptr<actors::Kind> make(const actors::ActorId& id);
+  std::unique_ptr<actors::Kind> make(const actors::ActorId& id, actors::OwnRows& tables);
   void apply(const actors::ActorId& id, actors::Effects effects, int hops);
 
   const config::Config* config_;

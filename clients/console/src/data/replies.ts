@@ -55,7 +55,7 @@ export interface ScriptError {
 export interface Failure {
   id: string;
   world: string;
-  kind: "message" | "wake" | "leave" | "player";
+  kind: "message" | "wake" | "leave" | "player" | "post";
   name: string;
   data: unknown;
   to?: string;

@@ -1,0 +1,29 @@
+// SnapshotRows: an actor's Table::snapshot as a game::RowStore, for a kind that reads it as needed.
+#pragma once
+
+#include "actors/runtime/kind.hpp"
+#include "game/row_store.hpp"
+
+namespace tenure::actors {
+
+class SnapshotRows final : game::RowSource {
+ public:
+  // `rows` must outlive it.
+  explicit SnapshotRows(OwnRows& rows) : rows_(&rows) {}
+  SnapshotRows(const SnapshotRows&) = delete;
+  SnapshotRows& operator=(const SnapshotRows&) = delete;
+
+  game::RowStore& store() { return store_; }
+  // Ends each call. What the store has been given is committed even if the call fails.
+  void save(Effects& effects);
+
+ private:
+  std::optional<std::string> get(std::string_view name) override;
+  void scan(std::string_view first, const Visitor& visit) override;
+  [[noreturn]] void reject(std::string_view name) override;
+
+  OwnRows* rows_;
+  game::RowStore store_{*this};
+};
+
+}  // namespace tenure::actors
