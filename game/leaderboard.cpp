@@ -1,6 +1,7 @@
 #include "game/leaderboard.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "wire/fields.hpp"
 
@@ -123,7 +124,7 @@ void Leaderboard::split(Buckets::iterator bucket) {
     if (seen++ == kept) middle = place;
     return middle.empty();
   });
-  invariant(!middle.empty(), "a bucket has the places that it counts");
+  if (middle.empty()) throw std::out_of_range("a bucket counts more places than it has");
   save(buckets_.emplace(std::move(middle), std::exchange(bucket->second, kept) - kept).first);
   save(bucket);
   if (buckets_.size() <= 4 * sizes_.parts) return;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <boost/endian/conversion.hpp>
+#include <stdexcept>
 
 namespace tenure::game {
 namespace {
@@ -43,7 +44,7 @@ std::string sortable(std::int64_t number) {
 }
 
 std::int64_t from_sortable(std::string_view name) {
-  invariant(name.size() >= sortable_bytes, "a name has the number that it was given");
+  if (name.size() < sortable_bytes) throw std::out_of_range("a row's name lacks its number");
   const auto* bytes = reinterpret_cast<const unsigned char*>(name.data());
   return static_cast<std::int64_t>(boost::endian::load_big_u64(bytes) ^ sign_bit);
 }

@@ -98,6 +98,9 @@ std::vector<Result<Value>> Specimen::ask(const std::vector<Question>& questions)
   // An admin's command with no user is nobody's, and so needs no seat in the world.
   const UserId user = questions.front().op == "admin.command" ? "" : "ada";
   auto asker = or_throw(client::Client::connect(cluster_.url("a"), {user, admin_token}));
+  // This waits until the node knows which games are deployed. A world that is loaded before that
+  // stores an alarm, and so has other rows for a moment.
+  std::ignore = asker.call("admin.create", {{"game", "none"}, {"world", "none"}});
   std::map<std::int64_t, std::size_t> places;
   for (std::size_t i = 0; i < questions.size(); ++i) {
     places[or_throw(asker.send(questions[i].op, questions[i].fields))] = i;

@@ -56,9 +56,10 @@ std::unique_ptr<actors::Kind> MemoryNode::make(const actors::ActorId& id, actors
   }
 }
 
-MemoryNode::Actor& MemoryNode::actor(const actors::ActorId& id) {
+MemoryNode::Actor& MemoryNode::actor(const actors::ActorId& id, const actors::RowWrites& stored) {
   const auto [entry, is_new] = actors_.try_emplace(id.key());
   Actor& found = entry->second;
+  if (is_new) found.tables.commit(stored);
   if (is_new) found.kind = make(id, found.tables);
   if (is_new && found.kind) found.next = found.kind->traits().first_seq;
   return found;

@@ -22,7 +22,8 @@ class MemoryNode final : actors::NoRows {
 
   explicit MemoryNode(const config::Config& config) : config_(&config) {}
 
-  Actor& actor(const actors::ActorId& id);
+  // `stored` is what a new one finds in its tables.
+  Actor& actor(const actors::ActorId& id, const actors::RowWrites& stored = {});
   // A second passes first, and the actor's alarm rings if it is due.
   Result<Value> call(const actors::Call& call);
   const std::map<storage::ActorKey, Actor>& all() const { return actors_; }

@@ -22,14 +22,19 @@ struct StoredActor {
   static auto fields(auto& self) { return std::tie(self.id, self.parts, self.events); }
 };
 
-bool load_and_use(std::string_view input) {
+bool load_and_use(std::string_view input) try {
   std::ignore = unpack<storage::Commit>(input);
   const Result<StoredActor> stored = unpack<StoredActor>(input);
   if (!stored) return false;
   MemoryNode node(fuzz_config());
-  actors::Kind* kind = node.actor(stored->id).kind.get();
+  actors::RowWrites tables;
+  for (const StoredPart& part : stored->parts) {
+    tables.set(actors::Table::snapshot, part.name, part.bytes);
+  }
+  actors::Kind* kind = node.actor(stored->id, tables).kind.get();
   if (kind == nullptr) return false;
   for (const StoredPart& part : stored->parts) {
+    if (kind->traits().left_in_store == "") break;
     if (!kind->restore(part.name, part.bytes)) return false;
   }
   for (const std::string& event : stored->events) {
@@ -47,6 +52,13 @@ bool load_and_use(std::string_view input) {
   actors::RowWrites rows;
   kind->snapshot(rows);
   return true;
+} catch (const storage::Damage&) {
+  return false;
+} catch (const std::bad_optional_access&) {
+  // This and the next are how a kind that reads its rows as needed refuses an index that is wrong.
+  return false;
+} catch (const std::out_of_range&) {
+  return false;
 }
 
 // Each actor of the example sessions as its log, and as its snapshot.

@@ -71,6 +71,7 @@ export interface FailureList {
 }
 
 export interface NodeMetrics {
+  node: string;
   script_errors: ScriptError[];
   at: number;
   metrics: Record<string, Metric>;
