@@ -49,7 +49,7 @@ std::string damage_lines(const Value& status) {
       std::ranges::any_of(status_items(status["nodes"]), is_refilling)) {
     lines +=
         "A shard with no whole copy on a running node is not refilled. Start any node that is "
-        "down, or see \"disks.md\" in the manual.\n";
+        "down, or see \"docs/operate/disks.md\" in the manual.\n";
   }
   return lines.empty() ? "" : "\n" + lines;
 }

@@ -1,4 +1,4 @@
-// The subcommands that work on all of a cluster's data. docs/backup.md describes them.
+// The subcommands that work on all of a cluster's data. docs/operate/backup.md describes them.
 #pragma once
 
 #include "cli/command.hpp"

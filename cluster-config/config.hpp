@@ -1,4 +1,4 @@
-// The settings of a cluster, with their defaults. docs/config.md describes each one.
+// The settings of a cluster, with their defaults. docs/operate/config.md describes each one.
 #pragma once
 
 #include <filesystem>

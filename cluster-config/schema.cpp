@@ -1,4 +1,4 @@
-// A new setting is one line here, its field in config.hpp, and its row in docs/config.md.
+// A new setting is one line here, its field in config.hpp, and its row in docs/operate/config.md.
 #include "cluster-config/schema.hpp"
 
 #include "cluster-config/list_readers.hpp"

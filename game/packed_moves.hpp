@@ -1,5 +1,5 @@
 // Packed moves: poses as whole steps of 1/1024, and each move as the difference from the pose
-// before. docs/presence.md has the format. Pure: any thread, no failures.
+// before. docs/services/presence.md has the format. Pure: any thread, no failures.
 #pragma once
 
 #include <array>

@@ -26,7 +26,7 @@ class Rehearsal {
   Rehearsal(const Game& game, const Limits& limits, Hooks hooks)
       : game_(&game), limits_(limits), hooks_(std::move(hooks)) {}
 
-  // Does what the method of that name does in docs/testing-games.md, and then whatever has fallen
+  // Does what the method of that name does in docs/games/testing.md, and then whatever has fallen
   // due. The failure of a hook, which would not stop a node's step, is the error too.
   Result<Value> call(std::string_view op, const Value& input);
 

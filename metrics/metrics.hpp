@@ -1,6 +1,6 @@
 // The process's counters, gauges and histograms. Declare each once, at namespace scope, and keep
 // the reference: an update is then an atomic operation with no lock and no lookup. Safe from any
-// thread. docs/monitoring.md lists them all.
+// thread. docs/operate/monitoring.md lists them all.
 #pragma once
 
 #include <array>

@@ -1,5 +1,5 @@
 // The file that `tenure backup` writes: every row of a cluster, by actor and not by shard.
-// docs/backup.md gives the format. An object is for one thread, and holds one frame in memory.
+// docs/operate/backup.md gives the format. An object is for one thread, and holds one frame in memory.
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,4 @@
-// The format's version, and how numbers and rows are named. docs/storage.md describes the format.
+// The format's version, and how numbers and rows are named. docs/internals/storage.md describes the format.
 // Numbers in keys are big-endian, so that keys sort by them.
 #pragma once
 

@@ -1,5 +1,5 @@
 // A budget that users share. No user gets more than a part of it, and the last eighth is kept for
-// admins and for the node's own work. docs/security.md lists the budgets. For one thread.
+// admins and for the node's own work. docs/operate/security.md lists the budgets. For one thread.
 #pragma once
 
 #include <unordered_map>

@@ -1,4 +1,4 @@
-// WorldSessions: what docs/connections.md asks of one world, by the rules of game/sessions.hpp. For
+// WorldSessions: what docs/services/sessions.md asks of one world, by the rules of game/sessions.hpp. For
 // the world's actor. In a game without sessions it stores nothing and changes nothing.
 #pragma once
 

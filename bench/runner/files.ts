@@ -1,13 +1,13 @@
 // The files that bench/run reads and writes.
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { splice } from "./markdown.ts";
 import { sourcePath } from "./paths.ts";
 import { chartsOf, reportOf } from "./report.ts";
 import type { Results } from "./results.ts";
 
 export const RESULTS_FILE = "build/bench/results.json";
-export const PAGE_FILE = "docs/performance.md";
+export const PAGE_FILE = "docs/internals/performance.md";
 
 /** All at once, so that an interrupted run leaves no half of a file. */
 function replace(relative: string, text: string): void {
@@ -33,5 +33,5 @@ export function saveResults(results: Results): void {
 
 export function writeDocs(results: Results): void {
   replace(PAGE_FILE, splice(readFileSync(sourcePath(PAGE_FILE), "utf8"), reportOf(results)));
-  for (const { path, svg } of chartsOf(results)) replace(`docs/${path}`, svg);
+  for (const { path, svg } of chartsOf(results)) replace(join(dirname(PAGE_FILE), path), svg);
 }

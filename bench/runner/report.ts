@@ -14,7 +14,7 @@ const FOOTNOTES = {
 };
 
 export interface Chart {
-  /** From docs/. */
+  /** From the folder of the page. */
   path: string;
   title: string;
   svg: string;

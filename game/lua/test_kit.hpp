@@ -1,4 +1,4 @@
-// Runs a game's own tests, as docs/testing-games.md describes them. Any thread.
+// Runs a game's own tests, as docs/games/testing.md describes them. Any thread.
 #pragma once
 
 #include "game/lua/loader.hpp"

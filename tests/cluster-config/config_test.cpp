@@ -284,7 +284,7 @@ TEST_CASE_METHOD(Files, "a damaged file loads or gives one line") {
 }
 
 TEST_CASE("the reference names every key under its section") {
-  const std::string reference = testing::read_file(source_dir / "docs/config.md");
+  const std::string reference = testing::read_file(source_dir / "docs/operate/config.md");
   Config config;
   Node node;
   std::vector<Section> sections = sections_of(config, "");

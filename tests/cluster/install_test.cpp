@@ -28,7 +28,7 @@ TEST_CASE("an installed copy builds and runs the C++ game of its docs") {
   output_of({program, "test", prefix / "share/tenure/examples/bank"});
   CHECK(std::filesystem::exists(prefix / "share/tenure/lua/tenure_world.lua"));
 
-  const std::filesystem::path page = prefix / "share/doc/tenure/docs/cpp-games.md";
+  const std::filesystem::path page = prefix / "share/doc/tenure/docs/games/cpp.md";
   home.write("counter/counter.cpp", code_block_of(page, "cpp"));
   home.write("counter/CMakeLists.txt", code_block_of(page, "cmake"));
   const std::filesystem::path build = home.path() / "counter/build";

@@ -61,7 +61,7 @@ TEST_CASE("metrics count requests and refusals and never take a client's words")
   for (const std::string& line : reported_lines(text)) {
     if (!std::regex_match(line, form)) FAIL("not Prometheus text: " << line);
   }
-  const std::string manual = read_file(source_path("docs/monitoring.md"));
+  const std::string manual = read_file(source_path("docs/operate/monitoring.md"));
   for (const auto& [name, metric] : all.as<Map>()) {
     if (manual.find("`" + name) == std::string::npos) FAIL("the manual lacks " << name);
   }

@@ -1,4 +1,4 @@
-// A gateway behind Debian's nginx, set up as docs/security.md shows.
+// A gateway behind Debian's nginx, set up as docs/operate/security.md shows.
 #include "tests/cluster/checks.hpp"
 #include "tests/cluster/raw_http.hpp"
 #include "tests/cluster/shell.hpp"
@@ -21,7 +21,7 @@ class BehindNginx : public Cluster {
     make_certificates(folder());
     folder().write("games/bank/web/index.html", "the bank's page");
     start();
-    const std::string page = read_file(source_path("docs/security.md"));
+    const std::string page = read_file(source_path("docs/operate/security.md"));
     const std::size_t begin = page.find('\n', page.find("```nginx"));
     site_ = page.substr(begin, page.find("```", begin) - begin);
     change("listen 443 ssl;",

@@ -93,7 +93,7 @@ TEST_CASE("the hash behind shard placement never changes") {
 }
 
 TEST_CASE("each error code has one name and a row in the manual") {
-  const std::string manual = testing::read_file(testing::source_path("docs/protocol.md"));
+  const std::string manual = testing::read_file(testing::source_path("docs/clients/protocol.md"));
   for (const CodeInfo& entry : all_codes()) {
     CHECK(&info(entry.code) == &entry);
     CHECK(code_named(entry.name) == entry.code);

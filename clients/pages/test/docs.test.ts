@@ -39,7 +39,7 @@ describe("a new user", () => {
   });
 
   test("follows the tutorial", async (t) => {
-    const reader = await Reader.open(t, "docs/tutorial.md");
+    const reader = await Reader.open(t, "docs/start/tutorial.md");
     const url = `${reader.url}/games/tug/`;
     const dev = reader.start();
     await dev.says(url);
@@ -109,7 +109,7 @@ describe("a new user", () => {
   });
 
   test("changes the size of the board, is told of the old worlds, and resets them", async (t) => {
-    const reader = await Reader.open(t, "docs/tutorial.md");
+    const reader = await Reader.open(t, "docs/start/tutorial.md");
     const [url, { port }] = [`${reader.url}/games/tug/`, new URL(reader.url)];
     const edit = (from: string, to: string) => reader.run(`sed -i 's/${from}/${to}/' tug/game.lua`);
     const offer = `tenure reset tug --port ${port}`;
@@ -146,7 +146,7 @@ describe("a new user", () => {
   });
 
   test("cannot reset what is not `tenure dev`", async (t) => {
-    const reader = await Reader.open(t, "docs/tutorial.md");
+    const reader = await Reader.open(t, "docs/start/tutorial.md");
     const cluster = await Cluster.start({ examples: ["bank"] });
     t.after(() => cluster.stop());
     await cluster.call("a", "world.create", { game: "bank", world: "real" });
@@ -156,7 +156,7 @@ describe("a new user", () => {
   });
 
   test("gets a game that passes its tests from an installed copy", async (t) => {
-    const reader = await Reader.open(t, "docs/tutorial.md");
+    const reader = await Reader.open(t, "docs/start/tutorial.md");
     await reader.run(`cmake --install '${buildPath("")}' --prefix first && mv first 'a "prefix"'`);
     const tenure = `'${reader.folder}/a "prefix"/bin/tenure'`;
     const advice = await reader.run(`${tenure} new "my games/sky-2.0/"`);
@@ -178,7 +178,7 @@ describe("a new user", () => {
   });
 
   test("is refused a bad id and a folder that is in use", async (t) => {
-    const reader = await Reader.open(t, "docs/tutorial.md");
+    const reader = await Reader.open(t, "docs/start/tutorial.md");
     await reader.run("mkdir empty used && echo mine > used/game.lua && touch file");
     for (const name of ["'two words'", ".hidden", "./-x", "naïve", "x".repeat(256)]) {
       await assert.rejects(reader.run(`tenure new ${name}`), {

@@ -1,5 +1,5 @@
 // Puts a long message together. A WebSocket shows nothing of a message until all of it is there, so
-// the gateway is asked to send it as short ones. See "Slow links" in docs/protocol.md.
+// the gateway is asked to send it as short ones. See "Slow links" in docs/clients/protocol.md.
 
 /** MessagePack never uses this byte. */
 const MARK = 0xc1;

@@ -1,5 +1,5 @@
 // The writes of this client to one actor, which run once and in order whatever fails. The server's
-// side is under "Streams" in docs/protocol.md.
+// side is under "Streams" in docs/clients/protocol.md.
 import type { Connection, Rider } from "./connection.js";
 import { mayPass, type TenureError } from "./errors.js";
 import type { Link, Outcome } from "./link.js";

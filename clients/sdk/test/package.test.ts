@@ -56,7 +56,7 @@ describe("the SDK outside the checkout", () => {
     await run("npm", "install", "--offline", "--no-audit", ...packed.map((name) => `./${name}`));
 
     const example =
-      /```ts\n(.*?)```/s.exec(readFileSync(sourcePath("docs/sdk.md"), "utf8"))?.[1] ?? "";
+      /```ts\n(.*?)```/s.exec(readFileSync(sourcePath("docs/clients/sdk.md"), "utf8"))?.[1] ?? "";
     writeFileSync(
       join(project, "main.ts"),
       example.replace("http://127.0.0.1:7401", cluster.url()) + TYPE_CHECKS,

@@ -11,7 +11,7 @@
 
 namespace tenure::chaos {
 
-// docs/reliability.md describes each.
+// docs/internals/reliability.md describes each.
 enum class FaultKind {
   drain,
   sync_error,

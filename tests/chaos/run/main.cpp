@@ -1,5 +1,5 @@
 // Injects faults into a real cluster under load, and checks what its clients saw.
-// docs/reliability.md describes it.
+// docs/internals/reliability.md describes it.
 #include <algorithm>
 #include <charconv>
 #include <ctime>

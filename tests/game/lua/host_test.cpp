@@ -67,7 +67,7 @@ TEST_CASE("hooks and commands get the world and their arguments") {
 }
 
 TEST_CASE("the manual's game plays to its end") {
-  const std::string manual = read_file(testing::source_path("docs/games.md"));
+  const std::string manual = read_file(testing::source_path("docs/games/writing.md"));
   const std::size_t start = manual.find('\n', manual.find("```lua"));
   Script script(manual.substr(start, manual.find("```", start) - start));
   for (int rolls = 0; rolls < 20 && script.state()["winner"].is_null(); ++rolls) {
