@@ -1,4 +1,4 @@
-// The actor that holds one game's queues: the operations of docs/services/queue.md, by the rules of
+// The actor that holds one game's queues: the operations of docs/services/matchmaking.md, by the rules of
 // game/queue.hpp.
 #pragma once
 

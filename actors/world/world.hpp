@@ -1,4 +1,4 @@
-// The world actor: the operations of docs/clients/worlds.md, the loans of profiles and the alarm, by the
+// The world actor: the operations of docs/clients/protocol.md, the loans of profiles and the alarm, by the
 // rules of game/world_model.hpp.
 #pragma once
 
