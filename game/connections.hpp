@@ -1,5 +1,6 @@
 // What a game says about sessions, the relay and its queues. Give it to `Game::set_connections`.
-// docs/services/sessions.md and docs/services/matchmaking.md have the meaning and the range of each setting.
+// docs/services/sessions.md and docs/services/matchmaking.md have the meaning and the range of each
+// setting.
 #pragma once
 
 #include <functional>

@@ -1,4 +1,5 @@
-// Plugin: code that is told of worlds' steps once they are stored. docs/services/plugins.md is the manual.
+// Plugin: code that is told of worlds' steps once they are stored. docs/services/plugins.md is the
+// manual.
 //
 // A node makes one instance, and calls its hooks on a thread of its own, one at a time. A hook may
 // block or throw without harm to any world.

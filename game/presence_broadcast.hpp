@@ -1,6 +1,6 @@
 // Broadcast: turns changes to a lane's listed rows into frames for its viewers. It does no I/O,
-// reads no clock, belongs to one thread at a time, and cannot fail. docs/services/presence.md has the
-// frames.
+// reads no clock, belongs to one thread at a time, and cannot fail. docs/services/presence.md has
+// the frames.
 #pragma once
 
 #include <memory>

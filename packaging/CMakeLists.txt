@@ -1,5 +1,6 @@
-# What `cmake --install` and the .deb hold. docs/operate/production.md has the layout. Its paths are fixed
-# below the prefix, because the program and tenure-config.cmake find the rest from where they are.
+# What `cmake --install` and the .deb hold. docs/operate/production.md has the layout. Its paths are
+# fixed below the prefix, because the program and tenure-config.cmake find the rest from where they
+# are.
 set(root ${PROJECT_SOURCE_DIR})
 install(TARGETS tenure RUNTIME DESTINATION bin)
 

@@ -1,5 +1,6 @@
 // The file that `tenure backup` writes: every row of a cluster, by actor and not by shard.
-// docs/operate/backup.md gives the format. An object is for one thread, and holds one frame in memory.
+// docs/internals/storage.md gives the format. An object is for one thread, and holds one frame in
+// memory.
 #pragma once
 
 #include <filesystem>

@@ -1,5 +1,5 @@
-// The format's version, and how numbers and rows are named. docs/internals/storage.md describes the format.
-// Numbers in keys are big-endian, so that keys sort by them.
+// The format's version, and how numbers and rows are named. docs/internals/storage.md describes the
+// format. Numbers in keys are big-endian, so that keys sort by them.
 #pragma once
 
 #include <endian.h>

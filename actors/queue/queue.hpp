@@ -1,5 +1,5 @@
-// The actor that holds one game's queues: the operations of docs/services/matchmaking.md, by the rules of
-// game/queue.hpp.
+// The actor that holds one game's queues: the operations of docs/services/matchmaking.md, by the
+// rules of game/queue.hpp.
 #pragma once
 
 #include "actors/runtime/kind.hpp"

@@ -1,5 +1,6 @@
-// WorldSessions: what docs/services/sessions.md asks of one world, by the rules of game/sessions.hpp. For
-// the world's actor. In a game without sessions it stores nothing and changes nothing.
+// WorldSessions: what docs/services/sessions.md asks of one world, by the rules of
+// game/sessions.hpp. For the world's actor. In a game without sessions it stores nothing and
+// changes nothing.
 #pragma once
 
 #include "actors/sessions/claims.hpp"

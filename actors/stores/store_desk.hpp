@@ -1,5 +1,6 @@
 // A node's side of the orders in actors/stores/orders.hpp. It reads the store on a thread of its
-// own, so that a backup never delays replication. docs/operate/backup.md argues why a cut is consistent.
+// own, so that a backup never delays replication. docs/internals/replication.md argues why a cut is
+// consistent.
 #pragma once
 
 #include <memory>

@@ -1,5 +1,5 @@
-// The world actor: the operations of docs/clients/protocol.md, the loans of profiles and the alarm, by the
-// rules of game/world_model.hpp.
+// The world actor: the operations of docs/clients/protocol.md, the loans of profiles and the alarm,
+// by the rules of game/world_model.hpp.
 #pragma once
 
 #include "actors/world/roster.hpp"

@@ -7,7 +7,8 @@ const MOST_SECONDS = 3600;
 
 export const USAGE = `Usage: bench/run [OPTIONS]
 
-Measures Tenure and its peers in turn, and writes the tables and charts into docs/internals/performance.md.
+Measures Tenure and its peers in turn, and writes the tables and charts into
+docs/internals/performance.md.
 It needs \`scripts/build --all\`, Debian's postgresql, and a machine that does nothing else.
 Each measurement replaces its own earlier result in build/bench/results.json, and no other.
 

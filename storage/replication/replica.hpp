@@ -1,6 +1,7 @@
-// One node's state machine for one shard: the rules of docs/internals/replication.md. Inputs only change its
-// state. `advance` then does all that has become possible, by adding to the environment's actions.
-// It is for one thread, and it aborts rather than go on from a state that the rules exclude.
+// One node's state machine for one shard: the rules of docs/internals/replication.md. Inputs only
+// change its state. `advance` then does all that has become possible, by adding to the
+// environment's actions. It is for one thread, and it aborts rather than go on from a state that
+// the rules exclude.
 #pragma once
 
 #include "storage/replication/copy.hpp"

@@ -6,7 +6,7 @@
 namespace tenure::testing {
 
 void make_certificates(const TempDir& folder) {
-  // The commands of docs/operate/config.md, for one certificate that all nodes share.
+  // An authority, and one certificate that all nodes share.
   const std::string script = folder.write("certificates.sh", R"sh(
 set -e
 cd "$(dirname "$0")"
