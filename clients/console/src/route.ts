@@ -4,7 +4,8 @@ import type { MetricsWatch } from "./data/metrics.js";
 import type { Session } from "./data/session.js";
 import type { Child } from "./ui/dom.js";
 
-export type Section = "cluster" | "metrics" | "worlds" | "world" | "playground" | "games" | "failures";
+export type Section =
+  "cluster" | "metrics" | "worlds" | "world" | "playground" | "games" | "failures";
 type Query = Record<string, string | string[] | number | undefined>;
 
 /** What every page may use. */

@@ -29,7 +29,8 @@ export class FailuresPage implements Page {
     query: URLSearchParams,
   ) {
     this.#cursor = query.get("cursor") ?? undefined;
-    const list = () => context.session.call<FailureList>("admin.failures", { cursor: this.#cursor });
+    const list = () =>
+      context.session.call<FailureList>("admin.failures", { cursor: this.#cursor });
     this.#list = new Poll(list, atLeast(2000));
     this.#errors = new Poll(() => this.#readErrors(), atLeast(2000));
   }
@@ -57,7 +58,9 @@ export class FailuresPage implements Page {
         </Heading>
         <Problem error={error} title="The failures cannot be listed." />
         {!value && !error && <Loading>Listing the failures…</Loading>}
-        {value?.failures.length === 0 && <Empty icon="failures" title="No failed work is waiting" />}
+        {value?.failures.length === 0 && (
+          <Empty icon="failures" title="No failed work is waiting" />
+        )}
         {value?.failures.map((failure) => this.#failure(failure))}
         <Problem error={this.#errors.error} title="The errors in scripts cannot be read." />
         {this.#errors.value?.map((last) => (
@@ -121,7 +124,10 @@ export class FailuresPage implements Page {
       verb,
       isDangerous: !retries,
       run: async () => {
-        await this.context.session.call(retries ? "admin.retry" : "admin.discard", { failure: id, key });
+        await this.context.session.call(retries ? "admin.retry" : "admin.discard", {
+          failure: id,
+          key,
+        });
         this.#list.refresh();
         return `${retries ? "Retried" : "Discarded"} ${id}.`;
       },
