@@ -68,9 +68,9 @@ inline constexpr std::string_view lend = "lend";
 inline constexpr std::string_view recall = "recall";
 // World to profile: {loan, data?}.
 inline constexpr std::string_view give_back = "give_back";
-// World to world: {name, data, game}.
+// World to world: {name, data, game, by}. `by` is the user whose step sent it, or empty.
 inline constexpr std::string_view message = "message";
-// The answer to a message that was not taken: {name, data, code, message, reason}.
+// The answer to a message that was not taken: {name, data, by, code, message, reason}.
 inline constexpr std::string_view undelivered = "undelivered";
 // World to the index of failures: {any}.
 inline constexpr std::string_view has_failures = "has_failures";
@@ -78,9 +78,9 @@ inline constexpr std::string_view has_failures = "has_failures";
 inline constexpr std::string_view increment = "increment";
 // World to profile, beside the increment of a board of scope "profile": {stat, amount}.
 inline constexpr std::string_view stat = "stat";
-// World to its shard's webhook queue: {id, body}.
+// World to its shard's webhook queue: {id, body, by}.
 inline constexpr std::string_view post = "post";
-// The answer to a post that was given up: {id, body, cause}.
+// The answer to a post that was given up: {id, body, by, cause}.
 inline constexpr std::string_view unposted = "unposted";
 
 }  // namespace letters

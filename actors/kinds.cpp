@@ -30,7 +30,7 @@ Result<std::unique_ptr<Kind>> Kinds::make(const Activation& activation, OwnRows&
   if (actor.kind == ActorKind::queue) return make_queue(options_->games, actor);
   if (actor.kind == ActorKind::sessions) return make_session_index(actor);
   if (actor.kind == ActorKind::leaderboard)
-    return make_leaderboard(config.limits, options_->games, rows);
+    return make_leaderboard(config.limits, options_->games, actor, rows);
   if (actor.kind == ActorKind::webhook)
     return make_webhook(config, lifecycle_ != nullptr ? lifecycle_->poster() : nullptr, activation,
                         rows);

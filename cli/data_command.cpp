@@ -97,6 +97,11 @@ Status run_delete(const DataFlags& given) {
     std::cout << "Deleted " << what << " (worlds: " << to_json((*done)["worlds"])
               << ", profiles: " << to_json((*done)["profiles"])
               << ", leaderboards: " << to_json((*done)["boards"]) << ").\n";
+    if (const Value& skipped = (*done)["without_hook"]; !skipped.is_null()) {
+      std::cout << "on_user_deleted could not run in " << to_json(skipped)
+                << "; run this again once their game does.\n";
+    }
+    if ((*done)["failures_left"] != 0) std::cout << "`tenure failures` still has some of theirs.\n";
   }
   return {};
 }

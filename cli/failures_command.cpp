@@ -22,7 +22,7 @@ std::string failure_lines(const Value& failure) {
   std::string text = to_json(failure["id"]) + "  " + utc_time(failure["at"].as<std::int64_t>()) +
                      "  " + failure["kind"].as<std::string>() + " " + to_json(failure["name"]);
   if (!failure["to"].is_null()) text += " to " + to_json(failure["to"]);
-  if (failure["times"] != Value(1)) text += ", " + to_json(failure["times"]) + " times";
+  if (!failure["by"].is_null()) text += ", by " + to_json(failure["by"]);
   text += "\n  error: " + to_json(failure["error"]) + "\n";
   if (!failure["data"].is_null()) text += "  data:  " + to_json(failure["data"]) + "\n";
   return text;

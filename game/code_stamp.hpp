@@ -12,6 +12,8 @@ struct CodeStamp {
   std::string hash;
   // The time of the game's last deploy, which rises with each one. 0 if there has been none.
   Timestamp release = 0;
+  // A forced deploy has said that worlds which have kept their chunks are to drop them.
+  bool drops_chunks = false;
 };
 
 }  // namespace tenure::game

@@ -87,9 +87,11 @@ struct Failure {
   std::string traceback;
   // A message's receiver.
   std::string to;
+  // The user whose step caused it, if any.
+  UserId by;
 
   static auto fields(auto& self) {
-    return std::tie(self.kind, self.name, self.data, self.error, self.traceback, self.to);
+    return std::tie(self.kind, self.name, self.data, self.error, self.traceback, self.to, self.by);
   }
 };
 

@@ -107,7 +107,9 @@ void Transaction::reach_chunk(std::string_view key) {
 
 void Transaction::reach_player(std::optional<std::string_view> user) {
   if (user && tree_->is_member(*user)) return;
-  load_for_rules([&] { return user ? tree_->load_player(*user) : tree_->load_all_players(); });
+  load_for_rules([&] {
+    return user ? tree_->load_player(*user) : tree_->load_all_players(limits_->memory_bytes);
+  });
 }
 
 void Transaction::load_for_rules(const std::function<Status()>& load) {

@@ -191,8 +191,10 @@ Status Tree::exchange(const std::string& part, const Path& path, PatchOp::Kind& 
     if (entry->second == 0) bytes_.erase(entry);
   }
   if (part == std::string_view("members")) index_members(path, kind, value);
-  if (removes && !formers_.has_all && is_part_root(path)) {
-    if (const auto user = player_of(part)) formers_.removed.emplace(*user);
+  if ((removes || adds) && !formers_.has_all && is_part_root(path)) {
+    if (const auto user = player_of(part)) {
+      removes ? void(formers_.removed.emplace(*user)) : void(formers_.removed.erase(UserId(*user)));
+    }
   }
   index_header(part);
   return {};
@@ -295,9 +297,16 @@ Status Tree::load_player(std::string_view user) {
   return *stored ? add_player(user, **stored) : Status();
 }
 
-Status Tree::load_all_players() {
+Status Tree::load_all_players(std::size_t most_bytes) {
   if (formers_.has_all) return {};
-  Status loaded = formers_.loader.all(std::bind_front(&Tree::add_player, this));
+  std::size_t total = 0;
+  Status loaded = formers_.loader.all([&](std::string_view user, std::string_view bytes) -> Status {
+    total += user.size() + bytes.size();
+    if (total <= most_bytes) return add_player(user, bytes);
+    return Error{Code::script_limit, "the world's players, with those who have left, weigh over " +
+                                         std::to_string(most_bytes) +
+                                         " bytes (memory_bytes); go through its members"};
+  });
   if (loaded) formers_ = {.has_all = true};
   return loaded;
 }

@@ -5,7 +5,7 @@
 //   members   user ids in the order of joining
 //   clock     time (of the last step), key and random (of the generator, and its count of draws),
 //             tick (the anchor, if any), pace (of a fixed timestep: the ticks run, and when the
-//             next is due)
+//             next is due), keeps_chunks (once it has run under a game that saves them)
 //   state     the game's shared state
 //   wakes     {time, name}, in the order in which they are due
 //   public    what the engine shows in every view: round, match, result
@@ -92,7 +92,7 @@ class Tree {
 
   // These two are like `load_chunk`.
   Status load_player(std::string_view user);
-  Status load_all_players();
+  Status load_all_players(std::size_t most_bytes);
   bool has_all_players() const { return formers_.has_all; }
   // A step has changed the user's map, or ended their stay. It stays until `mark_players_stored`.
   void keep_player(std::string_view user);

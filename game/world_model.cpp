@@ -87,6 +87,10 @@ Result<Outcome> WorldModel::create(const Game& game, CreateOptions options, Time
   if (!options.reserved.is_null()) {
     transaction.force(PatchOp::Kind::add, {"meta", "reserved"}, std::move(options.reserved));
   }
+  // The label and the tags are the creator's words, and go when they are erased.
+  if (!options.creator.empty() && (!tree()["meta"]["label"].is_null() || !options.tags.empty())) {
+    transaction.force(PatchOp::Kind::add, {"meta", "creator"}, options.creator);
+  }
   record_code(transaction, game, options.code);
   transaction.force(PatchOp::Kind::add, {"clock", "key"}, Binary{Generator::make_key(seed)});
   Outcome outcome{.value = Map{{"world", options.id.value}}};

@@ -40,9 +40,10 @@ void WorldModel::record_code(Transaction& transaction, const Game& game, const C
   if (game.manifest().version != version()) record("version", game.manifest().version);
   if (stamp.hash != known.hash) record("code", stamp.hash);
   if (stamp.release > known.release) record("release", stamp.release);
-  // Only a deploy has been checked for this loss, and forced. An edit of the folder has not.
-  const bool is_forced = stamp.release > known.release && !game.manifest().saves_chunks;
-  if (is_forced && tree()["clock"].find("keeps_chunks") != nullptr) {
+  const bool keeps_chunks = tree()["clock"].find("keeps_chunks") != nullptr;
+  if (game.manifest().saves_chunks && !keeps_chunks) {
+    transaction.force(PatchOp::Kind::add, {"clock", "keeps_chunks"}, true);
+  } else if (stamp.drops_chunks && keeps_chunks) {
     transaction.force(PatchOp::Kind::remove, {"clock", "keeps_chunks"});
   }
 }

@@ -68,12 +68,28 @@ Result<Outcome> WorldModel::retry(const Game& game, const Failure& failure, Time
   Policy policy = policy_of(game);
   // A retry is how the backlog shrinks.
   policy.is_backlogged = false;
+  if (!is_wake) policy.leaver = failure.name;
   Transaction transaction(tree_, limits_, std::move(policy));
+  // `on_leave` gets the map that it failed with. A later one is put back afterwards.
+  const Path place{"players", failure.name};
+  std::optional<Value> later;
+  if (!is_wake) {
+    if (const Status loaded = tree_.load_player(failure.name); !loaded) return loaded.error();
+    Value then = failure.data;
+    if (auto* map = then.get_if<Map>()) map->erase("session");
+    if (const Value& own = tree()["players"][failure.name]; own != then) later = own;
+    if (later) transaction.force(PatchOp::Kind::add, place, failure.data);
+  }
   const char* hook = is_wake ? "on_wake" : "on_leave";
   const Status ran = Host::hook(transaction, time, hook, [&](World& world) {
     return is_wake ? game.on_wake(world, failure.name) : game.on_leave(world, failure.name);
   });
   if (!ran) return ran.error();
+  if (later && !later->is_null()) {
+    transaction.force(PatchOp::Kind::add, place, *std::move(later));
+  } else if (later && find(tree(), place) != nullptr) {
+    transaction.force(PatchOp::Kind::remove, place);
+  }
   Outcome outcome;
   Referee(game, transaction, time, outcome).judge();
   return conclude(transaction,

@@ -56,7 +56,10 @@ void take_up(Transaction& transaction, Loan loan, Outcome& outcome) {
         {Failure::Kind::player,
          loan.user,
          own,
-         {Code::refused, "the user's profile has replaced the map that this world had of them"}});
+         {Code::refused, "the user's profile has replaced the map that this world had of them"},
+         {},
+         {},
+         loan.user});
   }
   Value player = std::move(loan.data).value_or(own.is_null() ? Map{} : own);
   if (const Value* session = own.find("session");
@@ -242,8 +245,13 @@ Outcome WorldModel::unseat(const Game* game, Transaction& transaction, const Use
                                   [&](World& world) { return game->on_leave(world, user); });
     note_failure(ran, outcome);
     if (!ran) {
-      outcome.failures.push_back({Failure::Kind::leave, user, tree()["players"][user], ran.error(),
-                                  transaction.traceback()});
+      outcome.failures.push_back({Failure::Kind::leave,
+                                  user,
+                                  tree()["players"][user],
+                                  ran.error(),
+                                  transaction.traceback(),
+                                  {},
+                                  user});
     }
     Referee(*game, transaction, time, outcome).left(user);
   }
@@ -276,6 +284,11 @@ Result<Outcome> WorldModel::forget(const Game* game, const UserId& user, bool ev
   if (const auto* invited = tree()["meta"]["reserved"]["users"].get_if<Array>()) {
     const auto place = std::ranges::find(*invited, Value(user)) - invited->begin();
     places.push_back({"meta", "reserved", "users", static_cast<std::size_t>(place)});
+  }
+  if (tree()["meta"]["creator"] == Value(user)) {
+    set_meta(transaction, "label", {});
+    set_meta(transaction, "tags", Array{});
+    places.push_back({"meta", "creator"});
   }
   for (Path& place : places) {
     if (find(tree(), place) != nullptr) transaction.force(PatchOp::Kind::remove, std::move(place));

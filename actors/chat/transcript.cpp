@@ -28,7 +28,6 @@ TranscriptKind::TranscriptKind(Shape shape, std::shared_ptr<Roster> roster,
 
 // It reads all of the log, which has more than the items that are still shown.
 Result<Value> TranscriptKind::export_user(const Call& call, const Effects& effects) {
-  if (!roster_->is_of(call.input["game"])) return Map{};
   Array items;
   for (Seq next = log_->extent().first; next < effects.seq;) {
     const auto events = log_->events(next, effects.seq, catch_up_bytes);

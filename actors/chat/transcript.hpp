@@ -48,6 +48,7 @@ class TranscriptKind : public Kind {
 
   Traits traits() const override { return {.history = shape_.retention}; }
   Result<Value> handle(const Call& call, Effects& effects) final;
+  bool is_of_game(std::string_view game) const final { return roster_->is_of_game(game); }
   Result<Value> export_user(const Call& call, const Effects& effects) final;
   Result<Value> forget_user(const Call& call, Effects& effects) final;
   void unsubscribed(SubscriberId subscriber) final;

@@ -160,6 +160,8 @@ class CodeKind final : public Kind {
           "this \"save\" would delete the chunks of each world of the game " + quote(next.game) +
               R"( when it next empties; use "player+chunks" to keep them, or force the deploy)"};
     }
+    next.drops_chunks = !(*game)->manifest().saves_chunks &&
+                        (force || (current != nullptr && current->drops_chunks));
     if (!upload) {
       const Result<CodeBlob> blob = store_.append({}, 0, bundle->pack(), effects.rows);
       if (!blob) return blob.error();

@@ -112,7 +112,7 @@ Status CodeKeeper::install(const Release& release) {
   const bool is_same = own && own->stamp.hash == release.hash;
   const Result<game::GamePtr> game = is_same ? own->game : fetch(release);
   if (!game) return game.error();
-  setup_.games.put({*game, {}, {release.hash, release.release}});
+  setup_.games.put({*game, {}, {release.hash, release.release, release.drops_chunks}});
   spdlog::info("running the deployed version {} of the game {} ({}){}", release.version,
                release.game, release.hash,
                own && !is_same && !own->origin.empty() ? ", not " + own->origin : "");

@@ -30,9 +30,11 @@ struct Release {
   // As in game::CodeStamp.
   Timestamp release = 0;
   CodeBlob blob;
+  // As in game::CodeStamp.
+  bool drops_chunks = false;
 
   static auto fields(auto& self) {
-    return std::tie(self.game, self.version, self.hash, self.release, self.blob);
+    return std::tie(self.game, self.version, self.hash, self.release, self.blob, self.drops_chunks);
   }
 };
 

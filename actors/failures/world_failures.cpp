@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "actors/addresses.hpp"
+#include "actors/runtime/shares.hpp"
 #include "metrics/metrics.hpp"
 #include "storage/layout.hpp"
 #include "wire/record.hpp"
@@ -14,8 +15,8 @@ namespace {
 using FailureKind = game::Failure::Kind;
 
 constexpr std::size_t failure_page_bytes = std::size_t{1} << 20;
-// Above every number that is counted, and exact as a float.
-constexpr std::uint64_t first_leave_number = std::uint64_t{1} << 52;
+// The totals' row has no name, and an entry's is its number. Those of users' bytes come last.
+constexpr char user_rows = 'u';
 
 metrics::Counter& failures_counter = metrics::counter(
     "tenure_failures_total", "Messages, wakes, leaves and posts that were put in admin.failures.");
@@ -31,9 +32,9 @@ Map show_failure(const FailureId& id, const WorldFailures::Entry& entry) {
             {"code", info(failure.error.code).name},
             {"error", failure.error.message},
             {"traceback", failure.traceback},
-            {"times", entry.times},
             {"at", entry.at}};
   shown.emplace("data", failure.data);
+  if (!failure.by.empty()) shown.emplace("by", failure.by);
   if (failure.kind == FailureKind::message) shown.emplace("to", failure.to);
   return shown;
 }
@@ -58,8 +59,28 @@ Status WorldFailures::load() {
   return {};
 }
 
-std::uint64_t& WorldFailures::bytes_for(const Entry& entry) {
-  return entry.failure.kind == FailureKind::post ? totals_.post_bytes : totals_.bytes;
+WorldFailures::Bytes WorldFailures::bytes_of(const UserId& user) const {
+  if (user.empty()) return {};
+  const auto row = rows_->get(Table::failures, user_rows + user);
+  const Result<Bytes> bytes = !row ? row.error() : *row ? unpack<Bytes>(**row) : Bytes{};
+  if (!bytes) throw storage::Damage(bytes.error().message);
+  return *bytes;
+}
+
+void WorldFailures::save_bytes(const UserId& user, const Bytes& bytes, Effects& effects) {
+  if (user.empty()) return;
+  const bool any = bytes.work > 0 || bytes.posts > 0;
+  effects.rows.set(Table::failures, user_rows + user,
+                   any ? std::optional(pack(bytes)) : std::nullopt);
+}
+
+WorldFailures::Backlog WorldFailures::backlog_for(const UserId& user) const {
+  const Bytes& all = totals_.bytes;
+  if (all.work >= limit_ || all.posts >= limit_) note_lack_of_room("limits.failure_bytes");
+  const Bytes own = totals_.count > 0 ? bytes_of(user) : Bytes{};
+  return {.work = all.work >= limit_ || own.work >= share(),
+          .posts = all.posts >= limit_ || own.posts >= share(),
+          .leaves = own.work >= share()};
 }
 
 void WorldFailures::save_totals(Effects& effects) {
@@ -71,26 +92,17 @@ void WorldFailures::save_totals(Effects& effects) {
   effects.await_letters = true;
 }
 
-// A player can leave as often as they like, so all their failed leaves are one entry.
+// No call has two failures of one user, so the user's row is up to date.
 void WorldFailures::add(game::Failure failure, const std::string& game, Effects& effects) {
   Entry entry{std::move(failure), game, effects.now};
-  std::uint64_t number = 0;
-  if (entry.failure.kind == FailureKind::leave) {
-    number = first_leave_number + (hash_of(entry.failure.name) % first_leave_number);
-    const Result<Entry> earlier = find(number);
-    if (earlier && earlier->failure.name == entry.failure.name) {
-      entry.times += earlier->times;
-      --totals_.count;
-      totals_.bytes -= pack(*earlier).size();
-    } else if (earlier) {
-      number = 0;
-    }
-  }
-  if (number == 0) number = ++totals_.last;
+  Bytes own = bytes_of(entry.failure.by);
+  entry.is_excess = own.of(entry) >= share();
   std::string row = pack(entry);
+  own.of(entry) += row.size();
+  save_bytes(entry.failure.by, own, effects);
   ++totals_.count;
-  bytes_for(entry) += row.size();
-  effects.rows.set(Table::failures, numbered(number), std::move(row));
+  if (!entry.is_excess) totals_.bytes.of(entry) += row.size();
+  effects.rows.set(Table::failures, numbered(++totals_.last), std::move(row));
   save_totals(effects);
   failures_counter.add();
 }
@@ -105,10 +117,18 @@ Result<WorldFailures::Entry> WorldFailures::find(std::uint64_t number) const {
 }
 
 void WorldFailures::remove(std::uint64_t number, const Entry& entry, Effects& effects) {
-  --totals_.count;
-  bytes_for(entry) -= pack(entry).size();
-  effects.rows.set(Table::failures, numbered(number), std::nullopt);
+  Bytes own = bytes_of(entry.failure.by);
+  erase(number, entry, own, effects);
+  save_bytes(entry.failure.by, own, effects);
   save_totals(effects);
+}
+
+void WorldFailures::erase(std::uint64_t number, const Entry& entry, Bytes& own, Effects& effects) {
+  const std::size_t bytes = pack(entry).size();
+  --totals_.count;
+  if (!entry.is_excess) totals_.bytes.of(entry) -= bytes;
+  if (!entry.failure.by.empty()) own.of(entry) -= bytes;
+  effects.rows.set(Table::failures, numbered(number), std::nullopt);
 }
 
 Result<Value> WorldFailures::list(const Value& request) const {
@@ -118,6 +138,7 @@ Result<Value> WorldFailures::list(const Value& request) const {
   std::size_t bytes = 0;
   Status status;
   rows_->scan(Table::failures, numbered(from), [&](auto name, auto row) {
+    if (name.starts_with(user_rows)) return false;
     const FailureId id{*world_, storage::read_number(name)};
     if (bytes >= failure_page_bytes ||
         std::ssize(failures) == request["limit"].as<std::int64_t>()) {
@@ -137,32 +158,40 @@ Result<Value> WorldFailures::list(const Value& request) const {
   return page;
 }
 
-std::map<std::uint64_t, WorldFailures::Entry> WorldFailures::entries_of(const UserId& user,
-                                                                        const Value& game) const {
+std::map<std::uint64_t, WorldFailures::Entry> WorldFailures::entries_of(const UserId& user) const {
   std::map<std::uint64_t, Entry> entries;
   rows_->scan(Table::failures, numbered(0), [&](auto name, auto row) {
+    if (name.starts_with(user_rows)) return false;
     Result<Entry> entry = unpack<Entry>(row.value_or(""));
     if (!entry) throw storage::Damage("one of its failures is damaged");
-    const game::Failure& failure = entry->failure;
-    if ((failure.kind == FailureKind::leave || failure.kind == FailureKind::player) &&
-        failure.name == user && (game.is_null() || game == Value(entry->game))) {
-      entries.emplace(storage::read_number(name), *std::move(entry));
-    }
+    if (entry->failure.by == user) entries.emplace(storage::read_number(name), *std::move(entry));
     return true;
   });
   return entries;
 }
 
-Array WorldFailures::list_of(const UserId& user, const Value& game) const {
+Array WorldFailures::list_of(const UserId& user) const {
   Array shown;
-  for (const auto& [number, entry] : entries_of(user, game)) {
+  for (const auto& [number, entry] : entries_of(user)) {
     shown.emplace_back(show_failure({*world_, number}, entry));
   }
   return shown;
 }
 
-void WorldFailures::forget(const UserId& user, const Value& game, Effects& effects) {
-  for (const auto& [number, entry] : entries_of(user, game)) remove(number, entry, effects);
+std::size_t WorldFailures::forget(const UserId& user, Effects& effects) {
+  const std::map<std::uint64_t, Entry> entries = entries_of(user);
+  Bytes own = bytes_of(user);
+  std::size_t left = entries.size();
+  for (const auto& [number, entry] : entries) {
+    const FailureKind kind = entry.failure.kind;
+    if (kind != FailureKind::leave && kind != FailureKind::player) continue;
+    erase(number, entry, own, effects);
+    --left;
+  }
+  if (left == entries.size()) return left;
+  save_bytes(user, own, effects);
+  save_totals(effects);
+  return left;
 }
 
 }  // namespace tenure::actors

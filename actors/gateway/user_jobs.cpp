@@ -170,21 +170,29 @@ class UserDeletion final : public UserJob {
   }
 
   void forget(const ActorId& actor, const Map& input) {
-    ask({actor, forget_user_op, input, true, [this, kind = actor.kind](const Value& result) {
-           erased_[kind] += result["erased"] == Value(true) ? 1 : 0;
+    ask({actor, forget_user_op, input, true, [this, actor](const Value& result) {
+           if (result["without_hook"] == Value(true)) without_hook_.emplace_back(actor.partition);
+           erased_[actor.kind] += result["erased"] == Value(true) ? 1 : 0;
+           if (const auto* left = result["failures_left"].get_if<std::int64_t>())
+             failures_left_ += *left;
          }});
   }
 
   Value result() override {
-    return Map{{"user", user},
-               {"worlds", erased_[ActorKind::world]},
-               {"profiles", erased_[ActorKind::profile]},
-               {"boards", erased_[ActorKind::leaderboard]},
-               {"channels", erased_[ActorKind::chat]},
-               {"feeds", erased_[ActorKind::feed]}};
+    Map done{{"user", user},
+             {"worlds", erased_[ActorKind::world]},
+             {"profiles", erased_[ActorKind::profile]},
+             {"boards", erased_[ActorKind::leaderboard]},
+             {"channels", erased_[ActorKind::chat]},
+             {"feeds", erased_[ActorKind::feed]},
+             {"failures_left", failures_left_}};
+    if (!without_hook_.empty()) done.emplace("without_hook", without_hook_);
+    return done;
   }
 
   std::map<ActorKind, std::size_t> erased_;
+  std::int64_t failures_left_ = 0;
+  Array without_hook_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "actors/history/archive_rows.hpp"
+#include "actors/history/redaction.hpp"
 #include "storage/layout.hpp"
 #include "wire/record.hpp"
 
@@ -129,8 +130,9 @@ void Archive::keep(const std::string& part, const Result<std::optional<std::stri
 
 void Archive::before_snapshot(const std::vector<game::Part>& parts,
                               const std::optional<Retention>& retention, Timestamp now,
-                              RowWrites& out) {
+                              std::span<const UserId> forgotten, RowWrites& out) {
   load();
+  for (const UserId& user : forgotten) forget(user, out);
   const LogExtent log = rows_->extent();
   if (is_keyframe_due(log, retention)) add_keyframe(log.snapshot.value(), out);
   log_bytes_ += log.bytes_since_snapshot;
@@ -140,8 +142,13 @@ void Archive::before_snapshot(const std::vector<game::Part>& parts,
   for (const game::Part& part : parts) {
     if (!newest_) break;
     const std::string name = part.is_chunk ? archive_rows::chunk_part(part.name) : part.name;
-    if (is_kept(name)) continue;
-    keep(name, rows_->get(part.is_chunk ? Table::chunks : Table::snapshot, part.name), kept);
+    const auto is_owner = [&](const UserId& user) { return is_part_of_user(name, user); };
+    if (std::ranges::any_of(forgotten, is_owner) || is_kept(name)) continue;
+    auto old = rows_->get(part.is_chunk ? Table::chunks : Table::snapshot, part.name);
+    for (const UserId& user : forgotten) {
+      if (name == "members" && old && *old) *old = roster_without(user, **old);
+    }
+    keep(name, old, kept);
   }
   out.append(std::move(kept));
   snapshot_time_ = now;
@@ -152,6 +159,36 @@ void Archive::before_snapshot(const std::vector<game::Part>& parts,
     stored_weights_ = weights_;
     out.set(Table::history, archive_rows::weights, pack(weights_));
   }
+}
+
+std::uint64_t Archive::bytes() {
+  load();
+  return weights_.written - weights_.trimmed + rows_->extent().bytes_since_snapshot;
+}
+
+void Archive::forget(const UserId& user, RowWrites& out) {
+  RowWrites changed;
+  const auto visit_versions = [&](const std::string& part, const auto& visit) {
+    const std::string prefix = archive_rows::versions_of(part);
+    rows_->scan(Table::history, prefix, [&](auto name, auto value) {
+      if (name.starts_with(prefix)) visit(name, value.value_or(""));
+      return name.starts_with(prefix);
+    });
+  };
+  for (const std::string& part : parts_of_user(user)) {
+    kept_.erase(part);
+    visit_versions(part, [&](std::string_view name, std::string_view /*value*/) {
+      const Seq keyframe{storage::read_number(name.substr(archive_rows::versions_of(part).size()))};
+      changed.set(Table::history, name, std::nullopt);
+      changed.set(Table::history, archive_rows::index(keyframe, part), std::nullopt);
+    });
+  }
+  visit_versions("members", [&](std::string_view name, std::string_view value) {
+    if (!value.starts_with(archive_rows::present)) return;
+    changed.set(Table::history, name,
+                archive_rows::present + roster_without(user, value.substr(1)));
+  });
+  out.append(std::move(changed));
 }
 
 void Archive::before_chunk_drop(Seq seq, RowWrites& out) {

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <set>
+#include <span>
 
 #include "actors/runtime/kind.hpp"
 #include "game/world_model.hpp"
@@ -31,9 +32,12 @@ class Archive {
   explicit Archive(OwnRows& rows) : rows_(&rows) {}
 
   // Before a snapshot overwrites these parts. `now` is the time of the newest step. With no
-  // retention, nothing is trimmed.
+  // retention, nothing is trimmed. `forgotten` are taken out of all that is kept.
   void before_snapshot(const std::vector<game::Part>& parts,
-                       const std::optional<Retention>& retention, Timestamp now, RowWrites& out);
+                       const std::optional<Retention>& retention, Timestamp now,
+                       std::span<const UserId> forgotten, RowWrites& out);
+  // About what the history weighs.
+  std::uint64_t bytes();
   // Before every stored chunk is erased by the step `seq`.
   void before_chunk_drop(Seq seq, RowWrites& out);
   // Whether only a snapshot would let steps go by their age, or by their size.
@@ -76,6 +80,7 @@ class Archive {
   void add_keyframe(Seq seq, RowWrites& out);
   bool is_kept(const std::string& part);
   void keep(const std::string& part, const Result<std::optional<std::string>>& old, RowWrites& out);
+  void forget(const UserId& user, RowWrites& out);
   void trim(const Retention& retention, Timestamp now, RowWrites& out);
   void erase_before(Seq floor, RowWrites& out);
 

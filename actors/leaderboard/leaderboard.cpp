@@ -10,8 +10,13 @@ namespace {
 
 class LeaderboardKind final : public Kind {
  public:
-  LeaderboardKind(const config::Limits& limits, const game::Catalog& games, OwnRows& rows)
-      : limits_(&limits), games_(&games), rows_(rows), board_(rows_.store(), {}) {}
+  LeaderboardKind(const config::Limits& limits, const game::Catalog& games, const ActorId& actor,
+                  OwnRows& rows)
+      : limits_(&limits),
+        games_(&games),
+        game_id_(BoardName(actor).game),
+        rows_(rows),
+        board_(rows_.store(), {}) {}
 
   Traits traits() const override { return {.left_in_store = ""}; }
 
@@ -34,6 +39,8 @@ class LeaderboardKind final : public Kind {
     rows_.save(effects);
     return {};
   }
+
+  bool is_of_game(std::string_view game) const override { return game == game_id_; }
 
   Result<Value> export_user(const Call& call, const Effects& /*effects*/) override {
     return board_.rank(call.user);
@@ -68,6 +75,7 @@ class LeaderboardKind final : public Kind {
 
   const config::Limits* limits_;
   const game::Catalog* games_;
+  std::string game_id_;
   SnapshotRows rows_;
   game::Leaderboard board_;
 };
@@ -75,8 +83,8 @@ class LeaderboardKind final : public Kind {
 }  // namespace
 
 std::unique_ptr<Kind> make_leaderboard(const config::Limits& limits, const game::Catalog& games,
-                                       OwnRows& rows) {
-  return std::make_unique<LeaderboardKind>(limits, games, rows);
+                                       const ActorId& actor, OwnRows& rows) {
+  return std::make_unique<LeaderboardKind>(limits, games, actor, rows);
 }
 
 }  // namespace tenure::actors

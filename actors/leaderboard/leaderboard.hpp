@@ -9,6 +9,6 @@
 namespace tenure::actors {
 
 std::unique_ptr<Kind> make_leaderboard(const config::Limits& limits, const game::Catalog& games,
-                                       OwnRows& rows);
+                                       const ActorId& actor, OwnRows& rows);
 
 }  // namespace tenure::actors

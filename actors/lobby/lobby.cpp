@@ -1,6 +1,7 @@
 #include "actors/lobby/lobby.hpp"
 
 #include <spdlog/spdlog.h>
+#include <unordered_map>
 
 #include "actors/addresses.hpp"
 #include "actors/lobby/live_listing.hpp"
@@ -14,6 +15,9 @@ namespace {
 
 // Between the batches in which the index follows a change of slots.
 constexpr Timestamp catch_up_pause = 5;
+
+// One user's share of the lobby's time: about a fifth.
+constexpr std::size_t reads_a_second = 200'000;
 
 class LobbyKind final : public Kind {
  public:
@@ -34,8 +38,15 @@ class LobbyKind final : public Kind {
     if (!game_) return game_.error();
     const std::int64_t slots = lobby_.listings().slots();
     follow_game();
+    if (std::exchange(second_, effects.now / 1000) != effects.now / 1000) reads_by_user_.clear();
+    std::size_t& reads = reads_by_user_[holder_of(call)];
+    if (reads >= reads_a_second && !call.admin) {
+      return Error{Code::overloaded, "your searches have read too many listings in this second"};
+    }
     if (slots != lobby_.listings().slots() && lobby_.listings().is_behind()) lobby_.catch_up();
+    const std::size_t reads_before = rows_.reads();
     Result<Value> answer = serve(call, effects);
+    reads += rows_.reads() - reads_before;
     rows_.save(effects);
     return answer;
   }
@@ -53,6 +64,8 @@ class LobbyKind final : public Kind {
     rows_.save(effects);
     return {};
   }
+
+  bool is_of_game(std::string_view game) const override { return game == game_id_; }
 
   void unsubscribed(SubscriberId subscriber) override { live_.remove(subscriber); }
   void wake(Effects& effects) override { live_.search_on(effects); }
@@ -134,6 +147,8 @@ class LobbyKind final : public Kind {
   game::Lobby lobby_;
   LiveListing live_;
   Timestamp catch_up_at_ = 0;
+  Timestamp second_ = 0;
+  std::unordered_map<Holder, std::size_t> reads_by_user_;
 };
 
 }  // namespace

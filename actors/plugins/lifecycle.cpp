@@ -97,8 +97,8 @@ void Lifecycle::post(HookSet hooks, const Value& tree, const game::Step& step,
     if (!hooks[hook]) continue;
     const std::string name(game::hook_names.at(hook));
     body.as<Map>()["type"] = name;
-    effects.letters.push_back(
-        {queue, std::string(letters::post), Map{{"id", id + name}, {"body", to_json(body)}}});
+    effects.letters.push_back({queue, std::string(letters::post),
+                               Map{{"id", id + name}, {"body", to_json(body)}, {"by", step.user}}});
   }
 }
 

@@ -24,10 +24,11 @@ struct QueuedPost {
   Timestamp queued_at = 0;
   // The world that takes it back if it is given up. Empty if it is then dropped.
   std::string world;
+  UserId by;
 
   std::size_t weight() const { return id.size() + body.size(); }
   static auto fields(auto& self) {
-    return std::tie(self.id, self.body, self.queued_at, self.world);
+    return std::tie(self.id, self.body, self.queued_at, self.world, self.by);
   }
 };
 
@@ -73,8 +74,10 @@ class WebhookKind final : public Kind {
     if (letter.op != letters::post) return unknown_op(letter.op);
     const auto& id = letter.input["id"].as<std::string>();
     // A world may tick with no one to hold it back, and its next transition outdates this one.
+    const auto* by = letter.input["by"].get_if<std::string>();
     const QueuedPost post{id, letter.input["body"].as<std::string>(), effects.now,
-                          id.ends_with("on_state_transition") ? "" : letter.peer.partition};
+                          id.ends_with("on_state_transition") ? "" : letter.peer.partition,
+                          by != nullptr ? *by : ""};
     for (int n = 0; n < most_posts_dropped_at_once && !queue_.empty() &&
                     queue_.bytes + post.weight() > config_->webhook.backlog_bytes;
          ++n) {
@@ -171,7 +174,7 @@ class WebhookKind final : public Kind {
     std::optional<QueuedPost> post = oldest();
     pop(effects);
     if (post && !post->world.empty()) {
-      Map input{{"id", post->id}, {"body", post->body}, {"cause", cause}};
+      Map input{{"id", post->id}, {"body", post->body}, {"by", post->by}, {"cause", cause}};
       effects.letters.push_back(
           {world_actor(post->world), std::string(letters::unposted), std::move(input)});
       return;

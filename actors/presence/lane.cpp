@@ -69,10 +69,12 @@ class LaneKind final : public Kind {
     return reply;
   }
 
+  bool is_of_game(std::string_view game) const override { return world_.roster->is_of_game(game); }
+
   Result<Value> export_user(const Call& call, const Effects& effects) override {
     const Value listed = lane_.list(effects.now, joined_at());
     for (const Value& row : listed["rows"].as<Array>()) {
-      if (row["user"] == Value(call.user) && world_.roster->is_of(call.input["game"])) return row;
+      if (row["user"] == Value(call.user)) return row;
     }
     return Map{};
   }

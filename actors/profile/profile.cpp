@@ -71,6 +71,8 @@ class ProfileKind final : public Kind {
     return {};
   }
 
+  bool is_of_game(std::string_view game) const override { return game == game_id_; }
+
   Result<Value> export_user(const Call& /*call*/, const Effects& /*effects*/) override {
     return contents();
   }

@@ -68,6 +68,8 @@ class QueueKind final : public Kind {
     return {};
   }
 
+  bool is_of_game(std::string_view game) const override { return game == game_id_; }
+
   void unsubscribed(SubscriberId subscriber) override {
     if (const auto user = subscribers_.remove(subscriber)) queues_.set_subscribed(*user, false);
   }

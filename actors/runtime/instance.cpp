@@ -144,12 +144,7 @@ Answer Instance::run(const Request& request, Effects& effects, Turn& turn) {
     effects.unconfirmed = true;
     return keep_subscriptions(request);
   }
-  if (call.op == export_user_op) return encoded(kind_->export_user(call, effects));
-  if (call.op == forget_user_op) {
-    keys_.forget(call.user, journal_->rows());
-    client_streams_.forget_user(call.user, journal_->rows());
-    return encoded(kind_->forget_user(call, effects));
-  }
+  if (call.op == export_user_op || call.op == forget_user_op) return serve_user(call, effects);
   const bool keyed = !call.key.empty();
   if (std::optional<Answer> settled = keyed ? keys_.check(call, effects.now) : std::nullopt) {
     return *std::move(settled);
@@ -161,6 +156,17 @@ Answer Instance::run(const Request& request, Effects& effects, Turn& turn) {
   Answer answer = run_kind(request, effects);
   if (answer && keyed) keys_.remember(call, *answer, effects.now, effects.rows);
   return answer;
+}
+
+Answer Instance::serve_user(const Call& call, Effects& effects) {
+  const auto* game = call.input["game"].get_if<std::string>();
+  if (game != nullptr && !kind_->is_of_game(*game)) return to_msgpack(Map{});
+  if (call.op == export_user_op) return encoded(kind_->export_user(call, effects));
+  const Result<Value> forgotten = kind_->forget_user(call, effects);
+  if (!forgotten) return forgotten.error();
+  keys_.forget(call.user, journal_->rows());
+  client_streams_.forget_user(call.user, journal_->rows());
+  return to_msgpack(*forgotten);
 }
 
 Answer Instance::run_kind(const Request& request, Effects& effects) {

@@ -74,6 +74,7 @@ class Instance {
   std::optional<Outcome> outcome_without_running(const Request& request, Streams::Place place);
   Answer run(const Request& request, Effects& effects, Turn& turn);
   Answer run_on_stream(const Request& request, Effects& effects, Turn& turn);
+  Answer serve_user(const Call& call, Effects& effects);
   Answer run_kind(const Request& request, Effects& effects);
   Result<Value> subscribe(const Call& call, Effects& effects);
   Answer take_letters(const Call& call, Turn& turn);

@@ -130,6 +130,8 @@ class Kind {
   // An error holds up this letter and those behind it until it is tried again, so give one only
   // for a cause that can pass.
   virtual Status receive(const Letter& letter, Effects& effects);
+  // Whether it belongs to that game, for the erasure of a user from one game alone.
+  virtual bool is_of_game(std::string_view /*game*/) const { return false; }
   // What it holds of the call's user, or {}. And erasing that, which gives {erased}.
   virtual Result<Value> export_user(const Call& /*call*/, const Effects& /*effects*/) {
     return Map{};

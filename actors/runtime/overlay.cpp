@@ -73,14 +73,25 @@ Result<std::optional<std::string>> Overlay::get(Table table, std::string_view na
 Status Overlay::visit_log(Seq first, const storage::RowVisitor& visit) {
   const std::vector<Writes> layers = unapplied();
   const std::string from = row_in(Table::log, numbered(first.value));
-  Status read = stored_.scan_while(from, row_in(Table::log, numbered(UINT64_MAX)), visit);
+  std::map<std::string_view, std::string_view> written;
   for (const Writes& writes : layers) {
     for (const Write& write : *writes) {
-      if (read && write.kind == Write::Kind::put && write.row.front() == from.front() &&
+      if (write.kind == Write::Kind::put && write.row.front() == from.front() &&
           write.row >= from) {
-        visit(write.row, *unseal(write.row, write.value));
+        written[write.row] = write.value;
       }
     }
+  }
+  bool wants_more = true;
+  Status read = stored_.scan_while(from, row_in(Table::log, numbered(UINT64_MAX)),
+                                   [&](auto row, std::string_view value) {
+                                     if (const auto newer = written.extract(row))
+                                       value = *unseal(row, newer.mapped());
+                                     return wants_more = visit(row, value);
+                                   });
+  for (const auto& [row, sealed] : written) {
+    if (!read || !wants_more) break;
+    wants_more = visit(row, *unseal(row, sealed));
   }
   return read;
 }
@@ -90,8 +101,6 @@ void Overlay::redact(const Journal::Redact& redact) {
   std::map<std::string, std::string> rows;
   Status status;
   const Status read = visit_log(journal_->extent().first, [&](auto row, auto value) {
-    // A later form of the row has had its redactions too.
-    rows.erase(std::string(row));
     Result<std::optional<std::string>> redacted = Journal::redacted(value, redact);
     if (!redacted) status = redacted.error();
     if (redacted && *redacted) rows.emplace(row, **std::move(redacted));

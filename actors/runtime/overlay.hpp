@@ -44,7 +44,6 @@ class Overlay final : public OwnRows {
   std::vector<Writes> unapplied();
   // Null if the store shows all. It too must be taken before the store is read.
   const RecentWrites* recent();
-  // A row that was written twice may come twice.
   Status visit_log(Seq first, const storage::RowVisitor& visit);
 
   Rows stored_;

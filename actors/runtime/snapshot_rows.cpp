@@ -1,6 +1,11 @@
 #include "actors/runtime/snapshot_rows.hpp"
 
 namespace tenure::actors {
+namespace {
+
+constexpr std::size_t scanned_rows_in_a_get = 8;
+
+}  // namespace
 
 void SnapshotRows::save(Effects& effects) {
   for (auto& [name, bytes] : store_.take_writes()) {
@@ -10,6 +15,7 @@ void SnapshotRows::save(Effects& effects) {
 }
 
 std::optional<std::string> SnapshotRows::get(std::string_view name) {
+  reads_ += scanned_rows_in_a_get;
   Result<std::optional<std::string>> row = rows_->get(Table::snapshot, name);
   if (!row) throw storage::Damage(row.error().message);
   return *std::move(row);
@@ -18,6 +24,7 @@ std::optional<std::string> SnapshotRows::get(std::string_view name) {
 void SnapshotRows::scan(std::string_view first, const Visitor& visit) {
   std::optional<std::string> damaged;
   rows_->scan(Table::snapshot, first, [&](auto name, auto bytes) {
+    ++reads_;
     if (!bytes) damaged = name;
     return bytes && visit(name, *bytes);
   });

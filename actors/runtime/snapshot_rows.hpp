@@ -14,6 +14,8 @@ class SnapshotRows final : game::RowSource {
   SnapshotRows& operator=(const SnapshotRows&) = delete;
 
   game::RowStore& store() { return store_; }
+  // The work of its reads so far, in rows of a scan.
+  std::size_t reads() const { return reads_; }
   // Ends each call. What the store has been given is committed even if the call fails.
   void save(Effects& effects);
 
@@ -23,6 +25,7 @@ class SnapshotRows final : game::RowSource {
   [[noreturn]] void reject(std::string_view name) override;
 
   OwnRows* rows_;
+  std::size_t reads_ = 0;
   game::RowStore store_{*this};
 };
 

@@ -15,7 +15,7 @@ constexpr std::size_t read_overhead = 4096;
 }  // namespace
 
 UserTraces::UserTraces(UserId user, Value game)
-    : user_(std::move(user)), packed_user_(pack(user_)), game_(std::move(game)) {}
+    : user_(std::move(user)), packed_ids_{pack(user_), to_msgpack(user_)}, game_(std::move(game)) {}
 
 bool UserTraces::has_row(const Rows& rows, Table table, std::string_view name) {
   bytes_ += read_overhead;
@@ -29,7 +29,10 @@ bool UserTraces::mentions(const Rows& rows, Table table,
   bytes_ += read_overhead;
   rows.scan_sealed(table, "", [&](std::string_view row, std::string_view sealed) {
     bytes_ += sealed.size();
-    if (sealed.find(packed_user_) == std::string_view::npos) return true;
+    const auto is_absent = [&](const std::string& id) {
+      return sealed.find(id) == std::string_view::npos;
+    };
+    if (std::ranges::all_of(packed_ids_, is_absent)) return true;
     const Result<std::string_view> value = unseal(row, sealed);
     found = !value || !test || test(*value);
     return !found;
@@ -72,7 +75,8 @@ Trace UserTraces::in(const ActorId& actor, const Rows& rows) try {
   switch (actor.kind) {
     case ActorKind::world:
       if (has_visited(rows)) return Trace::visit;
-      return any({Table::snapshot, Table::log, Table::failures, Table::keys, client_streams_table});
+      return any({Table::snapshot, Table::log, Table::chunks, Table::history, Table::failures,
+                  Table::keys, client_streams_table});
     case ActorKind::chat:
     case ActorKind::feed:
       return any({Table::log, Table::keys, client_streams_table});

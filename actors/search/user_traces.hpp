@@ -2,6 +2,8 @@
 // row counts, so that its actor is asked and reports it.
 #pragma once
 
+#include <array>
+
 #include "actors/runtime/kind.hpp"
 
 namespace tenure::actors {
@@ -33,7 +35,8 @@ class UserTraces {
   bool is_in_steps(std::string_view log_row) const;
 
   UserId user_;
-  std::string packed_user_;
+  // As a field of a record, and as a Value.
+  std::array<std::string, 2> packed_ids_;
   Value game_;
   std::size_t bytes_ = 0;
 };

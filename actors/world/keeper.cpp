@@ -4,6 +4,7 @@
 #include <array>
 
 #include "actors/addresses.hpp"
+#include "actors/history/redaction.hpp"
 #include "actors/history/replay.hpp"
 #include "actors/history/steps.hpp"
 #include "actors/world/reader.hpp"
@@ -14,9 +15,7 @@
 namespace tenure::actors {
 
 void WorldKeeper::stepped(const game::Game* game, const game::Step& step, Effects& effects) {
-  if (step.command == game::forget_step) {
-    effects.drops_history = starts_anew_ = true;
-  }
+  if (!forgotten_.empty()) effects.snapshot = true;
   if (step.drops_chunks && !starts_anew_) archive_.before_chunk_drop(effects.seq, effects.rows);
   if (lifecycle_ != nullptr) lifecycle_->stepped(model_->tree(), step, effects);
   if (game == nullptr) return;
@@ -38,12 +37,29 @@ void WorldKeeper::snapshot(RowWrites& rows) {
   if (parts.empty()) return;
   if (std::exchange(starts_anew_, false)) {
     archive_ = Archive(*rows_);
+    forgotten_.clear();
   } else {
-    archive_.before_snapshot(parts, retention_, model_->time(), rows);
+    archive_.before_snapshot(parts, retention_, model_->time(), std::exchange(forgotten_, {}),
+                             rows);
   }
   for (game::Part& part : parts) {
     rows.set(part.is_chunk ? Table::chunks : Table::snapshot, part.name, std::move(part.bytes));
   }
+}
+
+// What the step takes out of a shared part may be in any earlier step, in a form that only the game
+// knows. Then no history can stay. Nor can one that is too large to rewrite in a commit.
+void WorldKeeper::forget(const UserId& user, const game::Step& step, Effects& effects) {
+  constexpr std::uint64_t most_redacted_bytes = std::uint64_t{32} << 20;
+  const auto is_own = [&](const PatchOp& op) {
+    return is_part_of_user(game::part_of(op.path), user);
+  };
+  if (!std::ranges::all_of(step.patch, is_own) || archive_.bytes() > most_redacted_bytes) {
+    effects.drops_history = starts_anew_ = true;
+    return;
+  }
+  forgotten_.push_back(user);
+  effects.redact = [user](std::string_view event) { return step_without(user, event); };
 }
 
 bool WorldKeeper::serves(std::string_view op) {
@@ -54,7 +70,7 @@ bool WorldKeeper::serves(std::string_view op) {
 }
 
 Result<Value> WorldKeeper::handle(const Call& call, Effects& effects) {
-  if (starts_anew_) {
+  if (starts_anew_ || !forgotten_.empty()) {
     return Error{Code::unavailable, "its history is being erased", std::string(comes_soon)};
   }
   if (call.op == "admin.history") {

@@ -28,6 +28,9 @@ class WorldKeeper {
   std::optional<std::size_t> snapshot_every() const { return snapshot_every_; }
   Seq kept_from() const { return archive_.kept_from(); }
 
+  // Before the step that erases the user is recorded.
+  void forget(const UserId& user, const game::Step& step, Effects& effects);
+
   static bool serves(std::string_view op);
   Result<Value> handle(const Call& call, Effects& effects);
 
@@ -45,6 +48,8 @@ class WorldKeeper {
   Archive archive_;
   // The history has been dropped, and the next snapshot must keep nothing of the last.
   bool starts_anew_ = false;
+  // Or else those whom it must take out of what is kept.
+  std::vector<UserId> forgotten_;
   // As of the last step. Until there is one the game's choice is unknown, and nothing is trimmed.
   std::optional<Retention> retention_;
   std::optional<std::size_t> snapshot_every_;

@@ -12,6 +12,7 @@ std::string text_in(const Letter& letter, std::string_view name) {
 
 void post_undelivered(const Letter& letter, const Error& cause, Effects& effects) {
   Map input{{"name", letter.input["name"]},
+            {"by", letter.input["by"]},
             {"code", info(cause.code).name},
             {"message", cause.message},
             {"reason", cause.reason}};
@@ -41,7 +42,13 @@ Status WorldMessages::record(const game::Game* game, game::Outcome outcome, Effe
 Status WorldMessages::receive(const Letter& letter, Effects& effects) {
   if (letter.op == letters::unposted) {
     const Error cause{Code::unavailable, text_in(letter, "cause")};
-    failures_->add({game::Failure::Kind::post, text_in(letter, "id"), letter.input["body"], cause},
+    failures_->add({game::Failure::Kind::post,
+                    text_in(letter, "id"),
+                    letter.input["body"],
+                    cause,
+                    {},
+                    {},
+                    text_in(letter, "by")},
                    std::string(model_->game_id()), effects);
     return {};
   }
@@ -51,7 +58,11 @@ Status WorldMessages::receive(const Letter& letter, Effects& effects) {
   if (letter.op == letters::undelivered) {
     const Error cause{code_named(text_in(letter, "code")).value_or(Code::internal),
                       text_in(letter, "message"), text_in(letter, "reason")};
-    return record(game, model_->undelivered(game, std::move(message), cause, effects.now), effects);
+    game::Outcome outcome = model_->undelivered(game, std::move(message), cause, effects.now);
+    for (game::Failure& failure : outcome.failures) {
+      if (failure.kind == game::Failure::Kind::message) failure.by = text_in(letter, "by");
+    }
+    return record(game, std::move(outcome), effects);
   }
   Result<game::Outcome> taken = game != nullptr ? model_->message(*game, text_in(letter, "game"),
                                                                   std::move(message), effects.now)
@@ -78,13 +89,13 @@ Result<Value> WorldMessages::handle(const Call& call, Effects& effects) {
 Status WorldMessages::run_again(const WorldFailures::Entry& entry, Effects& effects) {
   const game::Failure& failure = entry.failure;
   if (failure.kind == game::Failure::Kind::message) {
-    post_message(entry.game, {failure.to, failure.name, failure.data}, effects);
+    post_message(entry.game, {failure.to, failure.name, failure.data}, failure.by, effects);
     return {};
   }
   if (failure.kind == game::Failure::Kind::post) {
-    effects.letters.push_back({webhook_actor(shard_of(recorder_->world(), shards_), shards_),
-                               std::string(letters::post),
-                               Map{{"id", failure.name}, {"body", failure.data}}});
+    effects.letters.push_back(
+        {webhook_actor(shard_of(recorder_->world(), shards_), shards_), std::string(letters::post),
+         Map{{"id", failure.name}, {"body", failure.data}, {"by", failure.by}}});
     return {};
   }
   const Result<game::GamePtr> game = own_game();

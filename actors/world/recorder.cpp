@@ -47,8 +47,9 @@ std::string packed_for_history(const game::Step& step) {
 
 }  // namespace
 
-void post_message(const std::string& game, game::Message message, Effects& effects) {
-  Map input{{"name", std::move(message.name)}, {"game", game}};
+void post_message(const std::string& game, game::Message message, const UserId& by,
+                  Effects& effects) {
+  Map input{{"name", std::move(message.name)}, {"game", game}, {"by", by}};
   input.emplace("data", std::move(message.data));
   effects.letters.push_back(
       {world_actor(std::move(message.world)), std::string(letters::message), std::move(input)});
@@ -66,7 +67,8 @@ Result<Value> WorldRecorder::record(const std::string& game_id, const game::Game
       sights_->publish(game, *outcome, outcome->step ? effects.seq : seq_before(effects), effects);
   if (!shown) complain("a view failed: " + shown.error().message, effects.now);
   for (game::Message& message : outcome->messages) {
-    post_message(game_id, std::move(message), effects);
+    post_message(game_id, std::move(message), outcome->step ? outcome->step->user : UserId(),
+                 effects);
   }
   for (game::Failure& failure : outcome->failures) {
     failures_->add(std::move(failure), std::string(model_->game_id()), effects);

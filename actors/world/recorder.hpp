@@ -14,7 +14,8 @@ namespace tenure::actors {
 // A world logs at most one line about its game's refusals in this time.
 inline constexpr Millis world_log_interval{10000};
 
-void post_message(const std::string& game, game::Message message, Effects& effects);
+void post_message(const std::string& game, game::Message message, const UserId& by,
+                  Effects& effects);
 
 class WorldRecorder {
  public:

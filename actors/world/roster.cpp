@@ -85,9 +85,9 @@ void Roster::set_paused(std::optional<Error> cause) {
   paused_ = cause ? std::make_unique<Error>(*std::move(cause)) : nullptr;
 }
 
-bool Roster::is_of(const Value& game) const {
+bool Roster::is_of_game(std::string_view game) const {
   const std::scoped_lock lock(mutex_);
-  return game.is_null() || game == Value(game_);
+  return game == game_;
 }
 
 ChatCommons& Roster::chat() {

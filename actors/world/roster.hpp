@@ -26,8 +26,7 @@ class Roster : public std::enable_shared_from_this<Roster> {
   std::optional<Seq> joined_at(const UserId& user) const;
   // The same, or `world_not_found` or `not_member`.
   Result<Seq> require(const UserId& user) const;
-  // Whether the world is of that game, which may be null for any.
-  bool is_of(const Value& game) const;
+  bool is_of_game(std::string_view game) const;
   // Whether `require` has passed the user since this was last asked.
   bool take_activity(const UserId& user);
   // Of a world that exists. If the game's hooks read state that the world has not yet given for

@@ -62,7 +62,7 @@ class WorldKind final : public Kind {
         reader_(model_, audience_, sights_, rows,
                 [this] { return games_->find(model_.game_id()); }),
         keeper_(config, model_, rows, roster, lifecycle),
-        failures_(roster->world(), rows),
+        failures_(roster->world(), rows, config.limits.failure_bytes),
         attendance_(config.timing, model_, *roster, rows),
         recorder_(model_, audience_, sights_, keeper_, failures_, std::move(roster)),
         messages_(model_, *games_, recorder_, failures_, config.cluster.shards),
@@ -104,6 +104,7 @@ class WorldKind final : public Kind {
     }
     const Timestamp now = clock_.at(effects.now, model_.time());
     begin(now, effects);
+    if (const Status room = check_backlog(call); !room) return room.error();
     Result<Value> answer = dispatch(call, now, effects);
     // An admin's job names a user who has asked for nothing.
     const game::Game* game = games_->own();
@@ -150,31 +151,38 @@ class WorldKind final : public Kind {
     return recorded ? Status() : recorded.error();
   }
 
+  bool is_of_game(std::string_view game) const override { return game == model_.game_id(); }
+
   Result<Value> export_user(const Call& call, const Effects& /*effects*/) override {
-    const Value& game = call.input["game"];
-    Map held{{"failures", failures_.list_of(call.user, game)}};
-    if (!is_of(game) || call.input["visited"] != Value(true)) return held;
+    Map held{{"failures", failures_.list_of(call.user)}};
+    const Value& meta = model_.tree()["meta"];
+    const bool has_created = meta["creator"] == Value(call.user);
+    if (!model_.exists() || (call.input["visited"] != Value(true) && !has_created)) return held;
     Result<Value> player = model_.player(call.user);
     if (!player) return player;
     held.insert({{"world", call.actor.partition},
                  {"game", model_.game_id()},
                  {"member", model_.is_member(call.user)},
                  {"player", *std::move(player)}});
+    if (has_created) held.emplace("created", Map{{"label", meta["label"]}, {"tags", meta["tags"]}});
     return held;
   }
 
   Result<Value> forget_user(const Call& call, Effects& effects) override {
     begin(clock_.at(effects.now, model_.time()), effects);
-    if (is_of(call.input["game"])) {
+    if (model_.exists()) {
       if (const Status held = games_->admit(call.op); !held) return held.error();
       const game::GamePtr game = served(model_.game_id());
       const bool has_visited = call.input["visited"] == Value(true);
-      Result<Value> forgotten =
-          record_own(model_.forget(game.get(), call.user, has_visited, effects.now), effects);
-      if (!forgotten) return forgotten;
+      Result<game::Outcome> outcome =
+          model_.forget(game.get(), call.user, has_visited, effects.now);
+      if (!outcome) return outcome.error();
+      if (outcome->step) keeper_.forget(call.user, *outcome->step, effects);
+      invariant(record_own(std::move(outcome), effects).ok(), "an erasure is never refused");
     }
-    failures_.forget(call.user, call.input["game"], effects);
-    return Map{{"erased", effects.event.has_value()}};
+    return Map{{"erased", effects.event.has_value()},
+               {"without_hook", model_.exists() && !served(model_.game_id())},
+               {"failures_left", failures_.forget(call.user, effects)}};
   }
 
   void unsubscribed(SubscriberId subscriber) override {
@@ -239,12 +247,18 @@ class WorldKind final : public Kind {
   }
 
  private:
-  // `game` is null for any.
-  bool is_of(const Value& game) const {
-    return model_.exists() && (game.is_null() || game == Value(model_.game_id()));
-  }
+  void heed_backlog() { model_.set_backlogged(failures_.backlog_for({}).work); }
 
-  void heed_backlog() { model_.set_backlogged(failures_.bytes() >= config_->limits.failure_bytes); }
+  Status check_backlog(const Call& call) {
+    const bool joins = call.op == "world.join";
+    if (!joins && call.op != "world.command") return {};
+    const WorldFailures::Backlog backlog = failures_.backlog_for(call.user);
+    model_.set_backlogged(backlog.work);
+    if (!backlog.posts && !(joins && backlog.leaves)) return {};
+    return Error{Code::overloaded,
+                 "too much of the work that your steps have made in this world has failed; an "
+                 "admin must retry or discard it (admin.failures)"};
+  }
 
   void follow_attendance() const {
     const game::Game* game = games_->own();
@@ -271,12 +285,6 @@ class WorldKind final : public Kind {
     if (WorldMessages::serves(op)) return messages_.handle(call, effects);
     if (!model_.exists()) {
       return Error{Code::world_not_found, "there is no world " + quote(call.actor.partition)};
-    }
-    if ((op == "world.command" || op == "world.join") &&
-        failures_.post_bytes() >= config_->limits.failure_bytes) {
-      return Error{Code::overloaded,
-                   "too many of this world's webhook posts have failed; an admin must retry or "
-                   "discard them (admin.failures)"};
     }
     if (op == "world.command" || op == admin_command_op) return command(call, effects);
     if (op == "input.send") return add_inputs(call, effects);

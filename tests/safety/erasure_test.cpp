@@ -134,6 +134,72 @@ TEST_CASE("a deleted user is in no later backup and their sockets close on every
   CHECK(then["state"] == Value(Map{{"broken", false}, {"signs", Map{{"bo", secret_of_bo}}}}));
 }
 
+TEST_CASE("a history that has nothing shared of a deleted user keeps the steps of the others") {
+  Scene scene({{"diary", std::string(R"(return {
+    id = "diary", save = ")") +
+                             GENERATE("chunks", "player") + R"(",
+    history = { snapshot_every = 20 },
+    commands = { write = function(world, user, input)
+      world.players[user].page = input
+      world.state.pages = (world.state.pages or 0) + 1
+    end },
+  })"}});
+  open_world(scene.cluster, "w", {"lovelace", "bo"}, "diary");
+  std::map<std::string, client::Client> writers;
+  for (const char* user : {"lovelace", "bo"})
+    writers.emplace(user, scene.cluster.connect("a", user));
+  // Enough for several keyframes.
+  for (int i = 0; i < 1300; ++i) {
+    const std::string text = (i % 2 == 0 ? secret_of_ada : secret_of_bo) + std::to_string(i);
+    must(writers.at(i % 2 == 0 ? "lovelace" : "bo")
+             .call("world.command", {{"world", "w"}, {"command", "write"}, {"input", text}}));
+  }
+  must(scene.admin("admin.delete_user", {{"user", "lovelace"}}));
+  CHECK(rows_with(scene, secret_of_ada) == 0);
+
+  const Value range = must(scene.admin("admin.history", {{"world", "w"}, {"user", "bo"}}));
+  CHECK(range["first"] == 0);
+  CHECK(range["steps"].as<Array>().size() == 100);
+  const std::int64_t last = range["last"].as<std::int64_t>();
+  for (std::int64_t to = last; to > 0; to -= to > last - 6 ? 1 : 97) {
+    const Value then = must(scene.admin("admin.replay", {{"world", "w"}, {"to", to}}));
+    CHECK_THAT(to_json(then), !Contains("lovelace"));
+    if (to > 10) CHECK_THAT(to_json(then["players"]["bo"]), Contains(secret_of_bo));
+  }
+}
+
+TEST_CASE("a user is found by a chunk or a label alone and is erased from one game alone") {
+  const std::string wall = R"(return {
+    id = "wall", save = "player+chunks",
+    on_user_deleted = function(world, user) if world.chunks["0,0"] then world.chunks["0,0"][user] = nil end end,
+    commands = { sign = function(world, user, input)
+      world.chunks["0,0"] = world.chunks["0,0"] or {}
+      world.chunks["0,0"][user] = input
+      world.state.signed = (world.state.signed or 0) + 1
+    end },
+  })";
+  const Scene scene({{"wall", wall}, {"other", edited(wall, R"("wall")", R"("other")")}});
+  open_world(scene.cluster, "w", {"ada", "bo"}, "wall");
+  open_world(scene.cluster, "elsewhere", {"ada"}, "other");
+  must(scene.as("ada", "world.create",
+                {{"game", "wall"}, {"world", "hers"}, {"label", secret_of_ada}}));
+  const auto sign = [&](const UserId& user, const std::string& world, const std::string& text) {
+    Map request{{"world", world}, {"command", "sign"}, {"input", text}};
+    if (world == "elsewhere") request.emplace("key", "k");
+    must(scene.as(user, "world.command", request));
+  };
+  sign("ada", "w", secret_of_ada);
+  sign("bo", "w", secret_of_bo);
+  sign("ada", "elsewhere", "kept");
+  must(scene.as("ada", "world.leave", {{"world", "w"}}));
+  // This takes the history, and with it every other sign that she has been there.
+  must(scene.admin("admin.delete_user", {{"user", "bo"}}));
+  must(scene.admin("admin.delete_user", {{"user", "ada"}, {"game", "wall"}}));
+  CHECK(rows_with(scene, secret_of_ada) == 0);
+  sign("ada", "elsewhere", "kept");
+  CHECK(scene.inspect("elsewhere")["state"]["signed"] == 1);
+}
+
 TEST_CASE("what was erased leaves the disks of quiet nodes with the next purge") {
   Scene scene({{"square", square_game}}, {{"storage.purge_interval", R"("500ms")"}},
               GENERATE(1, 3));

@@ -129,11 +129,11 @@ TEST_CASE("a wake or a leave that fails waits and can be retried after a deploy"
     must(scene.join("eve", "purse", "town"));
     must(scene.as("eve", "world.leave", {{"world", "town"}}));
   }
-  const Array failures = scene.await_failures(2);
+  const Array failures = scene.await_failures(4);
   CHECK(failures[0]["kind"] == "wake");
   CHECK(failures[1]["kind"] == "leave");
   CHECK(failures[1]["name"] == "eve");
-  CHECK(failures[1]["times"] == 3);
+  CHECK(failures[3]["by"] == "eve");
 
   CHECK(error_of(scene.admin("admin.retry", {{"id", failures[0]["id"]}})).code ==
         Code::script_error);
@@ -145,6 +145,60 @@ TEST_CASE("a wake or a leave that fails waits and can be retried after a deploy"
   }
   CHECK(scene.inspect("town")["state"]["woken"] == 1);
   CHECK(scene.failures().empty());
+}
+
+TEST_CASE("each failed leave is retried with the map that it failed with") {
+  const std::string table = std::string(R"(return {
+    id = "table", save = ")") +
+                            GENERATE("none", "player") + R"(",
+    init = function(world) world.state.paid = 0 end,
+    on_join = function(world, user)
+      world.state.rounds = (world.state.rounds or 0) + 1
+      world.players[user].stake = 10 * world.state.rounds
+    end,
+    on_leave = function(world, user)
+      error("broken")
+      world.state.paid = world.state.paid + world.players[user].stake
+      world.players[user].stake = 0
+    end,
+  })";
+  const Scene scene({{"table", table}});
+  scene.create("table", "w");
+  for (int i = 0; i < 3; ++i) {
+    must(scene.join("ada", "table", "w"));
+    must(scene.as("ada", "world.leave", {{"world", "w"}}));
+  }
+  const Value players = scene.inspect("w")["players"];
+  must(scene.deploy(edited(table, R"(error("broken"))", "")));
+  for (const Value& failure : scene.await_failures(3)) {
+    if (failure["data"]["stake"] == 30) CHECK(scene.inspect("w")["players"] == players);
+    wait_until("the deploy has arrived",
+               [&] { return scene.admin("admin.retry", {{"id", failure["id"]}}).ok(); });
+  }
+  CHECK(scene.inspect("w")["state"]["paid"] == 60);
+}
+
+TEST_CASE("one user's failures stop their own sends and joins and nobody else's") {
+  const Scene scene({{"hookless", hookless_game}}, {{"limits.failure_bytes", R"("1MiB")"}});
+  open_world(scene.cluster, "w", {"eve", "bo"}, "hookless");
+  const auto mail = [](std::size_t bytes) {
+    const Map input{{"to", "nowhere"}, {"text", std::string(bytes, 'x')}};
+    return Map{{"world", "w"}, {"command", "send"}, {"input", input}};
+  };
+  // All are on their way before the first comes back.
+  auto eve = scene.cluster.connect("a", "eve");
+  for (int i = 0; i < 8; ++i) must(eve.send("world.command", mail(300'000)));
+  std::size_t sent = 0;
+  for (int i = 0; i < 8; ++i) sent += client::result_of(must(eve.receive(patience))) ? 1 : 0;
+  scene.await_failures(sent);
+  CHECK(error_of(scene.as("eve", "world.command", mail(1))).code == Code::overloaded);
+  CHECK(error_of(scene.join("eve", "hookless", "w")).code == Code::overloaded);
+  must(scene.as("bo", "world.command", mail(1)));
+
+  for (const Value& failure : scene.await_failures(sent + 1)) {
+    if (failure["by"] == "eve") must(scene.admin("admin.discard", {{"id", failure["id"]}}));
+  }
+  must(scene.as("eve", "world.command", mail(1)));
 }
 
 TEST_CASE("a world with too many failures is refused more sends and still serves") {

@@ -24,6 +24,7 @@ const std::string inn_game = R"(return {
     end,
     strike = function(world, user, input)
       if world.players[input.to] then world.players[input.to] = nil end
+      if input.fail then world.state.wall = string.rep("x", 5000) end
       return world.players[input.to] == nil
     end,
     census = function(world)
@@ -37,7 +38,8 @@ const std::string inn_game = R"(return {
 }  // namespace
 
 TEST_CASE("the rules see former players as they were left across snapshots and restarts") {
-  Scene scene({{"inn", inn_game}}, {{"storage.snapshot_every", "5"}});
+  Scene scene({{"inn", inn_game}},
+              {{"storage.snapshot_every", "5"}, {"scripts.state_bytes", "4096"}});
   scene.create("inn", "w");
   std::mt19937 random(1);
   Map visits;
@@ -54,6 +56,8 @@ TEST_CASE("the rules see former players as they were left across snapshots and r
       if (is_known) count(100);
       const Value tipped = must(scene.run("w", "tip", Map{{"to", user}}))["value"];
       REQUIRE(tipped.number() == (is_known ? visits[user].number() : std::nullopt));
+    } else if (action < 6) {
+      REQUIRE(!scene.run("w", "strike", Map{{"to", user}, {"fail", true}}));
     } else if (action < 7) {
       REQUIRE(!scene.run("w", "tip", Map{{"to", user}, {"refuse", true}}));
     } else {

@@ -199,4 +199,43 @@ TEST_CASE("a game that begins to save players loses none of their data") {
   must(scene.deploy(edited(hero_game, "player+chunks", "player"), true));
 }
 
+TEST_CASE("only a forced deploy makes a world drop the chunks that it has kept") {
+  const std::string saving = R"(return {
+    id = "land", save = "chunks",
+    init = function(world) world.chunks["0,0"] = { house = true } end,
+  })";
+  const std::string forgetful = edited(saving, R"("chunks")", R"("none")");
+  Scene scene({{"land", saving}});
+  scene.create("land", "w");
+  const auto keeps_house = [&](const std::string& source, bool force) {
+    const Value hash = source.empty() ? Value() : must(scene.deploy(source, force))["hash"];
+    wait_until("the world runs it", [&] {
+      must(scene.join("ada", "land", "w"));
+      return hash.is_null() || scene.inspect("w")["meta"]["code"] == hash;
+    });
+    must(scene.as("ada", "world.leave", {{"world", "w"}}));
+    return scene.inspect("w")["chunks"] != Value(Map{});
+  };
+  scene.cluster.kill_all();
+  scene.cluster.folder().write("games/land.lua", forgetful);
+  scene.cluster.start();
+  CHECK(keeps_house("", false));
+  CHECK(keeps_house(forgetful + "-- one", false));
+  CHECK(!keeps_house(forgetful + "-- two", true));
+}
+
+TEST_CASE("a profile keeps any number of stats") {
+  const std::string many = R"(return { id = "many", commands = { win = function(world, user, input)
+    for i = 1, 100 do world:award("ada", "s" .. (100 * input + i), 1, { scope = "profile" }) end
+  end } })";
+  const Scene scene({{"many", many}});
+  scene.create("many", "w");
+  for (int hundred = 0; hundred < 11; ++hundred) must(scene.run("w", "win", hundred));
+  wait_until("all have come", [&] {
+    return must(scene.as("ada", "leaderboard.stats", {{"game", "many"}}))["stats"]
+               .as<Map>()
+               .size() == 1100;
+  });
+}
+
 }  // namespace tenure::testing

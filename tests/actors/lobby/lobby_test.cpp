@@ -37,6 +37,29 @@ TEST_CASE("the lobby's alarm frees the seat of a join that never came") {
   CHECK(must(lobby->handle(pick_by("bob"), rung))["world"] == first["world"]);
 }
 
+TEST_CASE("one user's searches get only a share of the lobby's time") {
+  game::Catalog games;
+  must(games.add(std::make_shared<Solitaire>(), "test"));
+  MemoryTables rows;
+  const auto lobby = make_lobby(games, lobby_actor("solitaire"), rows);
+  for (int i = 0; i < 2000; ++i) {
+    const std::string world = "w" + std::to_string(i);
+    const Map report{{"meta", Map{{"world", world}, {"status", "running"}}}};
+    Effects effects;
+    must(lobby->receive({world_actor(world), std::string(letters::listing), report}, effects));
+    rows.commit(effects.rows);
+  }
+  const auto search = [&](const UserId& user, Timestamp now) {
+    Effects effects{now};
+    return lobby->handle({.op = "lobby.browse", .user = user, .input = Map{{"label", "z"}}},
+                         effects);
+  };
+  for (int i = 0; i < 100; ++i) must(search("eve", 1000));
+  CHECK(error_of(search("eve", 1999)).code == Code::overloaded);
+  must(search("ada", 1999));
+  must(search("eve", 2000));
+}
+
 TEST_CASE("the lobby of an unknown game stores nothing") {
   const game::Catalog no_games;
   NoRows rows;

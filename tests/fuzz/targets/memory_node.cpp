@@ -46,7 +46,7 @@ std::unique_ptr<actors::Kind> MemoryNode::make(const actors::ActorId& id, actors
     case ActorKind::profile:
       return actors::make_profile(examples(), {}, id);
     case ActorKind::leaderboard:
-      return actors::make_leaderboard(config_->limits, examples(), tables);
+      return actors::make_leaderboard(config_->limits, examples(), id, tables);
     case ActorKind::queue:
       return actors::make_queue(examples(), id);
     case ActorKind::sessions:

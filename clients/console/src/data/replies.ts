@@ -61,7 +61,8 @@ export interface Failure {
   to?: string;
   error: string;
   traceback: string;
-  times: number;
+  /** The user whose step caused it. */
+  by?: string;
   at: number;
 }
 

@@ -92,9 +92,9 @@ export class FailuresPage implements Page {
   }
 
   #failure(failure: Failure): Child {
-    const { id, kind, name, to, times } = failure;
+    const { id, kind, name, to, by } = failure;
     const tools = [
-      times > 1 && <Badge tone="warn">{count(times, "time")}</Badge>,
+      by !== undefined && <Badge tone="warn">by {by}</Badge>,
       kind !== "player" && <Button onclick={() => this.#settle(failure, "Retry")}>Retry</Button>,
       <Button onclick={() => this.#settle(failure, "Discard")}>Discard</Button>,
     ];
