@@ -161,7 +161,8 @@ void ListingIndex::erase(const Listing& listing) {
 void ListingIndex::add_reserved(const std::string& world, std::int64_t seats) {
   const Listing listing = find(world).value();
   const Places before = stored_places(listing);
-  if ((reserved_[world] += seats) == 0) reserved_.erase(world);
+  reserved_[world] += seats;
+  if (reserved_[world] == 0) reserved_.erase(world);
   move(before, places_of(listing, has_room(listing)));
 }
 
