@@ -16,8 +16,9 @@ endif()
 
 # In layer order: a folder may include only folders above it (scripts/check-layers).
 add_subdirectory(wire)
-add_subdirectory(metrics)
-add_subdirectory(tls)
+add_subdirectory(support/metrics)
+add_subdirectory(support/tls)
+add_subdirectory(support/process)
 add_subdirectory(game)
 add_subdirectory(cluster-config)
 add_subdirectory(storage)

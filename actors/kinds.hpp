@@ -1,12 +1,12 @@
 // Kinds: makes the rules of each kind of actor. Safe from any thread.
 #pragma once
 
+#include "actors/kinds/world/members/beside_world.hpp"
+#include "actors/kinds/world/world_clock.hpp"
 #include "actors/node.hpp"
+#include "actors/node/node_messages.hpp"
 #include "actors/plugins/lifecycle.hpp"
-#include "actors/runtime/clocks.hpp"
-#include "actors/runtime/node_messages.hpp"
-#include "actors/world/beside_world.hpp"
-#include "actors/world/world_clock.hpp"
+#include "actors/protocol/clocks.hpp"
 
 namespace tenure::actors {
 

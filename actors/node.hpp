@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "cluster-config/config.hpp"
-#include "game/catalog.hpp"
+#include "game/code/catalog.hpp"
 
 namespace tenure::actors {
 

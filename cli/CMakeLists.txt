@@ -1,6 +1,4 @@
-add_subdirectory(process)
-
-tenure_sources(sources load)
+tenure_sources(sources)
 add_executable(tenure ${sources})
 target_link_libraries(tenure PRIVATE tenure_actors tenure_client tenure_lua tenure_process
                                      CLI11::CLI11 spdlog::spdlog)

@@ -1,27 +1,30 @@
-# The sources of the current folder, and of the subfolders named after OUT.
+# The sources of the current folder and of its subfolders, but for those that are named after OUT or
+# have a CMakeLists.txt of their own.
 function(tenure_sources out)
-  set(patterns *.cpp)
-  foreach(folder ${ARGN})
-    list(APPEND patterns ${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  file(GLOB_RECURSE lists RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CMakeLists.txt)
+  list(REMOVE_ITEM lists CMakeLists.txt)
+  list(TRANSFORM lists REPLACE /CMakeLists.txt "")
+  foreach(folder ${lists} ${ARGN})
+    list(FILTER sources EXCLUDE REGEX ^${folder}/)
   endforeach()
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   set(${out} ${sources} PARENT_SCOPE)
 endfunction()
 
-# tenure_library(NAME [FOLDERS ...] [PUBLIC ...] [PRIVATE ...]): the current folder as a library.
+# tenure_library(NAME [PUBLIC ...] [PRIVATE ...]): the current folder as a library.
 function(tenure_library name)
-  cmake_parse_arguments(ARG "" "" "FOLDERS;PUBLIC;PRIVATE" ${ARGN})
-  tenure_sources(sources ${ARG_FOLDERS})
+  cmake_parse_arguments(ARG "" "" "PUBLIC;PRIVATE" ${ARGN})
+  tenure_sources(sources)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
 
-# tenure_test(NAME [FOLDERS ...] [LINK ...]): the current folder as one Catch2 program, each of
+# tenure_test(NAME [EXCEPT folders...] [LINK ...]): the current folder as one Catch2 program, each of
 # whose cases is a CTest test. Tests are built without optimisation, which halves their build time.
 function(tenure_test name)
-  cmake_parse_arguments(ARG "" "" "FOLDERS;LINK" ${ARGN})
-  tenure_sources(sources ${ARG_FOLDERS})
+  cmake_parse_arguments(ARG "" "" "EXCEPT;LINK" ${ARGN})
+  tenure_sources(sources ${ARG_EXCEPT})
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE tenure_test_support ${ARG_LINK})
   target_compile_options(${name} PRIVATE -O0)

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "game/create_options.hpp"
-#include "game/host.hpp"
+#include "game/world/create_options.hpp"
+#include "game/world/host.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {

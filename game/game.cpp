@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "game/host.hpp"
+#include "game/world/host.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {

@@ -2,8 +2,8 @@
 
 #include <limits>
 
-#include "game/host.hpp"
-#include "game/live.hpp"
+#include "game/realtime/live.hpp"
+#include "game/world/host.hpp"
 
 namespace tenure::game {
 

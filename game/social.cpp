@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "game/host.hpp"
+#include "game/world/host.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {

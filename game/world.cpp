@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "game/chunk_key.hpp"
-#include "game/host.hpp"
+#include "game/world/host.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {

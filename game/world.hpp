@@ -8,7 +8,7 @@
 #include "game/match.hpp"
 #include "game/player_inputs.hpp"
 #include "game/round.hpp"
-#include "game/transaction.hpp"
+#include "game/state/transaction.hpp"
 
 namespace tenure::game {
 

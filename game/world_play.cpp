@@ -1,9 +1,9 @@
 // World: finishing, rounds, matches and real time.
 #include <algorithm>
 
-#include "game/host.hpp"
-#include "game/live.hpp"
+#include "game/realtime/live.hpp"
 #include "game/round.hpp"
+#include "game/world/host.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {

@@ -7,7 +7,7 @@ install(TARGETS tenure RUNTIME DESTINATION bin)
 # For C++ games.
 install(TARGETS tenure_game tenure_wire ARCHIVE DESTINATION lib/tenure)
 install(DIRECTORY ${root}/game ${root}/wire DESTINATION include/tenure
-        FILES_MATCHING PATTERN *.hpp PATTERN lua EXCLUDE)
+        FILES_MATCHING PATTERN *.hpp PATTERN script EXCLUDE)
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(tenure-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES tenure-config.cmake ${root}/cmake/game_library.cmake

@@ -1,5 +1,5 @@
 add_subdirectory(replication)
-tenure_library(tenure_storage FOLDERS log state migrate PUBLIC tenure_replication Threads::Threads
+tenure_library(tenure_storage PUBLIC tenure_replication Threads::Threads
                PRIVATE tenure_metrics RocksDB::rocksdb-shared)
 add_subdirectory(lease)
 target_link_libraries(tenure_lease PUBLIC tenure_storage)

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <optional>
 
-#include "storage/descriptor.hpp"
 #include "storage/failure.hpp"
+#include "support/process/descriptor.hpp"
 
 namespace tenure::storage {
 

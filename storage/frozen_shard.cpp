@@ -1,6 +1,6 @@
 #include "storage/frozen_shard.hpp"
 
-#include "storage/state_worker.hpp"
+#include "storage/disk/state_worker.hpp"
 
 namespace tenure::storage {
 namespace {

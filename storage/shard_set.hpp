@@ -5,7 +5,7 @@
 
 #include <unordered_map>
 
-#include "storage/disk.hpp"
+#include "storage/disk/disk.hpp"
 #include "storage/replication/replica.hpp"
 
 namespace tenure::storage {

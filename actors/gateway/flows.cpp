@@ -1,10 +1,10 @@
 #include "actors/gateway/flows.hpp"
 
-#include "actors/addresses.hpp"
-#include "actors/gateway/data_jobs.hpp"
+#include "actors/admin/data_jobs.hpp"
 #include "actors/gateway/replies.hpp"
-#include "actors/runtime/clocks.hpp"
-#include "actors/sessions/addresses.hpp"
+#include "actors/kinds/addresses.hpp"
+#include "actors/kinds/sessions/addresses.hpp"
+#include "actors/protocol/clocks.hpp"
 #include "wire/msgpack.hpp"
 
 namespace tenure::actors {

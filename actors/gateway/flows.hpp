@@ -4,7 +4,7 @@
 #pragma once
 
 #include "actors/gateway/creation_rates.hpp"
-#include "actors/gateway/relay.hpp"
+#include "actors/node/requester.hpp"
 
 namespace tenure::actors {
 

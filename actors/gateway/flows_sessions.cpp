@@ -1,7 +1,7 @@
 // Flows: joining a queue at the rank that the user has earned, and reconciling a user's sessions.
 #include "actors/gateway/flows.hpp"
 #include "actors/gateway/replies.hpp"
-#include "actors/sessions/addresses.hpp"
+#include "actors/kinds/sessions/addresses.hpp"
 #include "wire/msgpack.hpp"
 
 namespace tenure::actors {

@@ -4,12 +4,12 @@
 
 #include "actors/gateway/flows.hpp"
 #include "actors/gateway/gateway_list.hpp"
-#include "actors/gateway/operations.hpp"
 #include "actors/gateway/request_head.hpp"
 #include "actors/gateway/request_rates.hpp"
 #include "actors/gateway/subscriptions.hpp"
-#include "actors/runtime/node_messages.hpp"
-#include "metrics/metrics.hpp"
+#include "actors/node/node_messages.hpp"
+#include "actors/protocol/operations.hpp"
+#include "support/metrics/metrics.hpp"
 
 namespace tenure::actors {
 

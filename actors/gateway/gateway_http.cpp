@@ -2,7 +2,7 @@
 #include "actors/gateway/gateway.hpp"
 #include "actors/gateway/replies.hpp"
 #include "actors/gateway/traffic.hpp"
-#include "actors/runtime/clocks.hpp"
+#include "actors/protocol/clocks.hpp"
 #include "wire/fields.hpp"
 #include "wire/msgpack.hpp"
 

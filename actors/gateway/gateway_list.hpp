@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "actors/runtime/cluster_view.hpp"
+#include "actors/protocol/cluster_view.hpp"
 #include "cluster-config/notation.hpp"
 
 namespace tenure::actors {

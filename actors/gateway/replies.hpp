@@ -2,7 +2,7 @@
 #pragma once
 
 #include "actors/gateway/transport/server.hpp"
-#include "actors/runtime/envelope.hpp"
+#include "actors/protocol/envelope.hpp"
 
 namespace tenure::actors {
 

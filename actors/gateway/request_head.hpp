@@ -3,7 +3,7 @@
 // would have. So no tree of values crosses threads or is encoded again for a link.
 #pragma once
 
-#include "actors/gateway/operations.hpp"
+#include "actors/protocol/operations.hpp"
 
 namespace tenure::actors {
 

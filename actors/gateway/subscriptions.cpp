@@ -1,8 +1,8 @@
 #include "actors/gateway/subscriptions.hpp"
 
 #include "actors/gateway/replies.hpp"
-#include "actors/runtime/clocks.hpp"
-#include "metrics/metrics.hpp"
+#include "actors/protocol/clocks.hpp"
+#include "support/metrics/metrics.hpp"
 #include "wire/json.hpp"
 
 namespace tenure::actors {

@@ -2,8 +2,8 @@
 // its cursor whenever pushes may have been lost, so a client sees neither a gap nor a repeat.
 #pragma once
 
-#include "actors/gateway/relay.hpp"
-#include "actors/gateway/session.hpp"
+#include "actors/gateway/client.hpp"
+#include "actors/node/requester.hpp"
 
 namespace tenure::actors {
 

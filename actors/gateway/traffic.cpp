@@ -1,6 +1,6 @@
 #include "actors/gateway/traffic.hpp"
 
-#include "actors/gateway/operations.hpp"
+#include "actors/protocol/operations.hpp"
 
 namespace tenure::actors {
 namespace {

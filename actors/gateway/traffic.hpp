@@ -1,8 +1,8 @@
 // Counts clients' requests and their answers.
 #pragma once
 
-#include "actors/runtime/envelope.hpp"
-#include "metrics/metrics.hpp"
+#include "actors/protocol/envelope.hpp"
+#include "support/metrics/metrics.hpp"
 
 namespace tenure::actors {
 

@@ -4,7 +4,7 @@
 #include <bitset>
 
 #include "game/plugin.hpp"
-#include "game/step.hpp"
+#include "game/state/step.hpp"
 
 namespace tenure::actors {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <map>
 
-#include "actors/runtime/clocks.hpp"
+#include "actors/protocol/clocks.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::actors {

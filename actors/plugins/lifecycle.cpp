@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
-#include "actors/addresses.hpp"
+#include "actors/kinds/addresses.hpp"
 #include "wire/json.hpp"
 #include "wire/random.hpp"
 

@@ -1,9 +1,9 @@
 // Lifecycle: tells a node's plugins and its webhook of each world's steps. Safe from any thread.
 #pragma once
 
+#include "actors/durable/kind.hpp"
 #include "actors/plugins/http_poster.hpp"
 #include "actors/plugins/plugin_host.hpp"
-#include "actors/runtime/kind.hpp"
 #include "cluster-config/config.hpp"
 
 namespace tenure::actors {

@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "actors/plugins/tally.hpp"
-#include "actors/runtime/budget.hpp"
-#include "game/tree.hpp"
+#include "actors/protocol/pending_bytes.hpp"
+#include "game/state/tree.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::actors {

@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "actors/runtime/clocks.hpp"
+#include "actors/protocol/clocks.hpp"
 
 namespace tenure::actors {
 

@@ -15,7 +15,7 @@
 #include <boost/beast/core/buffers_to_string.hpp>
 #include <boost/beast/websocket/teardown.hpp>
 
-#include "tls/pipe.hpp"
+#include "support/tls/pipe.hpp"
 
 namespace tenure::client {
 

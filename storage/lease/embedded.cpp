@@ -1,6 +1,6 @@
 #include "storage/lease/embedded.hpp"
 
-#include "storage/batch_thread.hpp"
+#include "storage/disk/batch_thread.hpp"
 #include "wire/random.hpp"
 
 namespace tenure::lease {

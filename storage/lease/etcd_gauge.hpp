@@ -1,7 +1,7 @@
 // Whether this node reaches an etcd that has a leader. Safe from any thread.
 #pragma once
 
-#include "metrics/metrics.hpp"
+#include "support/metrics/metrics.hpp"
 
 namespace tenure::lease {
 

@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "cluster-config/readers.hpp"
-#include "storage/descriptor.hpp"
-#include "tls/certificates.hpp"
+#include "support/process/descriptor.hpp"
+#include "support/tls/certificates.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::lease {

@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "metrics/metrics.hpp"
+#include "support/metrics/metrics.hpp"
 
 namespace tenure::storage {
 namespace {

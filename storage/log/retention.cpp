@@ -1,6 +1,6 @@
 #include "storage/log/retention.hpp"
 
-#include "metrics/metrics.hpp"
+#include "support/metrics/metrics.hpp"
 
 namespace tenure::storage {
 namespace {

@@ -3,7 +3,7 @@
 #include <rocksdb/db.h>
 #include <rocksdb/wal_filter.h>
 
-#include "storage/disk_writer.hpp"
+#include "storage/disk/disk_writer.hpp"
 #include "storage/migrate/format_2_wal.hpp"
 #include "storage/state/info_log.hpp"
 #include "storage/state/rocks_status.hpp"

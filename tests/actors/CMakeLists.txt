@@ -1,2 +1,2 @@
 add_subdirectory(gateway/transport)
-tenure_test(actor_tests FOLDERS runtime gateway history world lobby queue LINK tenure_actors OpenSSL::Crypto)
+tenure_test(actor_tests LINK tenure_actors OpenSSL::Crypto)

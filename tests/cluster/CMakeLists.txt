@@ -1,16 +1,7 @@
 add_subdirectory(harness)
+add_subdirectory(checks)
 
-# tests/disks uses these too.
-set(shared_sources checks.cpp recorded.cpp shell.cpp)
-list(TRANSFORM shared_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
-add_library(tenure_cluster_checks STATIC ${shared_sources})
-target_link_libraries(tenure_cluster_checks PUBLIC tenure_harness)
-target_compile_options(tenure_cluster_checks PRIVATE -O0)
-
-tenure_test(cluster_tests LINK tenure_cluster_checks tenure_storage)
-get_target_property(own_sources cluster_tests SOURCES)
-list(REMOVE_ITEM own_sources ${shared_sources})
-set_target_properties(cluster_tests PROPERTIES SOURCES "${own_sources}")
+tenure_test(cluster_tests EXCEPT libraries plugins LINK tenure_cluster_checks tenure_storage)
 add_dependencies(cluster_tests bank_game)
 if(TENURE_SANITIZE)
   target_compile_definitions(cluster_tests PRIVATE TENURE_SANITIZED)

@@ -2,7 +2,7 @@
 // the test on a frame that breaks the protocol.
 #pragma once
 
-#include "tests/cluster/checks.hpp"
+#include "tests/cluster/checks/checks.hpp"
 
 namespace tenure::testing {
 

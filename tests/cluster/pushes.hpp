@@ -1,7 +1,7 @@
 // For tests that wait for a push on a connection that carries other things too.
 #pragma once
 
-#include "tests/cluster/checks.hpp"
+#include "tests/cluster/checks/checks.hpp"
 
 namespace tenure::testing {
 

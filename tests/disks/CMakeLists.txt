@@ -1,6 +1,6 @@
 add_subdirectory(kit)
 add_subdirectory(damage)
-tenure_test(disk_tests LINK tenure_disk_kit tenure_cluster_checks)
+tenure_test(disk_tests EXCEPT preload LINK tenure_disk_kit tenure_cluster_checks)
 
 foreach(name kill_at_call slow_while)
   add_library(${name} MODULE preload/${name}.cpp)

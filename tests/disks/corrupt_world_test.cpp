@@ -1,6 +1,6 @@
 // One world of a single node is damaged: what goes on, and the ways to be rid of the damage.
-#include "tests/cluster/checks.hpp"
-#include "tests/cluster/shell.hpp"
+#include "tests/cluster/checks/checks.hpp"
+#include "tests/cluster/checks/shell.hpp"
 #include "tests/disks/kit/files.hpp"
 #include "tests/disks/kit/operator.hpp"
 #include "tests/disks/kit/vault.hpp"

@@ -1,6 +1,6 @@
 // Damage that a node finds as it starts: to its log, or to the list of its table files.
-#include "tests/cluster/checks.hpp"
-#include "tests/cluster/shell.hpp"
+#include "tests/cluster/checks/checks.hpp"
+#include "tests/cluster/checks/shell.hpp"
 #include "tests/disks/kit/files.hpp"
 #include "tests/disks/kit/operator.hpp"
 #include "tests/disks/kit/vault.hpp"

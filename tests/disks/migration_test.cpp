@@ -2,9 +2,9 @@
 #include <csignal>
 
 #include "storage/database.hpp"
-#include "tests/cluster/checks.hpp"
-#include "tests/cluster/recorded.hpp"
-#include "tests/cluster/shell.hpp"
+#include "tests/cluster/checks/checks.hpp"
+#include "tests/cluster/checks/recorded.hpp"
+#include "tests/cluster/checks/shell.hpp"
 #include "tests/disks/kit/files.hpp"
 #include "tests/disks/kit/operator.hpp"
 

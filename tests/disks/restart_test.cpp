@@ -1,5 +1,5 @@
 // What a node loads when it starts again.
-#include "tests/cluster/checks.hpp"
+#include "tests/cluster/checks/checks.hpp"
 #include "tests/disks/kit/operator.hpp"
 #include "tests/disks/kit/vault.hpp"
 

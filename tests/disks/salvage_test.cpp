@@ -1,6 +1,6 @@
 // Damage that takes whole pages of a table file, and what salvage, restore and recover make of it.
-#include "tests/cluster/checks.hpp"
-#include "tests/cluster/shell.hpp"
+#include "tests/cluster/checks/checks.hpp"
+#include "tests/cluster/checks/shell.hpp"
 #include "tests/disks/kit/files.hpp"
 #include "tests/disks/kit/operator.hpp"
 #include "tests/disks/kit/vault.hpp"

@@ -1,6 +1,6 @@
 // One node's syncs take 900 ms, and later are quick again.
-#include "tests/cluster/checks.hpp"
-#include "tests/cluster/shell.hpp"
+#include "tests/cluster/checks/checks.hpp"
+#include "tests/cluster/checks/shell.hpp"
 #include "tests/disks/kit/operator.hpp"
 #include "tests/disks/kit/vault.hpp"
 

@@ -1,5 +1,5 @@
 add_subdirectory(targets)
-tenure_test(fuzz_tests LINK tenure_fuzz_targets)
+tenure_test(fuzz_tests EXCEPT main LINK tenure_fuzz_targets)
 
 # Compiled and linted in every build, but linked only where there is a libFuzzer.
 add_library(fuzzer_main OBJECT main/fuzzer.cpp)

@@ -1,4 +1,4 @@
-tenure_test(game_tests LINK tenure_game OpenSSL::Crypto)
+tenure_test(game_tests EXCEPT libraries LINK tenure_game OpenSSL::Crypto)
 
 foreach(name faulty old_abi)
   tenure_game_library(${name} ${PROJECT_BINARY_DIR}/tests/games libraries/${name}.cpp)
@@ -6,4 +6,4 @@ foreach(name faulty old_abi)
 endforeach()
 add_dependencies(game_tests bank_game)
 
-add_subdirectory(lua)
+add_subdirectory(script/lua)

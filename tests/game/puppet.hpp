@@ -1,7 +1,7 @@
 // A C++ game whose rules a test swaps as it goes, and a world of it with its storage.
 #pragma once
 
-#include "game/world_model.hpp"
+#include "game/world/model.hpp"
 #include "tests/support/printing.hpp"
 #include "wire/record.hpp"
 

@@ -1,8 +1,8 @@
 // A cluster with a test's own games, and short ways to ask its first node.
 #pragma once
 
-#include "tests/cluster/checks.hpp"
-#include "tests/cluster/shell.hpp"
+#include "tests/cluster/checks/checks.hpp"
+#include "tests/cluster/checks/shell.hpp"
 
 namespace tenure::testing {
 

@@ -1,5 +1,5 @@
 // One greedy user, from many sockets, does not shut out another or an admin.
-#include "actors/gateway/operations.hpp"
+#include "actors/protocol/operations.hpp"
 #include "tests/safety/scene.hpp"
 
 namespace tenure::testing {

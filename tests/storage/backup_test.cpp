@@ -1,5 +1,5 @@
 // Frozen shards, and the backup file.
-#include "storage/backup_file.hpp"
+#include "storage/backup/backup_file.hpp"
 #include "tests/storage/test_store.hpp"
 
 namespace tenure::storage {

@@ -1,6 +1,6 @@
 // The node's log: torn tails, damage, salvage, and when its files go.
+#include "storage/backup/salvage.hpp"
 #include "storage/log/sync_pacer.hpp"
-#include "storage/salvage.hpp"
 #include "tests/storage/test_store.hpp"
 
 namespace tenure::storage {

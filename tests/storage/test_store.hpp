@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <random>
 
-#include "storage/disk_writer.hpp"
+#include "storage/disk/disk_writer.hpp"
 #include "storage/frozen_shard.hpp"
 #include "tests/support/printing.hpp"
 #include "tests/support/sandbox.hpp"

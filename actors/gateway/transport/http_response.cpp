@@ -5,7 +5,7 @@
 
 #include <boost/beast/http/status.hpp>
 
-#include "metrics/metrics.hpp"
+#include "support/metrics/metrics.hpp"
 #include "wire/json.hpp"
 
 namespace tenure::transport {

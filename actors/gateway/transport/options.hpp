@@ -5,7 +5,7 @@
 
 #include "actors/gateway/transport/origin_policy.hpp"
 #include "actors/gateway/transport/server.hpp"
-#include "tls/context.hpp"
+#include "support/tls/context.hpp"
 
 namespace tenure::transport {
 

@@ -13,7 +13,7 @@
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/steady_timer.hpp>
 
-#include "tls/pipe.hpp"
+#include "support/tls/pipe.hpp"
 #include "wire/ids.hpp"
 
 namespace tenure::transport {

@@ -7,7 +7,7 @@
 
 #include <boost/asio/post.hpp>
 
-#include "metrics/metrics.hpp"
+#include "support/metrics/metrics.hpp"
 
 namespace tenure::transport {
 namespace {

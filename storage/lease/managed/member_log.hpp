@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "storage/descriptor.hpp"
+#include "support/process/descriptor.hpp"
 #include "wire/error.hpp"
 
 namespace tenure::lease {

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 
 #include "cluster-config/notation.hpp"
-#include "storage/descriptor.hpp"
 #include "storage/lease/managed/command.hpp"
 #include "storage/lease/managed/roster.hpp"
+#include "support/process/descriptor.hpp"
 
 namespace tenure::lease {
 namespace {

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "cluster-config/config.hpp"
-#include "storage/descriptor.hpp"
+#include "support/process/descriptor.hpp"
 #include "wire/value.hpp"
 
 namespace tenure::lease {

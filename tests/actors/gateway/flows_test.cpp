@@ -1,7 +1,7 @@
 #include "actors/gateway/flows.hpp"
 
 #include "actors/gateway/replies.hpp"
-#include "actors/sessions/addresses.hpp"
+#include "actors/kinds/sessions/addresses.hpp"
 #include "tests/support/printing.hpp"
 #include "wire/msgpack.hpp"
 

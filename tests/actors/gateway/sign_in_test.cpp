@@ -1,5 +1,5 @@
 // Tokens here are made with OpenSSL alone, and share no code with what checks them.
-#include "actors/gateway/sign_in.hpp"
+#include "actors/gateway/auth/sign_in.hpp"
 
 #include <openssl/ec.h>
 #include <openssl/hmac.h>

@@ -1,6 +1,6 @@
 #include "actors/gateway/subscriptions.hpp"
 
-#include "tests/actors/runtime/stepped_node.hpp"
+#include "tests/actors/durable/stepped_node.hpp"
 
 namespace tenure::actors {
 namespace {

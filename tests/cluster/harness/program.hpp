@@ -2,7 +2,7 @@
 // kills them all. For the main thread, since a child dies with the thread that started it.
 #pragma once
 
-#include "cli/process/child.hpp"
+#include "support/process/child.hpp"
 #include "tests/cluster/harness/expect.hpp"
 #include "tests/support/sandbox.hpp"
 

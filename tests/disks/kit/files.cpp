@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "storage/backup_file.hpp"
+#include "storage/backup/backup_file.hpp"
 #include "tests/cluster/harness/expect.hpp"
 #include "tests/support/sandbox.hpp"
 

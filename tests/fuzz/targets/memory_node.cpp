@@ -1,14 +1,14 @@
 #include "tests/fuzz/targets/memory_node.hpp"
 
-#include "actors/chat/channel.hpp"
-#include "actors/feed/feed.hpp"
-#include "actors/leaderboard/leaderboard.hpp"
-#include "actors/lobby/lobby.hpp"
-#include "actors/presence/lane.hpp"
-#include "actors/profile/profile.hpp"
-#include "actors/queue/queue.hpp"
-#include "actors/sessions/index.hpp"
-#include "actors/world/world.hpp"
+#include "actors/kinds/chat/channel.hpp"
+#include "actors/kinds/feed/feed.hpp"
+#include "actors/kinds/leaderboard/leaderboard.hpp"
+#include "actors/kinds/lobby/lobby.hpp"
+#include "actors/kinds/presence/lane.hpp"
+#include "actors/kinds/profile/profile.hpp"
+#include "actors/kinds/queue/queue.hpp"
+#include "actors/kinds/sessions/index.hpp"
+#include "actors/kinds/world/world.hpp"
 #include "tests/fuzz/targets/targets.hpp"
 
 namespace tenure::fuzz {

@@ -2,9 +2,9 @@
 // second. Letters arrive at once, and an actor that reads its own rows finds none.
 #pragma once
 
-#include "actors/world/roster.hpp"
+#include "actors/kinds/world/members/roster.hpp"
 #include "cluster-config/config.hpp"
-#include "tests/actors/runtime/no_rows.hpp"
+#include "tests/actors/durable/no_rows.hpp"
 
 namespace tenure::fuzz {
 

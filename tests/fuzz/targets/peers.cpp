@@ -1,7 +1,7 @@
 // What one node reads from another: the link's frames, and the batches and commits in them.
-#include "actors/runtime/health.hpp"
-#include "actors/runtime/links/wire_link.hpp"
-#include "actors/runtime/peer_mail.hpp"
+#include "actors/links/wire_link.hpp"
+#include "actors/node/health.hpp"
+#include "actors/node/peer_mail.hpp"
 #include "tests/fuzz/targets/targets.hpp"
 #include "wire/record.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "game/lua/loader.hpp"
+#include "game/script/lua/loader.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace tenure::fuzz {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "game/catalog.hpp"
+#include "game/code/catalog.hpp"
 
 namespace tenure::fuzz {
 

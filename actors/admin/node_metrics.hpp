@@ -1,0 +1,17 @@
+// `admin.metrics`, of the gateway's own node or of another, which is asked over the links.
+#pragma once
+
+#include <memory>
+
+#include "actors/node/node_service.hpp"
+#include "actors/node/requester.hpp"
+
+namespace tenure::actors {
+
+// For an admin, on the gateway's thread. `done` is called once.
+void ask_for_metrics(const Value& input, Relay& relay, const Relay::Done& done);
+
+// What that node's desk answers.
+Answer metrics_of(const NodeName& self);
+
+}  // namespace tenure::actors

@@ -1,0 +1,113 @@
+// A loaded actor: its kind, with the journal, streams, keys, outbox, alarm and subscribers that the
+// base keeps for it. Each method adds its outputs to the turn in progress. Any may throw, and the
+// instance must then be dropped.
+#pragma once
+
+#include "actors/durable/base_row.hpp"
+#include "actors/durable/disposal.hpp"
+#include "actors/durable/once/keys.hpp"
+#include "actors/durable/outbox.hpp"
+#include "actors/durable/rows/live_rows.hpp"
+#include "actors/durable/subscribers.hpp"
+#include "actors/protocol/turn.hpp"
+
+namespace tenure::actors {
+
+// What all the durable actors of a node share. It must outlive them.
+struct Services {
+  const config::Config& config;
+  const storage::Database& database;
+  KindFactory make_kind;
+  std::function<Timestamp()> wall_clock;
+  std::function<Millis()> steady_clock;
+  // Counts requests, commits and outputs until they have reached a gateway or a link.
+  Budget pending;
+  Disposal disposal;
+};
+
+class Instance {
+ public:
+  Instance(const Services& services, const Activation& activation);
+  Instance(const Instance&) = delete;
+  Instance& operator=(const Instance&) = delete;
+
+  // Nothing else may be called unless it succeeds.
+  Status load();
+
+  // An alarm that has come due while the request waited rings after it, not before.
+  void serve(const Request& request, Turn& turn, std::optional<Timestamp> waiting_since = {});
+  void run_timers(Turn& turn);
+  void wake(Turn& turn);
+  void settle(const Receipt& receipt);
+  // The link to that node has closed. If its gateway lives, it renews its subscriptions.
+  void lose_gateway(const NodeName& node) { lose_subscribers(subscribers_.at(node)); }
+  void retire(Turn& turn);
+  // Returns whether it now has something to commit.
+  bool rest();
+  // Makes the turn's commit, and adds the outputs that have become due.
+  void end_turn(Turn& turn);
+  // Gives up its subscriptions, and the replies that it holds.
+  void abandon(Turn& turn);
+
+  std::size_t uncommitted_bytes() const { return journal_->pending_bytes(); }
+  // When `run_timers` should be called next, on the steady clock.
+  std::optional<Millis> next_timer() const;
+
+ private:
+  // A reply that waits for the letters from `first` up to `end`.
+  struct HeldReply {
+    Reply reply;
+    std::uint64_t first = 0;
+    std::uint64_t end = 0;
+    Millis until{0};
+  };
+
+  template <class Time>
+  static void keep_earlier(std::optional<Time>& soonest, const std::optional<Time>& other) {
+    if (other && (!soonest || *other < *soonest)) soonest = other;
+  }
+
+  Effects new_effects() const { return {services_->wall_clock(), journal_->next_seq()}; }
+  // `decoded` is why the input of the request could not be.
+  void serve(const Request& request, const Status& decoded, Turn& turn,
+             std::optional<Timestamp> waiting_since);
+  std::optional<Outcome> outcome_without_running(const Request& request, Streams::Place place);
+  Answer run(const Request& request, Effects& effects, Turn& turn);
+  Answer run_on_stream(const Request& request, Effects& effects, Turn& turn);
+  Answer serve_user(const Call& call, Effects& effects);
+  Answer run_kind(const Request& request, Effects& effects);
+  Result<Value> subscribe(const Call& call, Effects& effects);
+  Answer take_letters(const Call& call, Turn& turn);
+  Answer keep_subscriptions(const Request& request);
+  // Returns false if more is due than one go rings.
+  bool ring_alarm(Turn& turn, std::optional<Timestamp> due_by = {});
+  void apply(Effects& effects, Turn& turn);
+  void erase(Effects& effects);
+  void renew_kind();
+  void drop_subscriber(SubscriberId id);
+  void lose_subscribers(const std::vector<SubscriberId>& ids);
+  std::optional<Timestamp> alarm_to_index() const;
+  void index_alarm(std::optional<Timestamp> due);
+
+  const Services* services_;
+  const Activation* activation_;
+  Outbox outbox_;
+  Overlay rows_;
+  std::unique_ptr<Kind> kind_;
+  Streams streams_;
+  ClientStreams client_streams_;
+  Keys keys_;
+  std::optional<Journal> journal_;
+  Subscribers subscribers_;
+  BaseRow base_;
+  BaseRow stored_base_;
+  std::list<HeldReply> held_replies_;
+  std::optional<Millis> wake_at_;
+  std::optional<Millis> review_subscribers_at_;
+  // The alarm is due, but has been put off until this time.
+  Millis alarm_deferred_until_{0};
+  // It has had no request for a while.
+  bool is_resting_ = false;
+};
+
+}  // namespace tenure::actors

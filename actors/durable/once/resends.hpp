@@ -1,0 +1,61 @@
+// What an actor remembers of each gateway, so that a request that is sent again gets its first
+// answer and does not run twice. It is bounded by the requests in flight and the number of nodes.
+#pragma once
+
+#include "actors/protocol/envelope.hpp"
+
+namespace tenure::actors {
+
+struct Remembered {
+  std::uint64_t number = 0;
+  Answer answer;
+
+  static auto fields(auto& self) { return std::tie(self.number, self.answer); }
+};
+
+// As stored: a whole stream in a checkpoint, or what is new in it in a log row.
+struct StreamRecord {
+  StreamId id;
+  // No request at or below this number runs again.
+  std::uint64_t last = 0;
+  std::uint64_t floor = 0;
+  // The answers to writes from `floor` on, in order.
+  std::vector<Remembered> answers;
+
+  static auto fields(auto& self) { return std::tie(self.id, self.last, self.floor, self.answers); }
+};
+
+class Streams {
+ public:
+  // A request is `early` after a gap, or while its stream has too many unacknowledged answers.
+  enum class Place { next, repeat, early };
+  static constexpr std::size_t max_stream_bytes = std::size_t{8} << 20;
+
+  // Also forgets the answers that the request acknowledges.
+  Place place(const Request& request);
+  // For a repeat. Null for a read, and for a request that its gateway has given up on.
+  const Answer* answer_to(const Request& request);
+  // For a request whose place was next.
+  void handled(const Request& request, const Answer& answer);
+
+  // What no commit has recorded yet, or everything. Either way it now counts as recorded.
+  std::vector<StreamRecord> take_records(bool everything);
+  void fold(std::vector<StreamRecord> records);
+  std::size_t bytes() const;
+
+ private:
+  struct Stream {
+    StreamRecord record;
+    std::uint64_t recorded = 0;
+    std::size_t bytes = 0;
+
+    void raise_floor(std::uint64_t floor);
+    void remember(Remembered remembered);
+  };
+
+  Stream& open(const StreamId& id);
+
+  std::vector<Stream> streams_;
+};
+
+}  // namespace tenure::actors

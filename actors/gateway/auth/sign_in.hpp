@@ -1,0 +1,39 @@
+// Decides who a client is. Immutable, so any thread may use it.
+#pragma once
+
+#include "actors/gateway/auth/token.hpp"
+
+namespace tenure::actors {
+
+struct Caller {
+  // Empty for an admin who acts as no user.
+  UserId user;
+  bool admin = false;
+  // Set for the bearer of a JWT, who is signed in until just before this.
+  std::optional<Timestamp> expires_at;
+};
+
+class SignIn {
+ public:
+  // The error names the setting of [auth] that is missing or cannot be used.
+  static Result<SignIn> create(const config::Config& config);
+
+  // `user` is the claimed id. The admin token may go with any, and a JWT only with its own.
+  // Fails with `unauthenticated` or `token_expired`.
+  Result<Caller> check(const std::optional<UserId>& user, const std::optional<std::string>& token,
+                       Timestamp now) const;
+
+ private:
+  SignIn(const config::Auth& auth, Tokens tokens);
+
+  bool is_admin_token(std::string_view token) const;
+
+  bool anonymous_;
+  std::string admin_token_;
+  Tokens tokens_;
+};
+
+// The token of an Authorization header; none if the header is empty.
+Result<std::optional<std::string>> bearer_token(std::string_view header);
+
+}  // namespace tenure::actors

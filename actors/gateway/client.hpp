@@ -1,0 +1,36 @@
+// One WebSocket's state in the gateway. Requests in flight keep it alive after the socket closes.
+#pragma once
+
+#include <list>
+#include <map>
+#include <set>
+
+#include "actors/gateway/auth/sign_in.hpp"
+#include "actors/gateway/transport/server.hpp"
+#include "actors/protocol/envelope.hpp"
+
+namespace tenure::actors {
+
+struct Session {
+  transport::ConnectionId connection;
+  bool open = true;
+  bool is_signed_out = false;
+  // The encoding of its first frame.
+  std::optional<bool> binary;
+  std::optional<Caller> caller;
+  // As of its first `hello`.
+  Holder holder = privileged;
+  std::size_t in_flight = 0;
+  // By world: the requests that wait behind one that creates, joins or leaves it.
+  std::map<std::string, std::list<std::function<void()>>> waiting;
+  // The JSON of the ids of the subscriptions among them, unless unsubscribed since.
+  std::multiset<std::string> unopened;
+  // The gateway's numbers for its subscriptions, by the JSON of their ids.
+  std::map<std::string, std::uint64_t> subscriptions;
+
+  bool has_expired(Timestamp now) const {
+    return caller && caller->expires_at && now >= *caller->expires_at;
+  }
+};
+
+}  // namespace tenure::actors

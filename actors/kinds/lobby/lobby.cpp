@@ -1,0 +1,160 @@
+#include "actors/kinds/lobby/lobby.hpp"
+
+#include <spdlog/spdlog.h>
+#include <unordered_map>
+
+#include "actors/durable/rows/snapshot_rows.hpp"
+#include "actors/kinds/addresses.hpp"
+#include "actors/kinds/lobby/live_listing.hpp"
+#include "game/services/lobby/lobby.hpp"
+#include "game/world/permissions.hpp"
+#include "wire/random.hpp"
+
+namespace tenure::actors {
+namespace {
+
+// Between the batches in which the index follows a change of slots.
+constexpr Timestamp catch_up_pause = 5;
+
+// One user's share of the lobby's time: about a fifth.
+constexpr std::size_t reads_a_second = 200'000;
+
+class LobbyKind final : public Kind {
+ public:
+  LobbyKind(const game::Catalog& games, std::string game_id, OwnRows& rows)
+      : games_(&games),
+        game_id_(std::move(game_id)),
+        game_(games.find(game_id_)),
+        rows_(rows),
+        lobby_(rows_.store()),
+        live_(lobby_.listings()) {
+    follow_game();
+  }
+
+  Traits traits() const override { return {.left_in_store = ""}; }
+
+  Result<Value> handle(const Call& call, Effects& effects) override {
+    game_ = games_->find(game_id_);
+    if (!game_) return game_.error();
+    const std::int64_t slots = lobby_.listings().slots();
+    follow_game();
+    if (std::exchange(second_, effects.now / 1000) != effects.now / 1000) reads_by_user_.clear();
+    std::size_t& reads = reads_by_user_[holder_of(call)];
+    if (reads >= reads_a_second && !call.admin) {
+      return Error{Code::overloaded, "your searches have read too many listings in this second"};
+    }
+    if (slots != lobby_.listings().slots() && lobby_.listings().is_behind()) lobby_.catch_up();
+    const std::size_t reads_before = rows_.reads();
+    Result<Value> answer = serve(call, effects);
+    reads += rows_.reads() - reads_before;
+    rows_.save(effects);
+    return answer;
+  }
+
+  // Also for a game that this node lacks: its worlds exist, and the game may come back.
+  Status receive(const Letter& letter, Effects& effects) override {
+    if (letter.op != letters::listing) return unknown_op(letter.op);
+    const game::ListingIndex& listings = lobby_.listings();
+    const std::optional<game::Listing> before = listings.find(letter.peer.partition);
+    if (const Status taken = lobby_.report(letter.input); !taken) {
+      spdlog::warn("the world {} is not listed: {}", quote(letter.peer.partition),
+                   taken.error().message);
+    }
+    live_.publish(before, listings.find(letter.peer.partition), effects);
+    rows_.save(effects);
+    return {};
+  }
+
+  bool is_of_game(std::string_view game) const override { return game == game_id_; }
+
+  void unsubscribed(SubscriberId subscriber) override { live_.remove(subscriber); }
+  void wake(Effects& effects) override { live_.search_on(effects); }
+
+  // The base handles no call while an alarm is due, and so none before the index is usable.
+  std::optional<Timestamp> alarm() const override {
+    const std::optional<Timestamp> expiry = lobby_.next_expiry();
+    if (!lobby_.listings().is_behind()) return expiry;
+    return std::min(catch_up_at_, expiry.value_or(catch_up_at_));
+  }
+
+  void on_alarm(Effects& effects) override {
+    if (lobby_.listings().is_behind()) lobby_.catch_up();
+    if (lobby_.listings().is_usable()) {
+      catch_up_at_ = effects.now + catch_up_pause;
+      lobby_.expire(effects.now);
+    }
+    rows_.save(effects);
+  }
+
+ private:
+  void follow_game() {
+    if (!game_) return;
+    const game::Manifest& manifest = (*game_)->manifest();
+    lobby_.set_settings({.slots = manifest.slots,
+                         .singleton = manifest.singleton,
+                         .creates = manifest.create == game::Create::anyone});
+  }
+
+  Result<Value> serve(const Call& call, Effects& effects) {
+    if (call.op == "world.list") return lobby_.listings().list(call.input);
+    if (call.op == "lobby.browse") return lobby_.listings().browse(call.input);
+    if (call.op == "lobby.subscribe") return live_.subscribe(call, effects);
+    if (call.op == "lobby.new_code") return Map{{"join_code", game::make_join_code(random_bits())}};
+    if (call.op == calls::pick) return pick(call, effects);
+    if (call.op == calls::release) return release(call);
+    return unknown_op(call.op);
+  }
+
+  Result<Value> pick(const Call& call, const Effects& effects) {
+    const Value& how = call.input["how"];
+    game::PickRequest request{.user = call.user,
+                              .quick = how == "quick",
+                              .fields = call.input,
+                              .new_world = "w-" + to_hex(random_bits())};
+    if (how == "name") return Map{{"world", request.new_world}, {"create", true}};
+    // Checked now, or others would be sent to a world that cannot be made.
+    if (Value config = call.input["config"]; config.kind() == Value::Kind::map && !call.admin) {
+      const Status declared = game::check_player_config(**game_, config);
+      if (!declared) return declared.error();
+    }
+    if (const auto* refused = call.input["refused"].get_if<Array>()) {
+      for (const Value& world : *refused) {
+        if (const auto* id = world.get_if<std::string>()) request.refused.insert(*id);
+      }
+    }
+    Result<game::Pick> picked = lobby_.pick(request, effects.now);
+    if (!picked) return picked.error();
+    Map result{{"world", picked->world},
+               {"create", picked->create},
+               {"founder", picked->founder},
+               {"only", (*game_)->manifest().singleton}};
+    if (picked->options) result.emplace("options", *std::move(picked->options));
+    return result;
+  }
+
+  Result<Value> release(const Call& call) {
+    if (const auto* world = call.input["world"].get_if<std::string>()) {
+      lobby_.release(call.user, *world, call.input["unmade"] == Value(true));
+    }
+    return Map{};
+  }
+
+  const game::Catalog* games_;
+  std::string game_id_;
+  // As of the last call.
+  Result<game::GamePtr> game_;
+  SnapshotRows rows_;
+  game::Lobby lobby_;
+  LiveListing live_;
+  Timestamp catch_up_at_ = 0;
+  Timestamp second_ = 0;
+  std::unordered_map<Holder, std::size_t> reads_by_user_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kind> make_lobby(const game::Catalog& games, const ActorId& actor, OwnRows& rows) {
+  return std::make_unique<LobbyKind>(games, actor.partition, rows);
+}
+
+}  // namespace tenure::actors

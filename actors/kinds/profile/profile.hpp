@@ -1,0 +1,16 @@
+// One user's profile in one game: its loans by the rules of game/services/players/profile.hpp,
+// profile.get and profile.delete, and the totals of leaderboard.stats.
+#pragma once
+
+#include "actors/durable/kind.hpp"
+#include "game/code/catalog.hpp"
+
+namespace tenure::actors {
+
+// Of Table::snapshot. It holds a game::Profile::State.
+inline constexpr std::string_view profile_state_row = "profile";
+
+std::unique_ptr<Kind> make_profile(const game::Catalog& games, const game::Limits& limits,
+                                   ActorId actor);
+
+}  // namespace tenure::actors

@@ -1,0 +1,44 @@
+// Finds, in the store and without loading them, the actors that may hold data of a user. A damaged
+// row counts, so that its actor is asked and reports it.
+#pragma once
+
+#include <array>
+
+#include "actors/durable/kind.hpp"
+
+namespace tenure::actors {
+
+enum class Trace {
+  none,
+  // Some row has the user's id, though perhaps as other text.
+  mention,
+  // A world that has the user, or has had them within its history.
+  visit,
+};
+
+class UserTraces {
+ public:
+  // `game` is null for all games.
+  UserTraces(UserId user, Value game);
+
+  Trace in(const ActorId& actor, const Rows& rows);
+  // All that it has read.
+  std::size_t bytes() const { return bytes_; }
+
+ private:
+  bool is_wanted(std::string_view game) const { return game_.is_null() || game_ == Value(game); }
+  bool has_row(const Rows& rows, Table table, std::string_view name);
+  // Whether a row of the table has the id, and passes `test`.
+  bool mentions(const Rows& rows, Table table,
+                const std::function<bool(std::string_view value)>& test = {});
+  bool has_visited(const Rows& world);
+  bool is_in_steps(std::string_view log_row) const;
+
+  UserId user_;
+  // As a field of a record, and as a Value.
+  std::array<std::string, 2> packed_ids_;
+  Value game_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace tenure::actors

@@ -1,0 +1,136 @@
+#include "actors/kinds/world/history/world_history.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "actors/kinds/addresses.hpp"
+#include "actors/kinds/world/history/redaction.hpp"
+#include "actors/kinds/world/history/replay.hpp"
+#include "actors/kinds/world/history/steps.hpp"
+#include "actors/kinds/world/tombstone.hpp"
+#include "actors/kinds/world/views/reader.hpp"
+#include "actors/kinds/world/world.hpp"
+#include "wire/fields.hpp"
+
+namespace tenure::actors {
+
+void WorldKeeper::stepped(const game::Game* game, const game::Step& step, Effects& effects) {
+  if (!forgotten_.empty()) effects.snapshot = true;
+  if (step.drops_chunks && !starts_anew_) archive_.before_chunk_drop(effects.seq, effects.rows);
+  if (lifecycle_ != nullptr) lifecycle_->stepped(model_->tree(), step, effects);
+  if (game == nullptr) return;
+  const game::HistoryPolicy& policy = game->manifest().history;
+  const config::Storage& settings = config_->storage;
+  constexpr std::uint64_t steps_in_bound = 10'000;
+  const std::uint64_t steps = policy.steps.value_or(settings.history_steps);
+  const Retention retention{
+      steps, policy.age.value_or(settings.history_age), settings.history_min_age,
+      settings.history_bytes * std::clamp<std::uint64_t>(steps / steps_in_bound, 1, 1'000'000)};
+  retention_ = retention;
+  snapshot_every_ = policy.snapshot_every;
+  if (policy.snapshot_always || archive_.is_stale(retention, step.time)) effects.snapshot = true;
+}
+
+void WorldKeeper::snapshot(RowWrites& rows) {
+  if (!model_->exists()) return;
+  std::vector<game::Part> parts = model_->take_changed_parts();
+  if (parts.empty()) return;
+  if (std::exchange(starts_anew_, false)) {
+    archive_ = Archive(*rows_);
+    forgotten_.clear();
+  } else {
+    archive_.before_snapshot(parts, retention_, model_->time(), std::exchange(forgotten_, {}),
+                             rows);
+  }
+  for (game::Part& part : parts) {
+    rows.set(part.is_chunk ? Table::chunks : Table::snapshot, part.name, std::move(part.bytes));
+  }
+}
+
+// What the step takes out of a shared part may be in any earlier step, in a form that only the game
+// knows. Then no history can stay. Nor can one that is too large to rewrite in a commit.
+void WorldKeeper::forget(const UserId& user, const game::Step& step, Effects& effects) {
+  constexpr std::uint64_t most_redacted_bytes = std::uint64_t{32} << 20;
+  const auto is_own = [&](const PatchOp& op) {
+    return is_part_of_user(game::part_of(op.path), user);
+  };
+  if (!std::ranges::all_of(step.patch, is_own) || archive_.bytes() > most_redacted_bytes) {
+    effects.drops_history = starts_anew_ = true;
+    return;
+  }
+  forgotten_.push_back(user);
+  effects.redact = [user](std::string_view event) { return step_without(user, event); };
+}
+
+bool WorldKeeper::serves(std::string_view op) {
+  constexpr auto served =
+      std::to_array<std::string_view>({"admin.history", "admin.replay", "admin.inspect",
+                                       "admin.export", "admin.delete", calls::await_deletion});
+  return std::ranges::find(served, op) != served.end();
+}
+
+Result<Value> WorldKeeper::handle(const Call& call, Effects& effects) {
+  if (starts_anew_ || !forgotten_.empty()) {
+    return Error{Code::unavailable, "its history is being erased", std::string(comes_soon)};
+  }
+  if (call.op == "admin.history") {
+    return with_range(list_steps(*rows_, call.input, config_->limits.id_bytes));
+  }
+  if (call.op == "admin.export") return export_world(call);
+  if (call.op == "admin.delete") return erase(call, effects);
+  // The world is a new one of the same id.
+  if (call.op == calls::await_deletion) return Map{};
+  return replay(call);
+}
+
+Result<Value> WorldKeeper::with_range(Result<Value> read) {
+  if (!read) return read;
+  read->as<Map>().emplace("first", archive_.first_replayable().value);
+  read->as<Map>().emplace("last", rows_->extent().next.value - 1);
+  return read;
+}
+
+Result<Value> WorldKeeper::replay(const Call& call) {
+  Fields fields(call.input);
+  const auto given = fields.optional_integer("to", 0, std::numeric_limits<std::int64_t>::max());
+  if (const Status read = fields.status(); !read) return read.error();
+  const Seq last{rows_->extent().next.value - 1};
+  Seq to = given && call.op != "admin.inspect" ? Seq{static_cast<std::uint64_t>(*given)} : last;
+  if (call.op == "admin.export") {
+    const Result<Seq> chunks_from = archive_.first_with_chunks();
+    if (!chunks_from || to < std::max(*chunks_from, archive_.first_replayable())) to = last;
+  }
+  return with_range(replay_world(*rows_, archive_, game_limits(*config_), to, call.input));
+}
+
+// The gateway goes on to the actors that `beside` lists.
+Result<Value> WorldKeeper::export_world(const Call& call) {
+  Result<Value> page = replay(call);
+  if (!page) return page;
+  Array beside;
+  for (const ActorId& actor : actors_beside(call.actor.partition, *roster_, *rows_)) {
+    beside.emplace_back(Binary{actor.key()});
+  }
+  page->as<Map>().emplace("beside", std::move(beside));
+  return page;
+}
+
+Result<Value> WorldKeeper::erase(const Call& call, Effects& effects) {
+  const std::string game_id(model_->game_id());
+  for (const auto& [user, loan] : model_->tree()["loans"].as<Map>()) {
+    Result<Value> returned = model_->read_loan(user);
+    if (!returned) return returned;
+    returned->as<Map>().emplace("loan", loan["number"]);
+    effects.letters.push_back(
+        {profile_actor(game_id, user), std::string(letters::give_back), *std::move(returned)});
+  }
+  Value meta = world_meta(*model_, seq_before(effects));
+  meta.as<Map>()["status"] = "closed";
+  effects.letters.push_back(
+      {lobby_actor(game_id), std::string(letters::listing), Map{{"meta", std::move(meta)}}});
+  roster_->erase(effects);
+  bury_world(effects);
+  return Map{{"world", call.actor.partition}};
+}
+
+}  // namespace tenure::actors

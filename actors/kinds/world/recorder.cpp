@@ -1,0 +1,136 @@
+#include "actors/kinds/world/recorder.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "actors/kinds/addresses.hpp"
+#include "actors/kinds/world/views/reader.hpp"
+#include "game/world/host.hpp"
+#include "support/metrics/metrics.hpp"
+#include "wire/json.hpp"
+#include "wire/record.hpp"
+
+namespace tenure::actors {
+namespace {
+
+metrics::Counter& ticks_counter =
+    metrics::counter("tenure_ticks_total", "Ticks of fixed timesteps that have been due.");
+metrics::Counter& late_ticks_counter = metrics::counter(
+    "tenure_late_ticks_total", "Those that were skipped, or ran after the next was due.");
+
+void post_returned_loan(const std::string& game, game::Loan loan, Effects& effects) {
+  Map input{{"loan", loan.number}};
+  if (loan.data) input.emplace("data", *std::move(loan.data));
+  effects.letters.push_back({profile_actor(game, std::move(loan.user)),
+                             std::string(letters::give_back), std::move(input)});
+}
+
+void post_award(const std::string& game, const game::Award& award, Effects& effects) {
+  effects.letters.push_back({leaderboard_actor(game, award.stat, award.scope, award.world),
+                             std::string(letters::increment),
+                             Map{{"user", award.user}, {"amount", award.amount}}});
+  if (award.scope != "profile") return;
+  effects.letters.push_back({profile_actor(game, award.user), std::string(letters::stat),
+                             Map{{"stat", award.stat}, {"amount", award.amount}}});
+}
+
+// History keeps an input only to show it, and its size is the player's choice.
+std::string packed_for_history(const game::Step& step) {
+  // Its patch names the user, and the snapshot of the same commit makes it needless.
+  if (step.command == game::forget_step) return pack(game::Step{step.time, {}, step.command});
+  constexpr std::size_t most_input_bytes = 1024;
+  const std::size_t bytes = game::weight_of(step.input);
+  if (bytes <= most_input_bytes) return pack(step);
+  const Map start{{"truncated", game::one_line(to_json(step.input))}, {"bytes", bytes}};
+  return pack(game::Step{step.time, step.user, step.command, start, step.patch, step.events,
+                         step.drops_chunks});
+}
+
+}  // namespace
+
+void post_message(const std::string& game, game::Message message, const UserId& by,
+                  Effects& effects) {
+  Map input{{"name", std::move(message.name)}, {"game", game}, {"by", by}};
+  input.emplace("data", std::move(message.data));
+  effects.letters.push_back(
+      {world_actor(std::move(message.world)), std::string(letters::message), std::move(input)});
+}
+
+Result<Value> WorldRecorder::record(const std::string& game_id, const game::Game* game,
+                                    Result<game::Outcome> outcome, Effects& effects) {
+  if (!outcome) return outcome.error();
+  if (outcome->ticks_due > 0) {
+    ticks_counter.add(outcome->ticks_due);
+    late_ticks_counter.add(outcome->ticks_due - 1);
+  }
+  if (outcome->step) record_step(game, *outcome->step, effects);
+  const Status shown =
+      sights_->publish(game, *outcome, outcome->step ? effects.seq : seq_before(effects), effects);
+  if (!shown) complain("a view failed: " + shown.error().message, effects.now);
+  for (game::Message& message : outcome->messages) {
+    post_message(game_id, std::move(message), outcome->step ? outcome->step->user : UserId(),
+                 effects);
+  }
+  for (game::Failure& failure : outcome->failures) {
+    failures_->add(std::move(failure), std::string(model_->game_id()), effects);
+  }
+  if (outcome->drop_chunks) effects.rows.erase_table(Table::chunks);
+  effects.snapshot = outcome->drop_chunks || model_->needs_snapshot();
+  if (outcome->step) keeper_->stepped(game, *outcome->step, effects);
+  for (const game::Award& award : outcome->awards) post_award(game_id, award, effects);
+  for (game::Loan& loan : outcome->returned) post_returned_loan(game_id, std::move(loan), effects);
+
+  // A script's failure has been logged where it happened.
+  if (outcome->hook_error && !game::is_script_failure(*outcome->hook_error)) {
+    complain("a hook failed: " + outcome->hook_error->message, effects.now);
+  }
+  if (!outcome->refusal) return std::move(outcome->value);
+  effects.despite_error = true;
+  return *std::move(outcome->refusal);
+}
+
+void WorldRecorder::record_step(const game::Game* game, const game::Step& step, Effects& effects) {
+  effects.event = packed_for_history(step);
+  const std::string_view command = step.command;
+  if (game != nullptr) {
+    if (command == "engine.create") roster_->create(*game, effects);
+    roster_->stepped(*game, model_->tree()["state"], step.patch, effects);
+  }
+  // First, so that a user who leaves sees nothing of the step.
+  if (command == "engine.join" || game::touches_meta(step.patch)) announce(step, effects);
+  if (on_step) on_step(game, step, effects);
+}
+
+// A member who joins again changes no meta, but the lobby may be holding a seat for them.
+void WorldRecorder::announce(const game::Step& step, Effects& effects) {
+  const Value meta = world_meta(*model_, effects.seq);
+  Map listing{{"meta", meta}};
+  if (step.command == "engine.join") {
+    listing.emplace("joined", step.user);
+    if (game::admits(step.patch, step.user)) roster_->join(step.user, effects);
+  } else if (step.command == "engine.leave") {
+    listing.emplace("left", step.user);
+    roster_->leave(step.user, effects);
+    audience_->expel(step.user, effects);
+  }
+  effects.letters.push_back({lobby_actor(std::string(model_->game_id())),
+                             std::string(letters::listing), std::move(listing)});
+  effects.await_letters = true;
+
+  std::vector<SubscriberId> watchers = audience_->meta_subscribers();
+  if (!watchers.empty() && game::touches_meta(step.patch)) {
+    effects.notices.push_back(meta_notice(std::move(watchers), effects.seq, meta));
+  }
+}
+
+void WorldRecorder::complain(const std::string& line, Timestamp now) {
+  if (complained_at_ && std::abs(now - *complained_at_) < world_log_interval.count()) {
+    ++unlogged_;
+    return;
+  }
+  complained_at_ = now;
+  const std::uint64_t unlogged = std::exchange(unlogged_, 0);
+  spdlog::warn("world {}: {}{}", quote(world()), to_json(line),
+               unlogged > 0 ? " (and " + std::to_string(unlogged) + " more since the last)" : "");
+}
+
+}  // namespace tenure::actors

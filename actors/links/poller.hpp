@@ -1,0 +1,32 @@
+// Poller: a thread that waits on the links' sockets, and says which have become ready. Each change
+// is told once, so read until a socket is drained, and write until it is full.
+#pragma once
+
+#include <thread>
+
+#include "actors/links/sockets.hpp"
+#include "actors/node/node_messages.hpp"
+
+namespace tenure::actors {
+
+class Poller {
+ public:
+  static Result<std::unique_ptr<Poller>> open();
+  Poller(Socket events, Socket stop) : events_(std::move(events)), stop_(std::move(stop)) {}
+  Poller(const Poller&) = delete;
+  Poller& operator=(const Poller&) = delete;
+  // Not from `tell`.
+  ~Poller();
+
+  // Once. `tell` is called on the poller's thread.
+  void start(Post<std::vector<SocketEvent>> tell);
+  // From any thread, until the socket is closed. `id` is not 0.
+  [[nodiscard]] bool watch(const Socket& socket, std::uint64_t id) const;
+
+ private:
+  Socket events_;
+  Socket stop_;
+  std::thread thread_;
+};
+
+}  // namespace tenure::actors

@@ -1,0 +1,256 @@
+#include "actors/node/dispatcher.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "actors/node/gauges.hpp"
+#include "actors/protocol/clocks.hpp"
+#include "wire/record.hpp"
+
+namespace tenure::actors {
+
+Dispatcher::Dispatcher(const config::Config& config, storage::ShardSet& shards, Budget pending,
+                       Outlets outlets, Desk& desk)
+    : config_(&config),
+      shards_(&shards),
+      outlets_(std::move(outlets)),
+      desk_(&desk),
+      pending_(std::move(pending)),
+      mail_(shards.env(), pending_, outlets_.links),
+      router_(
+          config, shards, pending_, outlets_.spawn,
+          [this](Reply reply) { release(std::move(reply)); },
+          [this](Errand errand) { errands_.push_back(std::move(errand)); }),
+      steward_(shards, config.timing.rebuild_after, outlets_.amend, outlets_.removed),
+      disk_(shards) {}
+
+void Dispatcher::receive(NodeInput input) {
+  if (stopped_) return;
+  try {
+    std::visit([this](auto& message) { on(std::move(message)); }, input);
+  } catch (const storage::DiskFailure& failure) {
+    on(failure.error());
+  }
+}
+
+void Dispatcher::on(const Error& error) {
+  stopped_ = true;
+  outlets_.fatal(error);
+}
+
+void Dispatcher::on(std::vector<Request> requests) {
+  const replication::Environment& env = shards_->env();
+  for (Request& request : requests) {
+    if (request.call->op == desk_op) {
+      send_to_desk(std::move(request));
+      continue;
+    }
+    const ShardId shard = shard_of(request.call->actor.partition, shards_->size());
+    const replication::Record& record = shards_->replica(shard).lease().record;
+    request.epoch = record.epoch;
+    if (record.owner == env.self.node) {
+      router_.admit(std::move(request));
+    } else if (env.peer(record.owner).linked) {
+      mail_.add(record.owner, std::move(request));
+    } else {
+      release(reply_to(request, Bounce::retry));
+    }
+  }
+}
+
+void Dispatcher::send_to_desk(Request request) {
+  const NodeName node = request.call->actor.name;
+  if (node == shards_->env().self.node) return desk_->serve(std::move(request));
+  if (shards_->env().peer(node).linked) return mail_.add(node, std::move(request));
+  release(reply_to(request, Error{Code::unavailable, "node " + quote(node) + " is out of reach"}));
+}
+
+void Dispatcher::on(std::vector<Receipt> receipts) {
+  for (Receipt& receipt : receipts) router_.receive(std::move(receipt));
+}
+
+void Dispatcher::on(storage::DiskDone done) {
+  if (done.sync_time) disk_.note_sync(*done.sync_time);
+  shards_->disk_done(std::move(done));
+}
+
+void Dispatcher::on(Tick /*tick*/) {
+  ticked_ = true;
+  router_.ring_alarms(wall_now());
+}
+
+void Dispatcher::release(Reply reply) {
+  if (reply.stream.node == shards_->env().self.node)
+    return local_replies_.replies.push_back(std::move(reply));
+  const NodeName gateway = reply.stream.node;
+  mail_.add(gateway, std::move(reply));
+}
+
+void Dispatcher::on(lease::Event event) {
+  std::visit([this](auto& news) { on(std::move(news)); }, event);
+}
+
+void Dispatcher::on(lease::Confirmed confirmed) {
+  for (replication::Lease& lease : confirmed.leases) {
+    const ShardId shard = lease.shard;
+    shards_->touch(shard).confirmed(std::move(lease));
+  }
+  view_changed_ = true;
+}
+
+void Dispatcher::on(const lease::Unanswered& unanswered) {
+  for (const replication::Proposal& proposal : unanswered.proposals) {
+    shards_->touch(proposal.shard).unanswered(proposal.compared);
+  }
+}
+
+void Dispatcher::on(const lease::Alive& alive) {
+  alive_.emplace(alive.nodes.begin(), alive.nodes.end());
+  judge_peers();
+}
+
+void Dispatcher::on(const lease::Members& members) {
+  shards_->change_env().follow(members);
+  outlets_.links(members);
+  judge_peers();
+}
+
+void Dispatcher::on(const LinkUp& link) {
+  mail_.send();
+  replication::Environment& env = shards_->change_env();
+  env.peers[link.peer] = {true, link.link_number, env.now, link.store};
+  heartbeat_due_ = env.now;
+  judge_peers();
+}
+
+void Dispatcher::on(const LinkDown& link) {
+  mail_.send();
+  shards_->change_env().peers[link.peer].linked = false;
+  peer_statuses_.erase(link.peer);
+  router_.link_down(link.peer);
+  judge_peers();
+}
+
+void Dispatcher::on(const PeerHeartbeat& heartbeat) {
+  Result<NodeStatus> status = unpack<NodeStatus>(heartbeat.status);
+  if (!status || peer_statuses_[heartbeat.peer] == *status) return;
+  peer_statuses_[heartbeat.peer] = *std::move(status);
+  judge_peers();
+}
+
+void Dispatcher::judge_peers() {
+  replication::Environment& env = shards_->change_env();
+  const auto has_key = [&](const NodeName& name) { return !alive_ || alive_->contains(name); };
+  env.alive = has_key(env.self.node) && !status_.stalled;
+  for (auto& [name, peer] : env.peers) {
+    const auto status = peer_statuses_.find(name);
+    const bool heard = status != peer_statuses_.end();
+    // A node that has only just started may not have written its key yet.
+    const bool is_new = env.now - peer.linked_at < env.settings.start_grace;
+    peer.alive = (has_key(name) || is_new) && !(heard && status->second.stalled);
+    peer.draining = heard && status->second.draining;
+    peer.slow = heard && status->second.disk.slow;
+  }
+  view_changed_ = true;
+}
+
+void Dispatcher::on(const PeerBatch& batch) {
+  Result<Batch> parts = read_batch(batch.bytes, shards_->size());
+  if (!parts) {
+    spdlog::error("dropped a message from node {}: {}", batch.peer, parts.error().message);
+    return;
+  }
+  for (replication::Message& message : parts->replication) {
+    view_changed_ = view_changed_ || std::holds_alternative<replication::Announce>(message.body);
+    const auto* piece = std::get_if<replication::SnapshotPiece>(&message.body);
+    if (piece != nullptr && piece->last) {
+      ++figures_.snapshots_received;
+      view_changed_ = true;
+    }
+    replication::Replica& replica = shards_->touch(message.shard);
+    replica.receive(batch.peer, std::move(message));
+  }
+  for (Request& request : parts->requests) {
+    const bool for_desk = request.call->op == desk_op;
+    for_desk ? desk_->serve(std::move(request)) : router_.admit(std::move(request));
+  }
+  if (!parts->replies.empty()) local_replies_.credits.push_back(batch.credit);
+  for (Reply& reply : parts->replies) local_replies_.replies.push_back(std::move(reply));
+}
+
+void Dispatcher::on(Drain drain) {
+  shards_->change_env().draining = true;
+  drained_ = std::move(drain.done);
+  apply_until_ = shards_->env().now + 10 * tick_interval;
+  view_changed_ = true;
+}
+
+void Dispatcher::flush(Millis now) {
+  if (stopped_) return;
+  router_.deliver();
+  storage::ShardSet::Flushed flushed = shards_->flush(now, ticked_);
+  for (replication::Outgoing& out : flushed.messages) mail_.add(out.to, std::move(out.message));
+  if (!flushed.proposals.empty()) outlets_.propose(std::move(flushed.proposals));
+  for (Reply& reply : desk_->flush()) release(std::move(reply));
+  // The gates that a hold skips are looked at again when it is released, or at the next tick.
+  if (desk_->holds_outputs()) flushed.shards.clear();
+  for (const ShardId shard : flushed.shards) router_.shard_changed(shard);
+  mail_.send();
+  // The gateway must hear of a new link before it gets anything that came over that link.
+  // A count of actors that is off for a moment does no harm, but 0 must mean none.
+  view_changed_ = view_changed_ || (router_.active_actors() == 0) != (figures_.active_actors == 0);
+  if (ticked_ || view_changed_) publish();
+  send_to_gateway();
+  if (std::exchange(ticked_, false)) keep_house();
+}
+
+void Dispatcher::send_to_gateway() {
+  if (!errands_.empty()) outlets_.gateway(std::exchange(errands_, {}));
+  if (local_replies_.replies.empty()) return;
+  std::size_t bytes = 0;
+  for (const Reply& reply : local_replies_.replies) bytes += weight_of(reply);
+  local_replies_.credits.push_back(pending_.take(bytes));
+  outlets_.gateway(std::exchange(local_replies_, {}));
+}
+
+void Dispatcher::publish() {
+  const Millis now = shards_->env().now;
+  NodeStatus status = status_of(*shards_, disk_.status());
+  const bool changed = status != status_;
+  status_ = std::move(status);
+  if (std::exchange(view_changed_, false) || changed) {
+    ClusterView view = view_of(*shards_, status_, peer_statuses_);
+    figures_.active_actors = router_.active_actors();
+    view.figures = figures_;
+    report_view(view, shards_->env());
+    outlets_.gateway(std::move(view));
+  }
+  if (changed || now >= heartbeat_due_) {
+    heartbeat_due_ = now + config_->timing.heartbeat;
+    outlets_.links(SendHeartbeat{pack(status_)});
+  }
+}
+
+void Dispatcher::keep_house() {
+  const Millis now = shards_->env().now;
+  if (drained_ && !can_hand_over(*shards_) && (now >= apply_until_ || has_applied_all(*shards_))) {
+    std::exchange(drained_, {})();
+  }
+  if (now < sweep_due_) return;
+  sweep_due_ = now + std::min(config_->timing.evict_after / 2, Millis{500});
+  disk_.look(peer_statuses_);
+  router_.evict_idle();
+  if (alive_) steward_.look(*alive_);
+  router_.report();
+  report_backlog(*shards_, pending_.used());
+  // Time alone changes who counts as alive, and the view does not show that.
+  const bool stale = view_changed_ || router_.active_actors() != figures_.active_actors;
+  judge_peers();
+  view_changed_ = stale;
+  const std::ptrdiff_t serving =
+      std::ssize(status_.serving) - std::ranges::count(status_.serving, Epoch{});
+  if (std::exchange(logged_shards_, serving) != serving && !shards_->env().peers.empty()) {
+    spdlog::info("serving {} of {} shards", serving, shards_->size());
+  }
+}
+
+}  // namespace tenure::actors

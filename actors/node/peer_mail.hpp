@@ -1,0 +1,49 @@
+// Gathers what a node has for each peer into few large messages.
+#pragma once
+
+#include "actors/node/node_messages.hpp"
+
+namespace tenure::actors {
+
+struct Batch {
+  std::vector<replication::Message> replication;
+  std::vector<Request> requests;
+  std::vector<Reply> replies;
+
+  static auto fields(auto& self) { return std::tie(self.replication, self.requests, self.replies); }
+};
+
+// `corrupt` unless every part is whole and names one of `shards` shards.
+Result<Batch> read_batch(std::string_view bytes, std::size_t shards);
+
+// Mail for a peer that is not linked is dropped: each sender starts over on a new link.
+class PeerMail {
+ public:
+  PeerMail(const replication::Environment& env, Budget pending, Post<LinksInput> links)
+      : env_(&env), pending_(std::move(pending)), links_(std::move(links)) {}
+
+  void add(const NodeName& peer, replication::Message message);
+  void add(const NodeName& peer, Request request);
+  void add(const NodeName& peer, Reply reply);
+  // Call it before the link to any peer changes.
+  void send();
+
+ private:
+  struct Draft {
+    Batch batch;
+    std::size_t bytes = 0;
+  };
+
+  // A peer, and whether it is for replication, which travels apart from the rest.
+  using Tray = std::pair<NodeName, bool>;
+
+  Batch& batch_for(const Tray& tray, std::size_t bytes);
+  void send(const Tray& tray, Draft& draft);
+
+  const replication::Environment* env_;
+  Budget pending_;
+  Post<LinksInput> links_;
+  std::map<Tray, Draft> drafts_;
+};
+
+}  // namespace tenure::actors

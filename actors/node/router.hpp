@@ -1,0 +1,138 @@
+// The owner's side of a node: it activates actors on demand, bounds their mailboxes, logs their
+// commits, holds their replies at the output gate, and evicts them when idle. For the node actor's
+// thread.
+#pragma once
+
+#include <set>
+
+#include "actors/durable/kind.hpp"
+#include "actors/node/alarm_cursor.hpp"
+#include "actors/protocol/shares.hpp"
+#include "actors/protocol/turn.hpp"
+#include "cluster-config/config.hpp"
+#include "storage/shard_set.hpp"
+
+namespace tenure::actors {
+
+// Starts a durable actor and returns its mailbox.
+using Spawn = std::function<Post<Order>(ActivationId, const Activation&)>;
+
+class Router {
+ public:
+  // `release` and `dispatch` get each output when it may leave.
+  Router(const config::Config& config, storage::ShardSet& shards, Budget pending, Spawn spawn,
+         std::function<void(Reply)> release, std::function<void(Errand)> dispatch);
+  Router(const Router&) = delete;
+  Router& operator=(const Router&) = delete;
+  // Stops the actors.
+  ~Router();
+
+  // Queues the request for its actor, or bounces it.
+  void admit(Request request);
+  // Sends each actor what has been queued for it, as one message.
+  void deliver();
+  void receive(Turn turn);
+  void receive(Receipt receipt);
+  // Tells the actors that the subscriptions of that node's gateway are lost.
+  void link_down(const NodeName& node);
+  // After the shard's replica has advanced: opens the gate, or stops the actors of a lost lease.
+  void shard_changed(ShardId shard);
+  // Activates the actors whose alarms are due. Throws storage::DiskFailure.
+  void ring_alarms(Timestamp now);
+  // As `Nudge` describes.
+  void nudge(const ActorId& actor);
+  // Has idle actors rest, retire and go. It costs only those that are due.
+  void evict_idle();
+  // Sets the gauges of mailboxes and gates.
+  void report();
+
+  // Without the code actor, which the nodes keep active by themselves.
+  std::size_t active_actors() const { return cells_.size() - ids_.count(code_key_); }
+
+ private:
+  static constexpr Shares::Rule request_shares{.parts = 4};
+  static constexpr Shares::Rule actor_shares{.parts = 16, .setting = "limits.active_actors"};
+
+  // An active actor.
+  struct Cell {
+    enum class State { active, retiring, retired, failed };
+
+    storage::ActorKey key;
+    ShardId shard;
+    Post<Order> post;
+    // Whose request has activated it.
+    Holder holder = privileged;
+    std::vector<Request> inbox;
+    // Admitted, and not yet answered through the gate.
+    std::size_t in_flight = 0;
+    // About what those weigh: each answer takes off their average.
+    std::size_t in_flight_bytes = 0;
+    replication::Index last_commit = 0;
+    Millis used_at{0};
+    // Its place in `reviews_`.
+    Millis review_at{0};
+    bool exists = true;
+    bool rests = false;
+    // It is in `busy_`.
+    bool is_busy = false;
+    std::optional<Timestamp> alarm;
+    State state = State::active;
+  };
+  struct Held {
+    replication::Barrier barrier;
+    Turn turn;
+    std::chrono::steady_clock::time_point since;
+  };
+  // A commit that the store does not show yet. Its actor reads through it, and its hooks keep alive
+  // what they have changed, such as a roster, which must not be loaded from the store meanwhile.
+  struct Unapplied {
+    replication::Index index = 0;
+    std::shared_ptr<const storage::Commit> commit;
+    std::vector<std::function<void()>> hooks;
+  };
+  struct Gate {
+    // The lease under which the shard's actors were activated.
+    std::optional<Epoch> epoch;
+    std::deque<Held> held;
+    std::deque<Unapplied> unapplied;
+    AlarmCursor alarms;
+    // In flight at all of the shard's actors, so no user fills the mailbox of any.
+    Shares requests{request_shares};
+  };
+  using Cells = std::unordered_map<std::uint64_t, Cell>;
+
+  Cells::iterator cell_for(const ActorId& actor, ShardId shard, Epoch epoch,
+                           Holder holder = privileged);
+  replication::Barrier log_turn(Cell& cell, Turn& turn);
+  void pass(Turn& turn, Gate& gate);
+  bool follow_lease(ShardId shard);
+  void review(Cells::iterator at, Millis now, bool crowded);
+  void review_by(Cells::value_type& cell, Millis time);
+  Cells::iterator remove(Cells::iterator cell);
+
+  const config::Config* config_;
+  storage::ShardSet* shards_;
+  Budget pending_;
+  Spawn spawn_;
+  std::function<void(Reply)> release_;
+  std::function<void(Errand)> dispatch_;
+  // By activation id.
+  Cells cells_;
+  Shares actors_{actor_shares};
+  // Those who have been refused an activation since the last sweep.
+  std::set<Holder> wanting_;
+  // Each key is its cell's.
+  std::unordered_map<std::string_view, std::uint64_t> ids_;
+  storage::ActorKey code_key_ = code_actor().key();
+  std::uint64_t last_id_ = 0;
+  std::vector<std::uint64_t> with_mail_;
+  // When each cell is next looked at for idleness.
+  std::set<std::pair<Millis, std::uint64_t>> reviews_;
+  // The cells that may have requests in flight.
+  std::vector<std::uint64_t> busy_;
+  // Admitted, but not yet delivered and so not yet in the budget.
+  std::size_t undelivered_bytes_ = 0;
+  std::vector<Gate> gates_;
+};
+
+}  // namespace tenure::actors

@@ -1,0 +1,13 @@
+// The CAF actor of one world, lane or channel: one mailbox, in front of the durable base.
+#pragma once
+
+#include "actors/durable/durable.hpp"
+#include "actors/threads/threads.hpp"
+
+namespace tenure::actors {
+
+// It hands its turns in to the stage, and lives until it is ordered to stop.
+Post<Order> spawn_durable_actor(Stage& stage, const Services& services, ActivationId id,
+                                const Activation& activation);
+
+}  // namespace tenure::actors

@@ -1,0 +1,216 @@
+#include "cli/run/node_command.hpp"
+
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+#include <fstream>
+#include <iostream>
+
+#include "actors/gateway/site/page_files.hpp"
+#include "actors/kinds/world/world.hpp"
+#include "actors/node.hpp"
+#include "cli/open_files.hpp"
+#include "cli/run/game_watcher.hpp"
+#include "cli/run/logging.hpp"
+#include "cli/run/stop_signal.hpp"
+#include "cluster-config/origins.hpp"
+#include "game/script/lua/loader.hpp"
+#include "storage/lease/managed_etcd.hpp"
+#include "wire/text.hpp"
+
+namespace tenure::cli {
+namespace {
+
+// A shutdown that a hung disk or a looping C++ game holds up ends by SIGALRM after this long.
+constexpr unsigned shutdown_seconds = 20;
+
+void log_script_line(std::string_view source, std::string_view text) {
+  spdlog::info("{}: {}", source, text);
+}
+
+Result<game::Catalog> load_games(const config::Config& config) {
+  return game::Catalog::load(config.cluster.games,
+                             game::lua::loader(actors::game_limits(config), log_script_line));
+}
+
+std::string list_games(const game::Catalog& games) {
+  return games.ids().empty() ? "none" : fmt::format("{}", fmt::join(games.ids(), ", "));
+}
+
+Result<game::Catalog> check_all(const config::Config& config) {
+  if (const Status usable = actors::check_node_config(config); !usable) return usable.error();
+  if (config.etcd.managed) {
+    if (const auto program = lease::find_etcd_program(config.etcd); !program)
+      return program.error();
+  }
+  return load_games(config);
+}
+
+Status join_and_serve(actors::Node& node, StopSignal& stop) {
+  std::string logged_cause;
+  for (Status joined = node.join(); !joined; joined = node.join()) {
+    if (joined.error().code != Code::unavailable) return joined;
+    if (std::exchange(logged_cause, joined.error().message) != joined.error().message) {
+      spdlog::warn("waiting for etcd: {}", logged_cause);
+    }
+    if (stop.wait_for(Millis{100})) return stop.status();
+  }
+  stop.wait();
+  if (stop.status()) {
+    spdlog::info("stopping");
+    node.drain();
+  }
+  return stop.status();
+}
+
+void log_page_links(const config::Config& config, const std::string& url) {
+  for (const std::string& game : actors::PageFiles(config).playable_games()) {
+    spdlog::info("play {1} at {0}/games/{1}/", url, game);
+  }
+  spdlog::info("the console is at {}/console/", url);
+}
+
+InitWatcher watch_inits(const config::Config& config, const config::Node& self) {
+  const std::uint16_t port = self.gateway.port;
+  return {self.data / "inits.json", actors::game_limits(config),
+          port == DevOptions().port ? "" : fmt::format(" --port {}", port)};
+}
+
+Status serve(const config::Config& config, const NodeName& name, bool is_dev) {
+  const Result<config::Node> self = config.node(name);
+  if (!self) return self.error();
+  start_logging(config, name);
+  Result<game::Catalog> games = is_dev ? game::Catalog() : load_games(config);
+  if (!games) return games.error();
+  const auto load_code = game::lua::bundle_loader(actors::game_limits(config), log_script_line);
+  GameWatcher watcher(config.cluster.games, *games, load_code, watch_inits(config, *self));
+  if (Status loaded = is_dev ? watcher.load_all() : Status(); !loaded) return loaded;
+  const std::string game_ids = list_games(*games);
+  allow_many_sockets();
+
+  // A closed terminal should end `tenure dev`.
+  StopSignal stop(is_dev ? StopSignal::Hangup::kills : StopSignal::Hangup::is_caught);
+  Result<std::unique_ptr<actors::Node>> node = actors::Node::open(
+      {config, name, *std::move(games), is_dev, [&stop](Error e) { stop.fail(std::move(e)); },
+       [] { kill(getpid(), SIGTERM); }, load_code, is_dev});
+  if (!node) return node.error();
+  stop.on_hangup([&node] { (*node)->reload_certificate(); });
+  const std::filesystem::path pid_file = self->data / "tenure.pid";
+  std::ofstream(pid_file) << getpid() << '\n';
+  const std::string url = config::Url{!config.gateway.cert_file.empty(), self->gateway}.to_string();
+  spdlog::info("node {} is listening on {} (games: {}; data: {})", name, url, game_ids,
+               self->data.string());
+  if (is_dev) {
+    log_page_links(config, url);
+    watcher.start();
+  }
+
+  Status outcome = join_and_serve(**node, stop);
+  alarm(shutdown_seconds);
+  // The program's last line is plain text, which a reader of JSON lines may drop.
+  if (!outcome && config.runtime.log_format == "json") spdlog::error("{}", outcome.error().message);
+  std::error_code already_gone;
+  std::filesystem::remove(pid_file, already_gone);
+  return outcome;
+}
+
+}  // namespace
+
+Status run_node(const std::filesystem::path& config, const std::string& name) {
+  const Result<config::Config> loaded = config::load(config);
+  if (!loaded) return loaded.error();
+  return serve(*loaded, name, false);
+}
+
+Status run_dev(const DevOptions& options) {
+  config::Config config;
+  config.cluster = {.name = "dev", .games = options.games, .copies = 1, .min_copies = 1};
+  config.auth.mode = config::Auth::Mode::anonymous;
+  for (const std::string& origin : options.allowed_origins) {
+    if (!config::parse_origin(origin)) {
+      return Error{Code::bad_request, "--allow-origin " + quote(origin) +
+                                          " is no origin; write it as https://game.example.com"};
+    }
+  }
+  config.gateway.allowed_origins = options.allowed_origins;
+  config.nodes.push_back(
+      {.name = "dev", .gateway = {"127.0.0.1", options.port}, .data = options.data});
+  return serve(config, "dev", true);
+}
+
+Status run_check(const std::filesystem::path& config) {
+  const Result<config::Config> loaded = config::load(config);
+  if (!loaded) return loaded.error();
+  const Result<game::Catalog> games = check_all(*loaded);
+  if (!games) return games.error();
+  const config::Cluster& cluster = loaded->cluster;
+  std::cout << fmt::format(
+      "{} is valid\n  nodes:  {}\n  shards: {}\n  copies: {} (at least {})\n"
+      "  games:  {}\n",
+      config.string(), loaded->nodes.size(), cluster.shards, cluster.copies, cluster.min_copies,
+      list_games(*games));
+  return {};
+}
+
+Status check_config(const config::Config& config) {
+  const Result<game::Catalog> games = check_all(config);
+  if (!games) return games.error();
+  return {};
+}
+
+Command dev_command() {
+  struct Given {
+    std::string games = std::filesystem::is_directory("games") ? "games" : ".";
+    std::int64_t port = DevOptions().port;
+    std::string data = DevOptions().data;
+    std::vector<std::string> origins;
+  };
+  const auto given = std::make_shared<Given>();
+  return {
+      "dev",
+      "Run one node for development, with no config file",
+      R"(It listens on loopback only. Anyone may sign in as any user, and may use the admin
+operations. Worlds are kept in the data directory from one run to the next. A game is
+reloaded when one of its files is saved.
+
+Example:
+  tenure dev examples --port 7401)",
+      {{"GAMES_DIR", &given->games, "DIR", "The folder of games (games if it exists, or else .)"},
+       {"--port", &given->port, "N", "The gateway's port (7401)", false, 1, 65535},
+       {"--data", &given->data, "DIR", "The data directory (.tenure)"},
+       {"--allow-origin", &given->origins, "ORIGIN",
+        "A web site whose pages may call it, besides those on localhost"}},
+      [given] {
+        return run_dev(
+            {given->games, static_cast<std::uint16_t>(given->port), given->data, given->origins});
+      }};
+}
+
+Command node_command() {
+  const auto config = std::make_shared<std::string>();
+  const auto name = std::make_shared<std::string>();
+  return {"node",
+          "Run one node of a cluster in the foreground",
+          R"(A node that the cluster does not know yet joins it. SIGTERM or Ctrl-C hands the node's
+shards to the others, and stops it. SIGHUP reloads the gateway's certificate.
+
+Example:
+  tenure node --config cluster.toml --name a)",
+          {config_flag(*config),
+           {"--name", name.get(), "NAME", "Which [[node]] of the file this is", true}},
+          [config, name] { return run_node(*config, *name); }};
+}
+
+Command check_command() {
+  const auto config = std::make_shared<std::string>();
+  return {
+      "check",
+      "Validate a config file and its games",
+      R"(Starts nothing. Exits with 0, or with 1 and the file, line and cause of the first fault.
+
+Example:
+  tenure check --config cluster.toml)",
+      {config_flag(*config)},
+      [config] { return run_check(*config); }};
+}
+
+}  // namespace tenure::cli

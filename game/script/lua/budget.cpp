@@ -1,0 +1,103 @@
+#include "game/script/lua/budget.hpp"
+
+#include <cstdlib>
+#include <ctime>
+
+#include "game/script/lua/context.hpp"
+
+namespace tenure::game::lua {
+namespace {
+
+constexpr int instructions_between_checks = 100;
+// One instruction can copy this much or more, which takes as long as thousands of others.
+constexpr std::size_t bulk_bytes = std::size_t{64} << 10;
+
+std::chrono::nanoseconds thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+}  // namespace
+
+void* Budget::allocate(void* self, void* block, std::size_t old_size, std::size_t new_size) {
+  auto& budget = *static_cast<Budget*>(self);
+  if (block == nullptr) old_size = 0;
+  if (new_size == 0) {
+    std::free(block);
+    budget.lua_bytes_ -= old_size;
+    return nullptr;
+  }
+  const std::size_t held = budget.lua_bytes_ + budget.charged_bytes_;
+  const std::size_t limit = budget.limits_.memory_bytes;
+  if (new_size > old_size && new_size - old_size > limit - std::min(held, limit)) return nullptr;
+  void* moved = block == nullptr ? std::malloc(new_size) : std::realloc(block, new_size);
+  if (moved == nullptr) return nullptr;
+  budget.lua_bytes_ += new_size - old_size;
+  if (new_size >= bulk_bytes && budget.lua_ != nullptr) budget.arm(1);
+  return moved;
+}
+
+void Budget::start(lua_State* lua, const Limits& limits) {
+  lua_ = lua;
+  limits_ = limits;
+  overrun_.reset();
+  charged_bytes_ = 0;
+  cpu_deadline_.reset();
+  next_cpu_check_ = std::chrono::steady_clock::now() + Millis(1);
+  arm(instructions_between_checks);
+}
+
+void Budget::arm(int instructions) {
+  lua_sethook(lua_, hook, LUA_MASKCOUNT, instructions);
+}
+
+void Budget::hook(lua_State* lua, lua_Debug* /*activation*/) {
+  Budget& budget = context(lua).budget;
+  budget.check_time();
+  if (lua_gethookcount(lua) == 1) budget.arm(instructions_between_checks);
+}
+
+// The limit is on CPU time, so that a busy machine fails no script. Reading that clock is a system
+// call, so a call's first millisecond goes by the wall clock, and most calls never read it.
+void Budget::check_time() {
+  work_ = 0;
+  if (overrun_) exceed({});
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_cpu_check_) return;
+  const std::chrono::nanoseconds used = thread_cpu_time();
+  if (!cpu_deadline_) cpu_deadline_ = used + limits_.time_limit - Millis(1);
+  if (used >= *cpu_deadline_) {
+    exceed("the script ran for more than " + std::to_string(limits_.time_limit.count()) +
+           " ms (time_limit)");
+  }
+  next_cpu_check_ = now + (*cpu_deadline_ - used);
+}
+
+void Budget::excuse(const std::function<void()>& work) {
+  const std::chrono::nanoseconds before = thread_cpu_time();
+  work();
+  if (cpu_deadline_) *cpu_deadline_ += thread_cpu_time() - before;
+}
+
+void Budget::charge(std::size_t bytes) {
+  charged_bytes_ += bytes;
+  if (lua_bytes_ + charged_bytes_ <= limits_.memory_bytes) return;
+  lua_gc(lua_, LUA_GCCOLLECT);
+  if (lua_bytes_ + charged_bytes_ > limits_.memory_bytes) exceed(memory_cause());
+}
+
+std::string Budget::memory_cause() const {
+  return "the script needs more than " + std::to_string(limits_.memory_bytes) +
+         " bytes of memory (memory_bytes)";
+}
+
+void Budget::exceed(const std::string& cause) {
+  if (!overrun_) overrun_ = Error{Code::script_limit, position(lua_) + ": " + cause};
+  // A __close handler still runs as the error unwinds: it gets one instruction.
+  arm(1);
+  lua_pushboolean(lua_, 0);
+  raise_top(lua_);
+}
+
+}  // namespace tenure::game::lua

@@ -1,0 +1,64 @@
+#include "game/script/lua/context.hpp"
+
+namespace tenure::game::lua {
+
+bool has_metatable(lua_State* lua, int index, Slot metatable) {
+  if (lua_getmetatable(lua, index) == 0) return false;
+  push_slot(lua, metatable);
+  const bool same = lua_rawequal(lua, -1, -2) != 0;
+  lua_pop(lua, 2);
+  return same;
+}
+
+std::string_view text_at(lua_State* lua, int index) {
+  std::size_t size = 0;
+  const char* bytes = lua_tolstring(lua, index, &size);
+  return {bytes, size};
+}
+
+std::string_view check_text(lua_State* lua, int argument) {
+  std::size_t size = 0;
+  const char* bytes = luaL_checklstring(lua, argument, &size);
+  return {bytes, size};
+}
+
+std::optional<lua_Integer> integer_at(lua_State* lua, int index) {
+  if (lua_type(lua, index) != LUA_TNUMBER) return std::nullopt;
+  int is_whole = 0;
+  const lua_Integer number = lua_tointegerx(lua, index, &is_whole);
+  return is_whole != 0 ? std::optional(number) : std::nullopt;
+}
+
+std::string position(lua_State* lua) {
+  lua_Debug frame{};
+  for (int level = 0; lua_getstack(lua, level, &frame) != 0; ++level) {
+    lua_getinfo(lua, "Sl", &frame);
+    if (frame.currentline > 0) {
+      return std::string(frame.source + 1) + ":" + std::to_string(frame.currentline);
+    }
+  }
+  return std::string(context(lua).entry);
+}
+
+void raise_top(lua_State* lua) {
+  lua_error(lua);
+  broken_invariant("lua_error does not return");
+}
+
+void fail(lua_State* lua, const std::string& cause) {
+  push_text(lua, position(lua) + ": " + cause);
+  raise_top(lua);
+}
+
+void set_functions(lua_State* lua, std::initializer_list<Function> functions) {
+  for (const Function& function : functions) {
+    if (function.body != nullptr) {
+      lua_pushcfunction(lua, function.body);
+    } else {
+      lua_pushnil(lua);
+    }
+    lua_setfield(lua, -2, function.name);
+  }
+}
+
+}  // namespace tenure::game::lua

@@ -1,0 +1,106 @@
+// What the C++ functions of one VM share, and the helpers that they all use.
+//
+// Lua is built as C++, so its errors run destructors. It would also swallow an exception of ours:
+// code that Lua calls reports a failure through `fail` or the Budget, never by throwing.
+#pragma once
+
+#include "game/script/lua/budget.hpp"
+#include "game/script/lua/loader.hpp"
+
+namespace tenure::game::lua {
+
+class Overlay;
+class Sources;
+
+struct Context {
+  Budget budget;
+  // Both null outside a call, as while the file loads.
+  World* world = nullptr;
+  Overlay* overlay = nullptr;
+  // Set only while the file loads.
+  Sources* sources = nullptr;
+  // Null drops what is printed.
+  const Log* log = nullptr;
+  std::size_t lines_printed = 0;
+  // "file:line" of the handler being called, for an error that has no line of its own.
+  std::string_view entry;
+  // Of the error that has ended the call.
+  std::string traceback;
+};
+
+inline Context& context(lua_State* lua) {
+  return **static_cast<Context**>(lua_getextraspace(lua));
+}
+
+inline Budget& budget(lua_State* lua) {
+  return context(lua).budget;
+}
+
+// Places in the registry.
+enum class Slot {
+  // The Lua values that the Overlay of this call refers to by number.
+  held = LUA_RIDX_LAST + 2,
+  proxy_metatable,
+  array_metatable,
+  box_metatable,
+  world,
+  handlers,
+  modules,
+  // From a frozen table to the table with its contents, and back.
+  contents,
+  fronts,
+  // Each function that has a module-level variable, followed by the variable's value.
+  variables,
+  // From a table to its keys in order. Weak.
+  key_orders,
+};
+
+inline void push_slot(lua_State* lua, Slot slot) {
+  lua_rawgeti(lua, LUA_REGISTRYINDEX, static_cast<int>(slot));
+}
+
+// Pops the value.
+inline void set_slot(lua_State* lua, Slot slot) {
+  lua_rawseti(lua, LUA_REGISTRYINDEX, static_cast<int>(slot));
+}
+
+bool has_metatable(lua_State* lua, int index, Slot metatable);
+
+inline void push_text(lua_State* lua, std::string_view text) {
+  lua_pushlstring(lua, text.data(), text.size());
+}
+
+// A string or a number, in place. The view lasts as long as the value.
+std::string_view text_at(lua_State* lua, int index);
+// The same for an argument, with Lua's error for any other type.
+std::string_view check_text(lua_State* lua, int argument);
+// A number with an integer's value; unlike lua_tointegerx, not a string of digits.
+std::optional<lua_Integer> integer_at(lua_State* lua, int index);
+
+// "file:line" of the innermost Lua code that is running.
+std::string position(lua_State* lua);
+// Raises the value on top of the stack as an error.
+[[noreturn]] void raise_top(lua_State* lua);
+// Raises "file:line: cause".
+[[noreturn]] void fail(lua_State* lua, const std::string& cause);
+
+// Runs something that may throw Fault, and raises that as a Lua error.
+template <class Body>
+auto raising_faults(lua_State* lua, const Body& body) {
+  try {
+    return body();
+  } catch (const Fault& fault) {
+    if (fault.code() == Code::script_limit) budget(lua).exceed(fault.what());
+    fail(lua, fault.what());
+  }
+}
+
+struct Function {
+  const char* name;
+  lua_CFunction body;
+};
+
+// Into the table on top of the stack. A null body removes the name.
+void set_functions(lua_State* lua, std::initializer_list<Function> functions);
+
+}  // namespace tenure::game::lua

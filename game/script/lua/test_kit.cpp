@@ -1,0 +1,188 @@
+#include "game/script/lua/test_kit.hpp"
+
+#include <algorithm>
+
+#include "game/script/lua/changes.hpp"
+#include "game/script/lua/library/libraries.hpp"
+#include "game/script/lua/sources.hpp"
+#include "game/script/lua/values.hpp"
+#include "game/testing/rehearsal.hpp"
+
+namespace tenure::game::lua {
+
+// test_kit.lua, which the build makes a string of.
+std::string_view test_kit_source();
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t test_memory_bytes = std::size_t{256} << 20;
+constexpr std::size_t test_argument_bytes = std::size_t{16} << 20;
+// Enough to have the Budget look at the clock.
+constexpr std::size_t rehearsed_step_work = 4096;
+
+int kit_position(lua_State* lua) {
+  push_text(lua, position(lua));
+  return 1;
+}
+
+// (op, fields) gives true and a value, or false and {code, reason?, message}.
+int kit_engine(lua_State* lua) {
+  auto& rehearsal = *static_cast<Rehearsal*>(lua_touserdata(lua, lua_upvalueindex(1)));
+  const Result<Value> result = rehearsal.call(check_text(lua, 1), read_passed(lua, 2));
+  lua_pushboolean(lua, static_cast<int>(result.ok()));
+  if (result) {
+    result->is_null() ? lua_pushnil(lua) : push_value(lua, *result);
+    return 2;
+  }
+  Map error{{"code", info(result.error().code).name}, {"message", result.error().message}};
+  if (!result.error().reason.empty()) error.emplace("reason", result.error().reason);
+  push_value(lua, error);
+  return 2;
+}
+
+int describe_test_failure(lua_State* lua) {
+  if (budget(lua).overrun()) return 1;
+  const std::string message(push_display(lua, 1));
+  const std::size_t mark = message.find(".lua:");
+  const bool has_position = mark != std::string::npos && mark + 4 == message.find(':');
+  push_text(lua, has_position ? message : position(lua) + ": " + message);
+  return 1;
+}
+
+// Without its lines, so that every position that is reported is in the author's files.
+void push_kit(lua_State* lua) {
+  const std::string_view source = test_kit_source();
+  if (luaL_loadbufferx(lua, source.data(), source.size(), "@kit", "t") != LUA_OK) raise_top(lua);
+  std::string stripped;
+  const auto append = [](lua_State* /*lua*/, const void* bytes, std::size_t size, void* into) {
+    static_cast<std::string*>(into)->append(static_cast<const char*>(bytes), size);
+    return 0;
+  };
+  lua_dump(lua, append, &stripped, 1);
+  lua_pop(lua, 1);
+  if (luaL_loadbufferx(lua, stripped.data(), stripped.size(), "@kit", "b") != LUA_OK)
+    raise_top(lua);
+}
+
+class TestVm {
+ public:
+  TestVm(const TestSetup& setup, const TestFile& file, std::optional<std::size_t> chosen)
+      : setup_(&setup),
+        file_(&file),
+        chosen_(chosen),
+        entry_(file.name + ":1"),
+        sources_(sources_of(file)),
+        rehearsal_(setup.game, setup.limits,
+                   {[this] { context_.budget.spend(rehearsed_step_work); }}),
+        lua_(lua_newstate(Budget::allocate, &context_.budget), lua_close) {}
+
+  // Gives the names of the file's tests.
+  Result<std::vector<std::string>> run() {
+    if (!lua_) return Error{Code::script_limit, "there is no memory for a Lua VM"};
+    lua_State* lua = lua_.get();
+    *static_cast<Context**>(lua_getextraspace(lua)) = &context_;
+    context_.entry = entry_;
+    context_.sources = &sources_;
+    context_.log = &setup_->log;
+    context_.budget.start(lua, {.time_limit = setup_->time_limit,
+                                .memory_bytes = test_memory_bytes,
+                                .step_bytes = test_argument_bytes,
+                                .nesting = setup_->limits.nesting + 4});
+    lua_pushcfunction(lua, describe_test_failure);
+    lua_pushcfunction(lua, [](lua_State* state) {
+      static_cast<TestVm*>(lua_touserdata(state, 1))->run_protected(state);
+      return 0;
+    });
+    lua_pushlightuserdata(lua, this);
+    const int outcome = lua_pcall(lua, 1, 0, 1);
+    if (context_.budget.overrun()) return *context_.budget.overrun();
+    if (outcome == LUA_OK) return names_;
+    if (outcome == LUA_ERRMEM) {
+      return Error{Code::script_limit, entry_ + ": " + context_.budget.memory_cause()};
+    }
+    const bool is_worded = outcome == LUA_ERRRUN && lua_type(lua, -1) == LUA_TSTRING;
+    return Error{Code::script_error,
+                 is_worded ? std::string(text_at(lua, -1)) : entry_ + ": the test failed"};
+  }
+
+ private:
+  static Sources sources_of(const TestFile& file) {
+    const bool in_folder = file.name.find('/') != std::string::npos;
+    Sources sources =
+        in_folder ? Sources(file.entry / "game.lua", file.entry) : Sources(file.entry, {});
+    sources.allow_test_modules();
+    return sources;
+  }
+
+  void run_protected(lua_State* lua) {
+    lua_settop(lua, 0);
+    lua_pushboolean(lua, 0);
+    set_slot(lua, Slot::held);
+    open_libraries(lua);
+    lua_register(lua, "require", require_module);
+    push_kit(lua);
+    lua_pushlightuserdata(lua, &rehearsal_);
+    lua_pushcclosure(lua, kit_engine, 1);
+    lua_pushcfunction(lua, kit_position);
+    // The names of the tests so far, and a function that runs one by its number.
+    lua_call(lua, 2, 2);
+    sources_.run(lua, file_->name);
+    const Value names = read_passed(lua, 1);
+    for (const Value& name : names.as<Array>()) names_.push_back(name.as<std::string>());
+    if (!chosen_) return;
+    lua_settop(lua, 2);
+    lua_pushinteger(lua, static_cast<lua_Integer>(*chosen_) + 1);
+    lua_call(lua, 1, 0);
+  }
+
+  const TestSetup* setup_;
+  const TestFile* file_;
+  std::optional<std::size_t> chosen_;
+  std::string entry_;
+  Sources sources_;
+  Context context_;
+  Rehearsal rehearsal_;
+  std::vector<std::string> names_;
+  std::unique_ptr<lua_State, void (*)(lua_State*)> lua_;
+};
+
+}  // namespace
+
+Result<std::vector<TestFile>> find_tests(const fs::path& entry) {
+  std::vector<TestFile> files;
+  std::error_code failure;
+  const auto add = [&](const fs::path& file) {
+    std::error_code absent;
+    if (file.filename().string().starts_with('.') || !fs::is_regular_file(file, absent)) return;
+    files.push_back({entry, file.lexically_relative(entry.parent_path())});
+  };
+  if (!fs::is_directory(entry, failure)) {
+    add(entry.parent_path() / (entry.stem().string() + "_test.lua"));
+    return files;
+  }
+  for (const fs::path& folder : {entry, entry / "tests"}) {
+    if (!fs::is_directory(folder, failure)) continue;
+    for (fs::directory_iterator at(folder, failure), end; !failure && at != end;
+         at.increment(failure)) {
+      const fs::path& path = at->path();
+      if (path.extension() == ".lua" && is_test_file(path.lexically_relative(entry).string()))
+        add(path);
+    }
+    if (failure) return file_error(folder, "cannot read the folder: " + failure.message());
+  }
+  std::ranges::sort(files, {}, &TestFile::name);
+  return files;
+}
+
+Result<std::vector<std::string>> list_tests(const TestSetup& setup, const TestFile& file) {
+  return TestVm(setup, file, std::nullopt).run();
+}
+
+Status run_test(const TestSetup& setup, const TestFile& file, std::size_t index) {
+  const Result<std::vector<std::string>> ran = TestVm(setup, file, index).run();
+  return ran ? Status() : ran.error();
+}
+
+}  // namespace tenure::game::lua

@@ -1,0 +1,25 @@
+// Values as Lua sees them. Null is a light userdata, and binary data and integers above 2^63 are
+// boxed, so that each keeps its type.
+#pragma once
+
+#include "game/script/lua/context.hpp"
+
+namespace tenure::game::lua {
+
+// Sets the globals `null`, `array` and `binary`.
+void open_values(lua_State* lua);
+
+// A container becomes a plain table: a copy.
+void push_value(lua_State* lua, const Value& value);
+
+// Any Lua value but a table. The error's message is the cause alone, for the caller to place.
+Result<Value> scalar_at(lua_State* lua, int index);
+
+// Pushes what `tostring` gives, which never shows an address.
+std::string_view push_display(lua_State* lua, int index);
+
+// As a script would write it: `world.state.hands["a b"][1]`. A path that starts with "value" is in
+// a returned value, and one that starts with "argument" or "input" is in that.
+std::string lua_path(const Path& path);
+
+}  // namespace tenure::game::lua

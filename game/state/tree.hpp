@@ -1,0 +1,134 @@
+// Tree: everything durable about one world, as one Value, with the indexes that follow from it.
+//
+//   meta      id, game, status, visibility, join_code, mode, label, tags, slots, created_at; and
+//             version, code and release, unless they are 1, empty and 0
+//   members   user ids in the order of joining
+//   clock     time (of the last step), key and random (of the generator, and its count of draws),
+//             tick (the anchor, if any), pace (of a fixed timestep: the ticks run, and when the
+//             next is due), keeps_chunks (once it has run under a game that saves them)
+//   state     the game's shared state
+//   wakes     {time, name}, in the order in which they are due
+//   public    what the engine shows in every view: round, match, result
+//   players   a map for each member, and for each former one who is in memory
+//   loans     for each user whose profile is here: {number}, with `waiting_since` and `data`? until
+//             the user joins
+//   inputs    for each member whose inputs have been taken: {consumed, seq, cleared?}
+//   chunks    a map for each chunk that is in memory
+//
+// A snapshot is cut into parts: the first six by their names, and "player/<user>", "loan/<user>",
+// "input/<user>" and "chunk/<key>" for each entry of the others.
+#pragma once
+
+#include <set>
+
+#include "game/state/chunk_cache.hpp"
+#include "game/state/former_players.hpp"
+#include "wire/ids.hpp"
+#include "wire/patch.hpp"
+
+namespace tenure::game {
+
+// Close to the size in MessagePack, and additive, so that it can be tracked write by write.
+std::size_t weight_of(const Value& value);
+// Of a string or a key.
+std::size_t text_weight(std::string_view text);
+
+// The part that holds `path`; empty if it is in none.
+std::string part_of(const Path& path);
+// Where a part lives; empty if the name is not a part's.
+Path path_of(std::string_view part);
+// Whether `path`, which is in a part, is the whole of it.
+bool is_part_root(const Path& path);
+// How many steps of `path`, which is in a part, lead to that part.
+std::size_t part_depth(const Path& path);
+// Nothing if the part is not a chunk.
+std::optional<std::string_view> chunk_key_of(std::string_view part);
+// The same for a player.
+inline constexpr std::string_view player_part_prefix = "player/";
+std::optional<std::string_view> player_of(std::string_view part);
+
+class Tree {
+ public:
+  // With no loader of players, they are all in memory.
+  explicit Tree(ChunkLoader load_chunk = {}, PlayerLoader load_players = {});
+
+  const Value& root() const { return awake(); }
+  // Packs a small tree into bytes, which take a tenth of the memory, until it is next used. Nothing
+  // may point into it.
+  void rest();
+  // These spare every call some searches. The id is empty if there is none.
+  bool has_meta() const { return has_meta_; }
+  const std::string& game_id() const { return game_id_; }
+  Timestamp time() const { return time_; }
+  bool is_member(std::string_view user) const {
+    awake();
+    return members_.contains(user);
+  }
+  // 0 if the part is absent.
+  std::size_t part_bytes(std::string_view part) const;
+
+  // Returns the operation that undoes `op`; on an error nothing changes. `part` is
+  // `part_of(op.path)`, and if it is a chunk it must be loaded.
+  Result<PatchOp> apply(const std::string& part, PatchOp op);
+  // The same with no copy of the path, as `exchange_at`.
+  Status exchange(const std::string& part, const Path& path, PatchOp::Kind& kind, Value& value);
+  void set_time(Timestamp time);
+
+  // Whether a part has the shape that the rest of the code relies on.
+  bool is_sound(std::string_view part) const;
+
+  // Brings a chunk, or the fact that there is none, into memory, and gives its size. It moves no
+  // other value. The loader's error or exception, or `corrupt`, changes nothing.
+  Result<std::size_t> load_chunk(std::string_view key);
+  // A loaded chunk now differs from the stored one, or does so no longer.
+  void mark_chunk_changed(std::string_view key);
+  void mark_chunk_stored(std::string_view key) { cache_.mark_stored(key); }
+  std::size_t changed_chunk_bytes() const { return cache_.changed_bytes(); }
+  // Forgets unchanged chunks, the least recently used first, until they fit.
+  void trim_chunks(std::size_t budget);
+  // Removes every chunk. The loader is not asked again until `mark_drop_stored`.
+  void drop_chunks();
+  void mark_drop_stored() { drop_is_stored_ = true; }
+
+  // These two are like `load_chunk`.
+  Status load_player(std::string_view user);
+  Status load_all_players(std::size_t most_bytes);
+  bool has_all_players() const { return formers_.has_all; }
+  // A step has changed the user's map, or ended their stay. It stays until `mark_players_stored`.
+  void keep_player(std::string_view user);
+  std::size_t changed_player_bytes() const { return formers_.changed_bytes; }
+  // Forgets the former players who were only read.
+  void return_players();
+  // Forgets all former players.
+  void mark_players_stored();
+
+ private:
+  Value& awake() const {
+    if (root_.is_null()) unpack();
+    return root_;
+  }
+  void unpack() const;
+  void weigh_parts() const;
+  Map& chunks() { return awake().find("chunks")->as<Map>(); }
+  Map& players() { return awake().find("players")->as<Map>(); }
+  Status add_player(std::string_view user, std::string_view bytes);
+  void forget_player(std::string_view user);
+  void index_header(std::string_view part);
+  void index_members(const Path& path, PatchOp::Kind undo_kind, const Value& undo_value);
+
+  // One of these two is empty.
+  mutable Value root_;
+  mutable std::string packed_;
+  bool has_meta_ = false;
+  std::string game_id_;
+  Timestamp time_ = 0;
+  // These two are empty while it is packed.
+  mutable std::multiset<std::string, TextOrder> members_;
+  mutable TextMap<std::size_t> bytes_;
+  ChunkLoader load_chunk_;
+  ChunkCache cache_;
+  bool drop_is_stored_ = true;
+  FormerPlayers formers_;
+};
+
+}  // namespace tenure::game

@@ -1,0 +1,144 @@
+#include "game/world/seats.hpp"
+
+#include <algorithm>
+
+#include "game/round.hpp"
+#include "game/world/host.hpp"
+#include "game/world/model.hpp"
+
+namespace tenure::game {
+namespace {
+
+const Value& away_in(const Value& tree) {
+  return tree["public"]["away"];
+}
+
+std::optional<Timestamp> seat_expiry_of(const Value& seat) {
+  const auto* time = seat["expires_at"].get_if<std::int64_t>();
+  return time != nullptr ? std::optional(*time) : std::nullopt;
+}
+
+PatchOp set_seat_expiry(const UserId& user, Timestamp time) {
+  return {PatchOp::Kind::add, {"public", "away", user, "expires_at"}, time};
+}
+
+Outcome run_session_hook(Transaction& transaction, const Step& step, std::string_view name,
+                         const std::function<Status(World&, const UserId&)>& hook) {
+  if (!hook) return {};
+  const Status ran = Host::hook(transaction, step.time, name,
+                                [&](World& world) { return hook(world, step.user); });
+  Outcome outcome;
+  if (!ran) outcome.hook_error = ran.error();
+  return outcome;
+}
+
+}  // namespace
+
+bool is_away(const Value& tree, std::string_view user) {
+  return away_in(tree).find(user) != nullptr;
+}
+
+std::optional<std::pair<Timestamp, UserId>> next_seat_expiry(const Value& tree) {
+  std::optional<std::pair<Timestamp, UserId>> first;
+  const auto* away = away_in(tree).get_if<Map>();
+  if (away == nullptr) return first;
+  for (const auto& [user, seat] : *away) {
+    const std::optional<Timestamp> time = seat_expiry_of(seat);
+    if (time && (!first || *time < first->first)) first = {*time, user};
+  }
+  return first;
+}
+
+bool touches_away(const Patch& patch) {
+  const auto is_key = [](const PathPart& part, std::string_view key) {
+    const auto* text = std::get_if<std::string>(&part);
+    return text != nullptr && *text == key;
+  };
+  return std::ranges::any_of(patch, [&](const PatchOp& op) {
+    return is_key(op.path.front(), "public") && (op.path.size() == 1 || is_key(op.path[1], "away"));
+  });
+}
+
+void show_away(Transaction& transaction) {
+  if (!away_in(transaction.tree().root()).is_null()) return;
+  transaction.force(PatchOp::Kind::add, {"public", "away"}, Map{});
+}
+
+void clear_away(Transaction& transaction, const UserId& user) {
+  if (!is_away(transaction.tree().root(), user)) return;
+  transaction.force(PatchOp::Kind::remove, {"public", "away", user});
+}
+
+bool seats_are_frozen(const Value& tree) {
+  return tree["public"]["match"]["paused"] == Value(true);
+}
+
+Patch put_back_seats(const Value& tree, Timestamp since, Timestamp now) {
+  Patch patch;
+  const auto* away = away_in(tree).get_if<Map>();
+  if (away == nullptr) return patch;
+  for (const auto& [user, seat] : *away) {
+    const std::optional<Timestamp> time = seat_expiry_of(seat);
+    const Timestamp lost = now - std::max(since, seat["since"].as<std::int64_t>());
+    if (time && lost > 0) patch.push_back(set_seat_expiry(user, saturating_sum(*time, lost)));
+  }
+  return patch;
+}
+
+Patch extend_seat(const Value& tree, const UserId& user, Timestamp until) {
+  if (seat_expiry_of(away_in(tree)[user]).value_or(until) >= until) return {};
+  return {set_seat_expiry(user, until)};
+}
+
+void limit_seats(Transaction& transaction, Timestamp expires_at) {
+  const Value away = away_in(transaction.tree().root());
+  if (away.is_null()) return;
+  for (const auto& [user, seat] : away.as<Map>()) {
+    if (seat_expiry_of(seat)) continue;
+    transaction.force(PatchOp::Kind::add, {"public", "away", user, "expires_at"}, expires_at);
+  }
+}
+
+std::optional<Timestamp> reserved_until(const Value& tree, std::string_view user) {
+  const Value& reserved = tree["meta"]["reserved"];
+  const auto* users = reserved["users"].get_if<Array>();
+  if (users == nullptr || std::ranges::find(*users, Value(user)) == users->end()) return {};
+  return seat_expiry_of(reserved);
+}
+
+bool World::is_away(std::string_view user) const {
+  return game::is_away(transaction_->tree().root(), user);
+}
+
+void World::hold_seat(std::string_view user, Timestamp time) {
+  if (!is_away(user) || seat_expiry_of(away_in(transaction_->tree().root())[user]) == time) return;
+  transaction_->force(PatchOp::Kind::add, {"public", "away", UserId(user), "expires_at"}, time);
+}
+
+Outcome WorldModel::disconnect(const Game& game, const UserId& user, Timestamp now) {
+  const std::optional<SessionRules>& rules = game.connections().sessions;
+  if (!rules || !is_member(user) || is_away(tree(), user)) return {};
+  if (rules->reconnect == Millis(0) && !is_paused(game)) return dismiss(&game, user, now);
+  Step step{step_time(now), user, "engine.disconnect"};
+  Transaction transaction(tree_, limits_, policy_of(game));
+  Map seat{{"since", step.time}};
+  if (rules->reconnect) seat.emplace("expires_at", step.time + rules->reconnect->count());
+  show_away(transaction);
+  transaction.force(PatchOp::Kind::add, {"public", "away", user}, std::move(seat));
+  Outcome outcome = run_session_hook(transaction, step, "on_disconnect", rules->on_disconnect);
+  return conclude(transaction, std::move(step), std::move(outcome));
+}
+
+Outcome WorldModel::reconnect(const Game& game, const UserId& user, Timestamp now) {
+  if (!is_away(tree(), user)) return {};
+  Step step{step_time(now), user, "engine.reconnect"};
+  Transaction transaction(tree_, limits_, policy_of(game));
+  clear_away(transaction, user);
+  Outcome outcome;
+  if (const std::optional<SessionRules>& rules = game.connections().sessions) {
+    outcome = run_session_hook(transaction, step, "on_reconnect", rules->on_reconnect);
+  }
+  return conclude(transaction, std::move(step), std::move(outcome));
+}
+
+}  // namespace tenure::game

@@ -1,0 +1,2 @@
+tenure_library(tenure_cluster_checks PUBLIC tenure_harness)
+target_compile_options(tenure_cluster_checks PRIVATE -O0)
