@@ -138,8 +138,8 @@ class RunningNode final : public Node {
                          ? lease::connect_etcd(config(), options_.name, held_.founding)
                          : lease::embedded_coordinator(*held_.database)) {
     options_.games.set_awaits_deploys(true);
-    stage_.emplace(config().runtime, [this](NodeInput input) { to_node_(std::move(input)); });
-    node_actor_ = spawn_node_actor(*stage_, dispatcher_ready_.get_future(), options_.on_fatal);
+    threads_.emplace(config().runtime, [this](NodeInput input) { to_node_(std::move(input)); });
+    node_actor_ = spawn_node_actor(*threads_, dispatcher_ready_.get_future(), options_.on_fatal);
     to_node_ = mailbox_of<NodeInput>(node_actor_);
     // Until the first view of the cluster says otherwise.
     metrics::gauge("tenure_shards_not_serving", "Shards with no serving owner within reach.")
@@ -152,27 +152,27 @@ class RunningNode final : public Node {
                                   }});
     held_.server->start(site_.emplace(config(), *held_.server, *gateway_));
     gateway_actor_ =
-        spawn_gateway_actor(stage_->system(), *held_.server, *gateway_, options_.on_fatal);
-    stage_->node_thread().keep_time(tick_interval, [this] { tick(); });
+        spawn_gateway_actor(threads_->system(), *held_.server, *gateway_, options_.on_fatal);
+    threads_->node_thread().keep_time(tick_interval, [this] { tick(); });
     disk_watch_.emplace(config().node(options_.name)->data, config().storage.min_free_bytes,
                         options_.on_fatal);
   }
 
   // Each part stops before the parts that it calls.
   ~RunningNode() override {
-    keeper_.reset();
+    updater_.reset();
     if (HttpPoster* sender = poster()) sender->stop();
     for (const caf::actor& actor : {links_actor_, node_actor_, gateway_actor_}) end(actor);
     held_.server->stop();
     held_.poller.reset();
     coordinator_.reset();
     dispatcher_.reset();
-    desk_.reset();
+    service_.reset();
     shards_.reset();
-    stage_->stop();
+    threads_->stop();
     to_node_ = nullptr;
     links_actor_ = node_actor_ = gateway_actor_ = nullptr;
-    stage_.reset();
+    threads_.reset();
   }
 
   Status join() override try {
@@ -197,21 +197,21 @@ class RunningNode final : public Node {
          config().storage.purge_interval});
     if (!shards) return shards.error();
     shards_ = *std::move(shards);
-    desk_ = make_store_desk(*shards_, [this] { to_node_(std::vector<Request>()); });
+    service_ = make_store_service(*shards_, [this] { to_node_(std::vector<Request>()); });
     const auto sign_out = [this](const Call& call) {
       mailbox_of<GatewayInput>(gateway_actor_)(SignOut{call.user});
       return to_msgpack(Map{});
     };
-    desk_ =
+    service_ =
         with_services({{metrics_service, [this](const Call&) { return metrics_of(options_.name); }},
                        {sign_out_service, sign_out}},
-                      std::move(desk_));
-    dispatcher_.emplace(config(), *shards_, services_.pending, open_outlets(), *desk_);
+                      std::move(service_));
+    dispatcher_.emplace(config(), *shards_, services_.pending, open_outlets(), *service_);
     coordinator_->start([this](lease::Event event) { to_node_(std::move(event)); });
     joined_ = true;
     dispatcher_ready_.set_value(&*dispatcher_);
     tick();
-    start_keeper();
+    start_updater();
     return {};
   } catch (const storage::DiskFailure& failure) {
     return failure.error();
@@ -239,7 +239,7 @@ class RunningNode final : public Node {
 
   // For a thread that holds no lock, and has nothing more urgent to do.
   void lend_to_node(NodeInput input) {
-    stage_->node_thread().lend([&] { to_node_(std::move(input)); });
+    threads_->node_thread().lend([&] { to_node_(std::move(input)); });
   }
 
   void tick() const {
@@ -250,22 +250,22 @@ class RunningNode final : public Node {
     mailbox_of<GatewayInput>(gateway_actor_)(Tick{});
   }
 
-  void start_keeper() {
-    const auto submit = [this](Call call, KeeperSetup::Done done) {
+  void start_updater() {
+    const auto submit = [this](Call call, UpdaterSetup::Done done) {
       held_.server->post([this, next = std::move(call), reply = std::move(done)] {
         gateway_->submit(next, reply);
       });
     };
-    keeper_.emplace(KeeperSetup{config(), options_.name, options_.games, options_.load_code,
-                                options_.folder_wins, submit,
-                                [this] { to_node_(Nudge{{ActorKind::world}}); }});
+    updater_.emplace(UpdaterSetup{config(), options_.name, options_.games, options_.load_code,
+                                  options_.folder_wins, submit,
+                                  [this] { to_node_(Nudge{{ActorKind::world}}); }});
   }
 
   Outlets open_outlets() {
     if (is_cluster(config())) {
       links_actor_ = spawn_links_actor(
-          *stage_, {config(), held_.database->identity(), std::move(held_.peer_listener),
-                    *held_.poller, held_.tls, to_node_, shards_->env().membership});
+          *threads_, {config(), held_.database->identity(), std::move(held_.peer_listener),
+                      *held_.poller, held_.tls, to_node_, shards_->env().membership});
     }
     return {
         mailbox_of<GatewayInput>(gateway_actor_),
@@ -273,7 +273,7 @@ class RunningNode final : public Node {
         mailbox_of<LinksInput>(links_actor_),
         [this](std::vector<replication::Proposal> all) { coordinator_->propose(std::move(all)); },
         [this](ActivationId id, const Activation& activation) {
-          return spawn_durable_actor(*stage_, services_, id, activation);
+          return spawn_durable_actor(*threads_, services_, id, activation);
         },
         options_.on_fatal,
         [this](Amend amend) {
@@ -296,7 +296,7 @@ class RunningNode final : public Node {
   Kinds kinds_;
   Services services_;
   std::unique_ptr<lease::Coordinator> coordinator_;
-  std::optional<Stage> stage_;
+  std::optional<Threads> threads_;
   std::promise<Dispatcher*> dispatcher_ready_;
   std::atomic<bool> joined_ = false;
   caf::actor node_actor_;
@@ -307,9 +307,9 @@ class RunningNode final : public Node {
   std::optional<Site> site_;
   std::optional<DiskWatch> disk_watch_;
   std::unique_ptr<storage::ShardSet> shards_;
-  std::unique_ptr<Desk> desk_;
+  std::unique_ptr<NodeService> service_;
   std::optional<Dispatcher> dispatcher_;
-  std::optional<CodeKeeper> keeper_;
+  std::optional<CodeUpdater> updater_;
 };
 
 }  // namespace

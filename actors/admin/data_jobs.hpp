@@ -7,16 +7,16 @@
 
 namespace tenure::actors {
 
-// What it points to must outlive the relay's requests.
+// What it points to must outlive the requester's requests.
 struct JobSetting {
   const config::Config* config;
-  Relay* relay;
+  Requester* requester;
   // Run at the next tick.
   std::vector<std::function<void()>>* postponed;
 };
 
 bool is_data_job(std::string_view op);
 // For an admin's call. `done` is called once.
-void run_data_job(const JobSetting& setting, Call call, Relay::Done done);
+void run_data_job(const JobSetting& setting, Call call, Requester::Done done);
 
 }  // namespace tenure::actors

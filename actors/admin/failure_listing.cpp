@@ -87,7 +87,8 @@ class FailureListing final : public Job {
 
 }  // namespace
 
-std::shared_ptr<Job> make_failure_listing(const JobSetting& setting, Call call, Relay::Done done) {
+std::shared_ptr<Job> make_failure_listing(const JobSetting& setting, Call call,
+                                          Requester::Done done) {
   return std::make_shared<FailureListing>(setting, std::move(call), std::move(done));
 }
 

@@ -11,7 +11,7 @@ bool is_data_job(std::string_view op) {
          op == "admin.delete_user" || op == "admin.failures";
 }
 
-void run_data_job(const JobSetting& setting, Call call, Relay::Done done) {
+void run_data_job(const JobSetting& setting, Call call, Requester::Done done) {
   auto make = call.actor.kind == ActorKind::world ? make_world_job : make_user_job;
   if (call.actor.kind == ActorKind::failures) make = make_failure_listing;
   make(setting, std::move(call), std::move(done))->start();
@@ -48,7 +48,7 @@ void Job::submit(Millis deadline) {
             .writes = current_.writes,
             .input = current_.input,
             .weight = client_.weight};
-  setting_.relay->submit(
+  setting_.requester->submit(
       std::move(call), [self = shared_from_this(), deadline](const Answer& answer) {
         const bool is_early =
             !answer && answer.error().code == Code::unavailable && answer.error().reason == not_yet;

@@ -10,7 +10,7 @@ namespace tenure::actors {
 
 class Job : public std::enable_shared_from_this<Job> {
  public:
-  Job(const JobSetting& setting, Call client, Relay::Done done)
+  Job(const JobSetting& setting, Call client, Requester::Done done)
       : setting_(setting), client_(std::move(client)), done_(std::move(done)) {}
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
@@ -44,7 +44,7 @@ class Job : public std::enable_shared_from_this<Job> {
   void fail(Error error);
 
   const Call& client() const { return client_; }
-  const ClusterView& cluster() const { return setting_.relay->view(); }
+  const ClusterView& cluster() const { return setting_.requester->view(); }
   const config::Config& config() const { return *setting_.config; }
 
   // Whom the calls are made as.
@@ -59,15 +59,16 @@ class Job : public std::enable_shared_from_this<Job> {
 
   JobSetting setting_;
   Call client_;
-  Relay::Done done_;
+  Requester::Done done_;
   Ask current_;
   std::deque<Ask> plan_;
   std::deque<std::function<void()>> stages_;
   std::optional<Error> error_;
 };
 
-std::shared_ptr<Job> make_world_job(const JobSetting& setting, Call call, Relay::Done done);
-std::shared_ptr<Job> make_user_job(const JobSetting& setting, Call call, Relay::Done done);
-std::shared_ptr<Job> make_failure_listing(const JobSetting& setting, Call call, Relay::Done done);
+std::shared_ptr<Job> make_world_job(const JobSetting& setting, Call call, Requester::Done done);
+std::shared_ptr<Job> make_user_job(const JobSetting& setting, Call call, Requester::Done done);
+std::shared_ptr<Job> make_failure_listing(const JobSetting& setting, Call call,
+                                          Requester::Done done);
 
 }  // namespace tenure::actors

@@ -97,7 +97,7 @@ bool is_move_operation(std::string_view op) {
 }
 
 void run_move_operation(std::string_view op, const Value& input, const GatewaySetup& setup,
-                        const ClusterView& view, Relay::Done done) {
+                        const ClusterView& view, Requester::Done done) {
   if (view.shards.empty()) {
     return done(
         Error{Code::unavailable, "node " + setup.node + " has not yet read the leases from etcd"});
@@ -110,7 +110,7 @@ void run_move_operation(std::string_view op, const Value& input, const GatewaySe
                                              "grow it into a cluster first"});
   }
   // Moved out on the transport's thread, since it holds what only that thread may release.
-  const auto reply = std::make_shared<Relay::Done>(std::move(done));
+  const auto reply = std::make_shared<Requester::Done>(std::move(done));
   const auto on_amended = [&server = setup.server, reply,
                            result = to_msgpack(order->result)](const auto& outcome) {
     server.post([reply, answer = outcome ? Answer(result) : Answer(outcome.error())] {

@@ -9,7 +9,7 @@ namespace tenure::actors {
 bool is_move_operation(std::string_view op);
 // For an admin, on the transport's thread. `done` is called there too, once.
 void run_move_operation(std::string_view op, const Value& input, const GatewaySetup& setup,
-                        const ClusterView& view, Relay::Done done);
+                        const ClusterView& view, Requester::Done done);
 
 // The nodes that have not been removed. A single node has no membership, and is its config's.
 std::vector<replication::NodeEntry> members_of(const config::Config& config,

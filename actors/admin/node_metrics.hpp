@@ -9,9 +9,9 @@
 namespace tenure::actors {
 
 // For an admin, on the gateway's thread. `done` is called once.
-void ask_for_metrics(const Value& input, Relay& relay, const Relay::Done& done);
+void ask_for_metrics(const Value& input, Requester& requester, const Requester::Done& done);
 
-// What that node's desk answers.
+// What that node's service answers.
 Answer metrics_of(const NodeName& self);
 
 }  // namespace tenure::actors

@@ -147,7 +147,7 @@ class UserDeletion final : public UserJob {
     user = client().actor.partition;
     perseveres = true;
     for (const NodeName& node : cluster().up) {
-      ask({{.partition = std::string(sign_out_service), .name = node}, desk_op});
+      ask({{.partition = std::string(sign_out_service), .name = node}, node_op});
     }
     search([this](const ActorId& actor, const Map& input) {
       if (actor.kind == ActorKind::world) clear_world(actor, input);
@@ -197,7 +197,7 @@ class UserDeletion final : public UserJob {
 
 }  // namespace
 
-std::shared_ptr<Job> make_user_job(const JobSetting& setting, Call call, Relay::Done done) {
+std::shared_ptr<Job> make_user_job(const JobSetting& setting, Call call, Requester::Done done) {
   if (call.writes) return std::make_shared<UserDeletion>(setting, std::move(call), std::move(done));
   return std::make_shared<UserExport>(setting, std::move(call), std::move(done));
 }

@@ -122,7 +122,7 @@ class WorldDeletion final : public Job {
 
 }  // namespace
 
-std::shared_ptr<Job> make_world_job(const JobSetting& setting, Call call, Relay::Done done) {
+std::shared_ptr<Job> make_world_job(const JobSetting& setting, Call call, Requester::Done done) {
   if (call.writes)
     return std::make_shared<WorldDeletion>(setting, std::move(call), std::move(done));
   return std::make_shared<WorldExport>(setting, std::move(call), std::move(done));

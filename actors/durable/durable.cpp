@@ -136,7 +136,7 @@ void Durable::serve(const Request& request, std::optional<Timestamp> waiting_sin
   if (instance_ && guarded(turn, [&] { instance_->serve(request, turn, waiting_since); })) return;
   // A request that has made the actor fail is not bounced, or it would fail the next one too.
   const auto is_its_reply = [&](const Reply& reply) {
-    return reply.stream == request.stream && reply.number == request.number &&
+    return reply.origin == request.origin && reply.number == request.number &&
            reply.attempt == request.attempt;
   };
   std::erase_if(turn.replies, is_its_reply);

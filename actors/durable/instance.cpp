@@ -21,7 +21,7 @@ Answer encoded(const Result<Value>& value) {
 // A repeat on a forgotten stream may have run, so it is never told `stream_expired`: a client takes
 // that to mean that this copy of its write did not run.
 bool is_on_live_stream(const Call& call, const ClientStreams& streams) {
-  const Result<std::optional<StreamPlace>> place = stream_place_of(call.input);
+  const Result<std::optional<StreamPosition>> place = stream_position_of(call.input);
   return place && *place && streams.knows(call.user, (*place)->id);
 }
 
@@ -38,7 +38,7 @@ Status Instance::load() {
   Result<std::unique_ptr<Kind>> kind = services_->make_kind(*activation_, rows_);
   if (!kind) return kind.error();
   kind_ = *std::move(kind);
-  rows_.watch(journal_.emplace(*kind_, streams_, client_streams_,
+  rows_.watch(journal_.emplace(*kind_, resends_, client_streams_,
                                services_->config.storage.snapshot_every));
   const Rows& stored = rows_.stored();
   Status status = journal_->load(stored);
@@ -69,14 +69,14 @@ void Instance::serve(const Request& request, Turn& turn, std::optional<Timestamp
                   input ? std::move(*input) : Map{}};
   // It owns nothing: no one keeps a request's call.
   const std::shared_ptr<const Call> borrowed(std::shared_ptr<const Call>(), &call);
-  serve({request.stream, request.number, request.after, request.floor, request.attempt,
+  serve({request.origin, request.number, request.after, request.floor, request.attempt,
          request.epoch, borrowed},
         input ? Status() : input.error(), turn, waiting_since);
 }
 
 void Instance::serve(const Request& request, const Status& decoded, Turn& turn,
                      std::optional<Timestamp> waiting_since) {
-  const Streams::Place place = streams_.place(request);
+  const Resends::Arrival place = resends_.arrival_of(request);
   if (std::optional<Outcome> outcome = outcome_without_running(request, place)) {
     turn.needs_confirmation = turn.needs_confirmation || std::holds_alternative<Answer>(*outcome);
     turn.replies.push_back(reply_to(request, *std::move(outcome)));
@@ -88,7 +88,7 @@ void Instance::serve(const Request& request, const Status& decoded, Turn& turn,
   Effects effects = new_effects();
   Answer answer = decoded ? run_on_stream(request, effects, turn) : decoded.error();
   if (is_put_off(answer)) return turn.replies.push_back(reply_to(request, Bounce::retry));
-  if (place == Streams::Place::next) streams_.handled(request, answer);
+  if (place == Resends::Arrival::next) resends_.handled(request, answer);
   if (!answer && !effects.despite_error) effects = {};
   if (request.call->writes && (!effects.rows.empty() || !effects.letters.empty())) {
     journal_->note_write();
@@ -107,11 +107,11 @@ void Instance::serve(const Request& request, const Status& decoded, Turn& turn,
 }
 
 std::optional<Outcome> Instance::outcome_without_running(const Request& request,
-                                                         Streams::Place place) {
-  if (place == Streams::Place::early) return Bounce::retry;
-  if (place == Streams::Place::repeat && request.call->writes &&
+                                                         Resends::Arrival place) {
+  if (place == Resends::Arrival::early) return Bounce::retry;
+  if (place == Resends::Arrival::repeat && request.call->writes &&
       !is_on_live_stream(*request.call, client_streams_)) {
-    if (const Answer* first = streams_.answer_to(request)) return *first;
+    if (const Answer* first = resends_.answer_to(request)) return *first;
     return Answer(Error{Code::unavailable, "the request came too late to run"});
   }
   // Small requests can have large replies, so the router's check on the way in is not enough.
@@ -126,7 +126,7 @@ Answer Instance::run_on_stream(const Request& request, Effects& effects, Turn& t
     return to_msgpack(
         Map{{"stream", client_streams_.open(call.user, effects.now, journal_->rows())}});
   }
-  const Result<std::optional<StreamPlace>> place = stream_place_of(call.input);
+  const Result<std::optional<StreamPosition>> place = stream_position_of(call.input);
   if (!place) return place.error();
   if (!*place || !call.writes) return run(request, effects, turn);
   if (std::optional<Answer> settled = client_streams_.check(call.user, **place, effects.now)) {
@@ -172,17 +172,17 @@ Answer Instance::serve_user(const Call& call, Effects& effects) {
 Answer Instance::run_kind(const Request& request, Effects& effects) {
   const std::uint64_t subscription = request.call->subscription;
   if (subscription == 0) return encoded(kind_->handle(*request.call, effects));
-  if (const auto earlier = subscribers_.find(request.stream, subscription))
+  if (const auto earlier = subscribers_.find(request.origin, subscription))
     drop_subscriber(*earlier);
   if (!subscribers_.has_room(holder_of(*request.call))) {
     return Error{Code::overloaded, "there is no room for another subscription of yours to this"};
   }
   effects.subscriber = subscribers_.next_id();
-  effects.subscription = to_hex(request.stream.run) + '/' + std::to_string(subscription);
+  effects.subscription = to_hex(request.origin.run) + '/' + std::to_string(subscription);
   const Result<Value> value = subscribe(*request.call, effects);
   if (!value) return value.error();
   const Millis now = services_->steady_clock();
-  subscribers_.add(*effects.subscriber, request.stream, subscription, holder_of(*request.call),
+  subscribers_.add(*effects.subscriber, request.origin, subscription, holder_of(*request.call),
                    now);
   if (!review_subscribers_at_) review_subscribers_at_ = now + keep_interval;
   return to_msgpack(*value);
@@ -232,7 +232,7 @@ Answer Instance::take_letters(const Call& call, Turn& turn) {
 
 Answer Instance::keep_subscriptions(const Request& request) {
   const auto id_of = [&](const Value& number) {
-    return subscribers_.find(request.stream, static_cast<std::uint64_t>(number.as<std::int64_t>()));
+    return subscribers_.find(request.origin, static_cast<std::uint64_t>(number.as<std::int64_t>()));
   };
   for (const Value& number : request.call->input["drop"].as<Array>()) {
     if (const auto id = id_of(number)) drop_subscriber(*id);

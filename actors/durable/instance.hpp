@@ -21,7 +21,7 @@ struct Services {
   std::function<Timestamp()> wall_clock;
   std::function<Millis()> steady_clock;
   // Counts requests, commits and outputs until they have reached a gateway or a link.
-  Budget pending;
+  PendingBytes pending;
   Disposal disposal;
 };
 
@@ -71,7 +71,7 @@ class Instance {
   // `decoded` is why the input of the request could not be.
   void serve(const Request& request, const Status& decoded, Turn& turn,
              std::optional<Timestamp> waiting_since);
-  std::optional<Outcome> outcome_without_running(const Request& request, Streams::Place place);
+  std::optional<Outcome> outcome_without_running(const Request& request, Resends::Arrival place);
   Answer run(const Request& request, Effects& effects, Turn& turn);
   Answer run_on_stream(const Request& request, Effects& effects, Turn& turn);
   Answer serve_user(const Call& call, Effects& effects);
@@ -92,9 +92,9 @@ class Instance {
   const Services* services_;
   const Activation* activation_;
   Outbox outbox_;
-  Overlay rows_;
+  LiveRows rows_;
   std::unique_ptr<Kind> kind_;
-  Streams streams_;
+  Resends resends_;
   ClientStreams client_streams_;
   Keys keys_;
   std::optional<Journal> journal_;

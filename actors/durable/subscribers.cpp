@@ -6,14 +6,14 @@
 
 namespace tenure::actors {
 
-void Subscribers::add(SubscriberId id, const StreamId& gateway, std::uint64_t number, Holder holder,
+void Subscribers::add(SubscriberId id, const Origin& gateway, std::uint64_t number, Holder holder,
                       Millis now) {
   entries_[id] = {gateway, number, now, holder};
   shares_.take(holder);
   ids_[{gateway.run, number}] = id;
 }
 
-std::optional<SubscriberId> Subscribers::find(const StreamId& gateway, std::uint64_t number) const {
+std::optional<SubscriberId> Subscribers::find(const Origin& gateway, std::uint64_t number) const {
   const auto found = ids_.find({gateway.run, number});
   return found == ids_.end() ? std::nullopt : std::optional(found->second);
 }
@@ -73,13 +73,13 @@ void Subscribers::address(const Notice& notice, std::vector<Reply>& out) const {
   for (const SubscriberId& id : notice.to) {
     const auto entry = entries_.find(id);
     if (entry == entries_.end()) continue;
-    const StreamId& gateway = entry->second.gateway;
-    auto reply = std::ranges::find(out.begin() + first, out.end(), gateway, &Reply::stream);
+    const Origin& gateway = entry->second.gateway;
+    auto reply = std::ranges::find(out.begin() + first, out.end(), gateway, &Reply::origin);
     if (reply == out.end()) {
       const bool is_last = &id == &notice.to.back();
       // NOLINTNEXTLINE(bugprone-use-after-move): it is moved only for the last subscriber
       Push own = is_last ? std::move(push) : push;
-      reply = out.insert(out.end(), {.stream = gateway, .outcome = std::move(own)});
+      reply = out.insert(out.end(), {.origin = gateway, .outcome = std::move(own)});
     }
     std::get<Push>(reply->outcome).subscriptions.push_back(entry->second.number);
   }

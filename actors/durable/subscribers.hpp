@@ -14,10 +14,9 @@ class Subscribers {
   bool has_room(Holder holder) const { return shares_.has_room(holder, most); }
   std::size_t size() const { return entries_.size(); }
   SubscriberId next_id() { return last_id_ = last_id_.next(); }
-  void add(SubscriberId id, const StreamId& gateway, std::uint64_t number, Holder holder,
-           Millis now);
+  void add(SubscriberId id, const Origin& gateway, std::uint64_t number, Holder holder, Millis now);
   // By the gateway's number for it.
-  std::optional<SubscriberId> find(const StreamId& gateway, std::uint64_t number) const;
+  std::optional<SubscriberId> find(const Origin& gateway, std::uint64_t number) const;
   void keep(SubscriberId id, Millis now) { entries_.at(id).kept_at = now; }
   // Returns whether it was there.
   bool remove(SubscriberId id);
@@ -36,7 +35,7 @@ class Subscribers {
   static constexpr Shares::Rule subscriber_shares{.parts = 16};
 
   struct Entry {
-    StreamId gateway;
+    Origin gateway;
     std::uint64_t number = 0;
     Millis kept_at{0};
     Holder holder = privileged;

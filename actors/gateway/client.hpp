@@ -11,7 +11,7 @@
 
 namespace tenure::actors {
 
-struct Session {
+struct Client {
   transport::ConnectionId connection;
   bool open = true;
   bool is_signed_out = false;

@@ -41,17 +41,17 @@ Call without_key(Call call) {
 
 }  // namespace
 
-void Flows::run(Call call, Relay::Done done) {
-  if (!call.encoded_input.empty()) return relay_->submit(std::move(call), std::move(done));
+void Flows::run(Call call, Requester::Done done) {
+  if (!call.encoded_input.empty()) return requester_->submit(std::move(call), std::move(done));
   if (call.admin && is_data_job(call.op)) {
-    return run_data_job({config_, relay_, &postponed_}, std::move(call), std::move(done));
+    return run_data_job({config_, requester_, &postponed_}, std::move(call), std::move(done));
   }
   const bool at_lobby = call.actor.kind == ActorKind::lobby && call.writes;
   if (call.op == "world.create" && !at_lobby) return create(std::move(call), std::move(done));
   const bool at_index = call.actor.kind == ActorKind::sessions;
   if (!at_lobby && !at_index && call.op != "world.join" && call.op != "queue.join" &&
       !call.op.starts_with("profile.")) {
-    return relay_->submit(std::move(call), std::move(done));
+    return requester_->submit(std::move(call), std::move(done));
   }
   const auto flow = std::make_shared<Flow>(
       Flow{std::move(call), std::move(done), steady_now() + config_->timing.request_timeout});
@@ -73,11 +73,11 @@ void Flows::tick() {
   for (const auto& step : std::exchange(postponed_, {})) step();
 }
 
-void Flows::create(Call call, Relay::Done done) {
-  if (call.admin) return relay_->submit(std::move(call), std::move(done));
+void Flows::create(Call call, Requester::Done done) {
+  if (call.admin) return requester_->submit(std::move(call), std::move(done));
   const UserId user = call.user;
   if (const Status may = creations_.take(user, steady_now()); !may) return done(may.error());
-  relay_->submit(std::move(call), [this, user, reply = std::move(done)](const Answer& answer) {
+  requester_->submit(std::move(call), [this, user, reply = std::move(done)](const Answer& answer) {
     if (!answer && !leaves_outcome_unknown(answer.error())) creations_.give_back(user);
     reply(answer);
   });
@@ -86,12 +86,13 @@ void Flows::create(Call call, Relay::Done done) {
 // The lobby remembers the id under the key, and the world its creation.
 void Flows::create_under_key(const FlowPtr& flow) {
   const Call& call = flow->call;
-  relay_->submit(redirected(call, call.actor, calls::pick, {{"how", "name"}, {"refused", Array{}}}),
-                 [this, flow](const Answer& named) {
-                   if (!named) return flow->done(named);
-                   const ActorId world = world_actor(result_in(named)["world"].as<std::string>());
-                   create(redirected(flow->call, world, "world.create", {}), flow->done);
-                 });
+  requester_->submit(
+      redirected(call, call.actor, calls::pick, {{"how", "name"}, {"refused", Array{}}}),
+      [this, flow](const Answer& named) {
+        if (!named) return flow->done(named);
+        const ActorId world = world_actor(result_in(named)["world"].as<std::string>());
+        create(redirected(flow->call, world, "world.create", {}), flow->done);
+      });
 }
 
 void Flows::pick(const FlowPtr& flow) {
@@ -102,7 +103,7 @@ void Flows::pick(const FlowPtr& flow) {
   // A retry under the key walks the same picks. No client's key has a control character.
   if (!call.key.empty() && !flow->refused.empty())
     call.key += '\n' + std::to_string(flow->refused.size());
-  relay_->submit(std::move(call), [this, flow](const Answer& picked) {
+  requester_->submit(std::move(call), [this, flow](const Answer& picked) {
     if (!picked) return flow->done(flow->last_refusal.value_or(picked.error()));
     const Value seat = result_in(picked);
     const auto& world = seat["world"].as<std::string>();
@@ -164,7 +165,7 @@ void Flows::take_seat(const FlowPtr& flow, const std::string& world) {
 void Flows::spend_key(const FlowPtr& flow, const std::string& world) {
   Call call = redirected(flow->call, world_actor(world), "world.meta", {});
   call.admin = true;
-  relay_->submit(std::move(call), [this, flow, world](const Answer& spent) {
+  requester_->submit(std::move(call), [this, flow, world](const Answer& spent) {
     // Another try has got in meanwhile.
     if (!spent && spent.error().code == Code::key_reused) return take_seat(flow, world);
     if (!spent && spent.error().code != Code::world_not_found) return flow->done(spent);
@@ -180,62 +181,63 @@ void Flows::give_up_seat(const FlowPtr& flow, const std::string& world, bool unm
   release(flow, world, unmade, [flow, error](const Answer& /*released*/) { flow->done(error); });
 }
 
-void Flows::release(const FlowPtr& flow, const std::string& world, bool unmade, Relay::Done done) {
+void Flows::release(const FlowPtr& flow, const std::string& world, bool unmade,
+                    Requester::Done done) {
   const Call& client = flow->call;
-  relay_->submit(without_key(redirected(client, client.actor, calls::release,
-                                        {{"world", world}, {"unmade", unmade}})),
-                 std::move(done));
+  requester_->submit(without_key(redirected(client, client.actor, calls::release,
+                                            {{"world", world}, {"unmade", unmade}})),
+                     std::move(done));
 }
 
 // The world is asked first, so that a join that it would refuse takes the user out of no other.
-void Flows::join(const FlowPtr& flow, const std::string& world, const Relay::Done& done,
+void Flows::join(const FlowPtr& flow, const std::string& world, const Requester::Done& done,
                  const Loan& loan) {
-  relay_->submit(redirected(flow->call, world_actor(world), "world.join", {}),
-                 [=, this](const Answer& answer) {
-                   if (is_claim_awaited(answer)) {
-                     return later(flow, [=, this] { join(flow, world, done, loan); });
-                   }
-                   if (is_not_yet(answer)) return borrow(flow, world, done, loan);
-                   if (answer || loan.recalled_from.empty()) return done(answer);
-                   go_back(flow, loan.recalled_from, answer, done);
-                 });
+  requester_->submit(redirected(flow->call, world_actor(world), "world.join", {}),
+                     [=, this](const Answer& answer) {
+                       if (is_claim_awaited(answer)) {
+                         return later(flow, [=, this] { join(flow, world, done, loan); });
+                       }
+                       if (is_not_yet(answer)) return borrow(flow, world, done, loan);
+                       if (answer || loan.recalled_from.empty()) return done(answer);
+                       go_back(flow, loan.recalled_from, answer, done);
+                     });
 }
 
-void Flows::borrow(const FlowPtr& flow, const std::string& world, const Relay::Done& done,
+void Flows::borrow(const FlowPtr& flow, const std::string& world, const Requester::Done& done,
                    const Loan& loan) {
   const Call& client = flow->call;
   const ActorId profile = profile_actor(client.input["game"].as<std::string>(), client.user);
   const Map request{{"world", world}, {"recall", !loan.recalled_from.empty()}};
-  relay_->submit(without_key(redirected(client, profile, calls::borrow, request)),
-                 [=, this](const Answer& answer) {
-                   if (!answer && !is_not_yet(answer)) return done(answer);
-                   const Value holder = answer ? result_in(answer)["lent_to"] : Value();
-                   if (!holder.is_null()) {
-                     return preview_move(flow, holder.as<std::string>(), world, done);
-                   }
-                   const auto again = [=, this] {
-                     join(flow, world, done, {true, loan.recalled_from});
-                   };
-                   loan.is_asked_for ? later(flow, again) : again();
-                 });
+  requester_->submit(without_key(redirected(client, profile, calls::borrow, request)),
+                     [=, this](const Answer& answer) {
+                       if (!answer && !is_not_yet(answer)) return done(answer);
+                       const Value holder = answer ? result_in(answer)["lent_to"] : Value();
+                       if (!holder.is_null()) {
+                         return preview_move(flow, holder.as<std::string>(), world, done);
+                       }
+                       const auto again = [=, this] {
+                         join(flow, world, done, {true, loan.recalled_from});
+                       };
+                       loan.is_asked_for ? later(flow, again) : again();
+                     });
 }
 
 // `on_join` needs the profile, and getting that ends the user's stay elsewhere. So both worlds
 // first run their hooks and undo them.
 void Flows::preview_move(const FlowPtr& flow, const std::string& from, const std::string& to,
-                         const Relay::Done& done) {
+                         const Requester::Done& done) {
   const auto preview = [flow](const std::string& world, std::string_view op, const Map& fields) {
     Call call = without_key(redirected(flow->call, world_actor(world), op, fields));
     call.writes = false;
     return call;
   };
-  relay_->submit(preview(from, calls::preview_leave, {}), [=, this](const Answer& left) {
+  requester_->submit(preview(from, calls::preview_leave, {}), [=, this](const Answer& left) {
     // It is on its way to or from there, or that world has lost it.
     if (is_not_yet(left)) return borrow(flow, to, done, {true, from});
     if (!left) return done(left);
     Call call = preview(to, calls::preview_join, {{"data", result_in(left)["data"]}});
     call.weight += left->size();
-    relay_->submit(std::move(call), [=, this](const Answer& joined) {
+    requester_->submit(std::move(call), [=, this](const Answer& joined) {
       joined ? borrow(flow, to, done, {false, from}) : done(joined);
     });
   });
@@ -243,7 +245,7 @@ void Flows::preview_move(const FlowPtr& flow, const std::string& from, const std
 
 // The world has changed its mind since the preview.
 void Flows::go_back(const FlowPtr& flow, const std::string& world, const Answer& refusal,
-                    const Relay::Done& done) {
+                    const Requester::Done& done) {
   if (leaves_outcome_unknown(refusal.error())) return done(refusal);
   const auto back = std::make_shared<Flow>(Flow{
       without_key(flow->call), [=](const Answer& /*joined*/) { done(refusal); }, flow->deadline});
@@ -255,17 +257,17 @@ void Flows::read_profile(const FlowPtr& flow) {
     if (is_not_yet(read)) return later(flow, [this, flow] { read_profile(flow); });
     flow->done(read ? to_msgpack(Map{{"data", result_in(read)["data"]}}) : read);
   };
-  relay_->submit(flow->call, [this, flow, answer_with](const Answer& answer) {
+  requester_->submit(flow->call, [this, flow, answer_with](const Answer& answer) {
     const Value holder = answer ? result_in(answer)["lent_to"] : Value();
     if (holder.is_null()) return answer_with(answer);
-    relay_->submit(
+    requester_->submit(
         redirected(flow->call, world_actor(holder.as<std::string>()), calls::read_loan, {}),
         answer_with);
   });
 }
 
 void Flows::insist(const FlowPtr& flow) {
-  relay_->submit(flow->call, [this, flow](const Answer& answer) {
+  requester_->submit(flow->call, [this, flow](const Answer& answer) {
     is_not_yet(answer) ? later(flow, [this, flow] { insist(flow); }) : flow->done(answer);
   });
 }

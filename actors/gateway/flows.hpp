@@ -10,18 +10,18 @@ namespace tenure::actors {
 
 class Flows {
  public:
-  Flows(const config::Config& config, Relay& relay)
-      : config_(&config), relay_(&relay), creations_(config.limits) {}
+  Flows(const config::Config& config, Requester& requester)
+      : config_(&config), requester_(&requester), creations_(config.limits) {}
 
   // For any call of a client. `done` is called once.
-  void run(Call call, Relay::Done done);
+  void run(Call call, Requester::Done done);
   // Goes on with the flows that were told "not yet".
   void tick();
 
  private:
   struct Flow {
     Call call;
-    Relay::Done done;
+    Requester::Done done;
     Millis deadline{0};
     // Of a matchmade join.
     bool is_only_world = false;
@@ -41,19 +41,19 @@ class Flows {
   void pick(const FlowPtr& flow);
   void create_picked(const FlowPtr& flow, const Value& seat);
   // Counts against the rate of the call's user.
-  void create(Call call, Relay::Done done);
+  void create(Call call, Requester::Done done);
   void take_seat(const FlowPtr& flow, const std::string& world);
   void spend_key(const FlowPtr& flow, const std::string& world);
   void give_up_seat(const FlowPtr& flow, const std::string& world, bool unmade, const Error& error);
-  void release(const FlowPtr& flow, const std::string& world, bool unmade, Relay::Done done);
-  void join(const FlowPtr& flow, const std::string& world, const Relay::Done& done,
+  void release(const FlowPtr& flow, const std::string& world, bool unmade, Requester::Done done);
+  void join(const FlowPtr& flow, const std::string& world, const Requester::Done& done,
             const Loan& loan = {});
-  void borrow(const FlowPtr& flow, const std::string& world, const Relay::Done& done,
+  void borrow(const FlowPtr& flow, const std::string& world, const Requester::Done& done,
               const Loan& loan);
   void preview_move(const FlowPtr& flow, const std::string& from, const std::string& to,
-                    const Relay::Done& done);
+                    const Requester::Done& done);
   void go_back(const FlowPtr& flow, const std::string& world, const Answer& refusal,
-               const Relay::Done& done);
+               const Requester::Done& done);
   void read_profile(const FlowPtr& flow);
   void insist(const FlowPtr& flow);
   void join_queue(const FlowPtr& flow);
@@ -62,7 +62,7 @@ class Flows {
   void later(const FlowPtr& flow, std::function<void()> step);
 
   const config::Config* config_;
-  Relay* relay_;
+  Requester* requester_;
   CreationRates creations_;
   std::vector<std::function<void()>> postponed_;
 };

@@ -27,20 +27,20 @@ struct Reconciliation {
 void Flows::join_queue(const FlowPtr& flow) {
   const Call& client = flow->call;
   const ActorId profile = profile_actor(client.actor.partition, client.user);
-  relay_->submit(side_call(profile, "leaderboard.stats", client.user, {}),
-                 [this, flow](const Answer& read) {
-                   if (!read) return flow->done(read);
-                   Call call = flow->call;
-                   // The stats may differ between two tries, which is no reuse of a key.
-                   call.key.clear();
-                   call.input.as<Map>()["stats"] = result_in(read)["stats"];
-                   call.weight += read->size();
-                   relay_->submit(std::move(call), flow->done);
-                 });
+  requester_->submit(side_call(profile, "leaderboard.stats", client.user, {}),
+                     [this, flow](const Answer& read) {
+                       if (!read) return flow->done(read);
+                       Call call = flow->call;
+                       // The stats may differ between two tries, which is no reuse of a key.
+                       call.key.clear();
+                       call.input.as<Map>()["stats"] = result_in(read)["stats"];
+                       call.weight += read->size();
+                       requester_->submit(std::move(call), flow->done);
+                     });
 }
 
 void Flows::list_sessions(const FlowPtr& flow) {
-  relay_->submit(flow->call, [this, flow](const Answer& listed) {
+  requester_->submit(flow->call, [this, flow](const Answer& listed) {
     const Value& asked = flow->call.input;
     if (!listed || (asked["reconcile"] != Value(true) && asked["remove_stale"] != Value(true))) {
       return flow->done(listed);
@@ -62,12 +62,13 @@ void Flows::reconcile(const FlowPtr& flow, const Array& sessions) {
       return flow->done(answer);
     Call call = side_call(client.actor, calls::forget_sessions, {}, {{"sessions", all->stale}});
     call.writes = true;
-    relay_->submit(std::move(call),
-                   [flow, answer](const Answer& erased) { flow->done(erased ? answer : erased); });
+    requester_->submit(std::move(call), [flow, answer](const Answer& erased) {
+      flow->done(erased ? answer : erased);
+    });
   };
   for (const Value& session : sessions) {
     const ActorId world = world_actor(session["world"].as<std::string>());
-    relay_->submit(
+    requester_->submit(
         side_call(world, calls::has_session, flow->call.actor.partition,
                   {{"session", session["session"]}}),
         [all, session, finish](const Answer& has) {

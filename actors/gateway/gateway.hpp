@@ -33,8 +33,8 @@ class Gateway final : public transport::Handler {
   void on_close(transport::ConnectionId connection) override;
 
   // Relays a call that the node makes by itself.
-  void submit(Call call, Relay::Done done) {
-    relay_.submit(std::move(call), std::move(done));
+  void submit(Call call, Requester::Done done) {
+    requester_.submit(std::move(call), std::move(done));
     flush_soon();
   }
 
@@ -46,9 +46,9 @@ class Gateway final : public transport::Handler {
  private:
   static constexpr Shares::Rule socket_shares{.parts = 16};
 
-  // A request, once it is decoded. Over HTTP it has no session and no id.
+  // A request, once it is decoded. Over HTTP it has no client and no id.
   struct Incoming {
-    std::shared_ptr<Session> session;
+    std::shared_ptr<Client> client;
     Value id;
     std::optional<Caller> caller;
     std::string op;
@@ -56,27 +56,27 @@ class Gateway final : public transport::Handler {
     std::size_t bytes = 0;
   };
 
-  void on_frequent_frame(const std::shared_ptr<Session>& session, RequestHead head);
+  void on_frequent_frame(const std::shared_ptr<Client>& client, RequestHead head);
   // Counts a socket's request, and gives what answers it.
-  Relay::Done expect_reply(const std::shared_ptr<Session>& session, std::string_view op, Value id,
-                           bool asks_for_quiet, metrics::Clock::time_point asked_at);
-  Status check_rate(const Session& session, metrics::Clock::time_point asked_at);
-  Status check_may_send(const Session& session) const;
+  Requester::Done expect_reply(const std::shared_ptr<Client>& client, std::string_view op, Value id,
+                               bool asks_for_quiet, metrics::Clock::time_point asked_at);
+  Status check_rate(const Client& client, metrics::Clock::time_point asked_at);
+  Status check_may_send(const Client& client) const;
   // Leaves the body undecoded.
   Result<Incoming> read_http(const transport::HttpRequest& request) const;
   Answer probe(std::string_view path) const;
   Result<Value> decode(std::string_view bytes, bool binary) const;
   // The answer, if the gateway gives it by itself.
   std::optional<Answer> serve_on_socket(const Incoming& request);
-  Result<Value> hello(Session& session, const Value& request);
+  Result<Value> hello(Client& client, const Value& request);
   // The result of `hello`.
   Map welcome(const UserId& user) const;
   Result<Caller> authorize(const Incoming& request, const Operation* operation) const;
-  void serve(Incoming request, Relay::Done done);
-  void start(const std::shared_ptr<Session>& session, const Value& id, Operation::Mode mode,
-             Call call, Relay::Done done, Millis deadline);
-  void wait_for_admission(const std::shared_ptr<Session>& session, const Value& id,
-                          Operation::Mode mode, Call call, Relay::Done done, Millis deadline);
+  void serve(Incoming request, Requester::Done done);
+  void start(const std::shared_ptr<Client>& client, const Value& id, Operation::Mode mode,
+             Call call, Requester::Done done, Millis deadline);
+  void wait_for_admission(const std::shared_ptr<Client>& client, const Value& id,
+                          Operation::Mode mode, Call call, Requester::Done done, Millis deadline);
 
   void on(const Replies& replies);
   void on(std::vector<Errand> errands);
@@ -88,10 +88,10 @@ class Gateway final : public transport::Handler {
   void flush();
 
   GatewaySetup setup_;
-  Relay relay_;
+  Requester requester_;
   Flows flows_;
   Subscriptions subscriptions_;
-  std::unordered_map<std::uint64_t, std::shared_ptr<Session>> sessions_;
+  std::unordered_map<std::uint64_t, std::shared_ptr<Client>> clients_;
   // Of the requests in sessions' queues.
   Shares waiting_{held_shares};
   // Of the sockets that have signed in.

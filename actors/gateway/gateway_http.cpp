@@ -47,7 +47,7 @@ void Gateway::on_request(transport::ConnectionId connection, transport::HttpRequ
 }
 
 Answer Gateway::probe(std::string_view path) const {
-  if (path == "/healthz" || (!draining_ && is_ready(relay_.view()))) {
+  if (path == "/healthz" || (!draining_ && is_ready(requester_.view()))) {
     return to_msgpack(Map{{"node", setup_.node}});
   }
   return Error{Code::unavailable,

@@ -27,13 +27,13 @@ Subscriptions::Subscription* Subscriptions::find(std::uint64_t number) {
   return found == all_.end() ? nullptr : &found->second;
 }
 
-void Subscriptions::open(const std::shared_ptr<Session>& session, const Value& id, Call call,
-                         Relay::Done done) {
-  if (!session->open) return done(Error{Code::unavailable, "the connection has closed"});
-  if (id.is_null() || session->subscriptions.contains(to_json(id))) {
+void Subscriptions::open(const std::shared_ptr<Client>& client, const Value& id, Call call,
+                         Requester::Done done) {
+  if (!client->open) return done(Error{Code::unavailable, "the connection has closed"});
+  if (id.is_null() || client->subscriptions.contains(to_json(id))) {
     return done(Error{Code::bad_request, "a subscription needs an \"id\" that no open one has"});
   }
-  if (session->subscriptions.size() >= most_per_connection) {
+  if (client->subscriptions.size() >= most_per_connection) {
     return done(Error{Code::overloaded, "this connection has " +
                                             std::to_string(most_per_connection) +
                                             " subscriptions; end one with unsubscribe"});
@@ -50,29 +50,30 @@ void Subscriptions::open(const std::shared_ptr<Session>& session, const Value& i
   std::optional<Seq> cursor;
   const auto* since = call.input["since"].get_if<std::int64_t>();
   if (since != nullptr && *since >= 0) cursor = Seq{static_cast<std::uint64_t>(*since)};
-  session->subscriptions[to_json(id)] = number;
+  client->subscriptions[to_json(id)] = number;
   shares_.take(holder_of(call));
-  all_[number] = {session, id, call, shard_of(call.actor.partition, config_->cluster.shards),
+  all_[number] = {client, id, call, shard_of(call.actor.partition, config_->cluster.shards),
                   cursor};
-  relay_->submit(std::move(call), [this, number, reply = std::move(done)](const Answer& answer) {
-    if (Subscription* subscription = find(number)) {
-      answer ? void(subscription->state = Subscription::State::live) : forget(number, false);
-    }
-    reply(answer);
-  });
+  requester_->submit(
+      std::move(call), [this, number, reply = std::move(done)](const Answer& answer) {
+        if (Subscription* subscription = find(number)) {
+          answer ? void(subscription->state = Subscription::State::live) : forget(number, false);
+        }
+        reply(answer);
+      });
 }
 
 void Subscriptions::renew(Subscription& subscription) {
   subscription.state = Subscription::State::asked;
   Call call = subscription.call;
-  call.admin = subscription.session->caller->admin;
+  call.admin = subscription.client->caller->admin;
   Map& input = call.input.as<Map>();
   input["renewed"] = true;
   input["passed"] = subscription.passed;
   if (subscription.passed_events > 0) input["passed_events"] = subscription.passed_events;
   if (subscription.cursor) input["since"] = subscription.cursor->value;
   const std::uint64_t number = call.subscription;
-  relay_->submit(std::move(call), [this, number](const Answer& answer) {
+  requester_->submit(std::move(call), [this, number](const Answer& answer) {
     Subscription* renewed = find(number);
     if (renewed == nullptr) return;
     if (answer) {
@@ -88,21 +89,21 @@ void Subscriptions::stall(Subscription& subscription) {
   stalled_.push_back(subscription.call.subscription);
 }
 
-void Subscriptions::close(Session& session, const Value& id) {
-  session.unopened.erase(to_json(id));
-  const auto found = session.subscriptions.find(to_json(id));
-  if (found != session.subscriptions.end()) forget(found->second, true);
+void Subscriptions::close(Client& client, const Value& id) {
+  client.unopened.erase(to_json(id));
+  const auto found = client.subscriptions.find(to_json(id));
+  if (found != client.subscriptions.end()) forget(found->second, true);
 }
 
-void Subscriptions::close_all(Session& session) {
-  while (!session.subscriptions.empty()) forget(session.subscriptions.begin()->second, true);
+void Subscriptions::close_all(Client& client) {
+  while (!client.subscriptions.empty()) forget(client.subscriptions.begin()->second, true);
 }
 
 void Subscriptions::end(std::uint64_t number, Code code) {
   const Subscription& subscription = all_.at(number);
-  const Session& session = *subscription.session;
-  server_->send(session.connection, *session.binary,
-                closed_frame(subscription.id, code, *session.binary));
+  const Client& client = *subscription.client;
+  server_->send(client.connection, *client.binary,
+                closed_frame(subscription.id, code, *client.binary));
   forget(number, true);
 }
 
@@ -110,7 +111,7 @@ void Subscriptions::forget(std::uint64_t number, bool tell_actor) {
   const auto node = all_.extract(number);
   const Subscription& subscription = node.mapped();
   shares_.give_back(holder_of(subscription.call));
-  subscription.session->subscriptions.erase(to_json(subscription.id));
+  subscription.client->subscriptions.erase(to_json(subscription.id));
   if (tell_actor) send_keep(subscription.call.actor, {}, Array(1, number));
 }
 
@@ -120,18 +121,19 @@ void Subscriptions::receive(const Push& push) {
   for (const std::uint64_t number : push.subscriptions) {
     Subscription* subscription = find(number);
     if (subscription == nullptr || subscription->state != Subscription::State::live) continue;
-    if (push.epoch != relay_->view().shards.at(subscription->shard.value).record.epoch) continue;
-    const Session& session = *subscription->session;
-    if (session.has_expired(now)) {
+    if (push.epoch != requester_->view().shards.at(subscription->shard.value).record.epoch)
+      continue;
+    const Client& client = *subscription->client;
+    if (client.has_expired(now)) {
       end(number, Code::token_expired);
     } else if (push.delivery == Delivery::lost ||
                (push.delivery == Delivery::droppable &&
-                server_->unsent(session.connection) > behind_bytes)) {
+                server_->unsent(client.connection) > behind_bytes)) {
       stall(*subscription);
     } else {
       const auto base = push.delivery == Delivery::with_base ? subscription->cursor : std::nullopt;
-      server_->send(session.connection, *session.binary,
-                    frames.frame(subscription->id, base, *session.binary));
+      server_->send(client.connection, *client.binary,
+                    frames.frame(subscription->id, base, *client.binary));
       // From here on the cursor is of this history, whichever the client's was.
       if (push.cursor && std::exchange(subscription->names_history, false)) {
         subscription->call.input.as<Map>().erase("history");
@@ -145,7 +147,7 @@ void Subscriptions::receive(const Push& push) {
   }
 }
 
-// One that is still being asked for is sent again by the relay.
+// One that is still being asked for is sent again by the requester.
 void Subscriptions::rerouted(const std::vector<bool>& shards) {
   if (std::ranges::count(shards, true) == 0) return;
   for (auto& [number, subscription] : all_) {
@@ -160,7 +162,7 @@ void Subscriptions::tick(Millis now) {
   for (const std::uint64_t number : std::exchange(stalled_, {})) {
     Subscription* subscription = find(number);
     if (subscription == nullptr) continue;
-    const bool behind = server_->unsent(subscription->session->connection) > behind_bytes / 2;
+    const bool behind = server_->unsent(subscription->client->connection) > behind_bytes / 2;
     behind ? stall(*subscription) : renew(*subscription);
   }
   if (now >= expiry_due_) {
@@ -169,7 +171,7 @@ void Subscriptions::tick(Millis now) {
     std::vector<std::uint64_t> expired;
     for (const auto& [number, subscription] : all_) {
       if (subscription.state == Subscription::State::live &&
-          subscription.session->has_expired(wall)) {
+          subscription.client->has_expired(wall)) {
         expired.push_back(number);
       }
     }
@@ -196,7 +198,7 @@ void Subscriptions::send_keep(const ActorId& actor, Array keep, Array drop) {
   Call call{.actor = actor, .op = std::string(keep_op)};
   call.weight = sizeof(Call) + sizeof(Value) * (keep.size() + drop.size());
   call.input = Map{{"keep", std::move(keep)}, {"drop", std::move(drop)}};
-  relay_->submit(std::move(call), [this](const Answer& answer) {
+  requester_->submit(std::move(call), [this](const Answer& answer) {
     if (!answer) return;
     const Value unknown = result_in(answer);
     for (const Value& number : unknown.as<Array>()) {

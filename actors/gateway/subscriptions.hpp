@@ -11,14 +11,15 @@ class Subscriptions {
  public:
   static constexpr std::size_t most_per_connection = 256;
 
-  Subscriptions(const config::Config& config, transport::Server& server, Relay& relay)
-      : config_(&config), server_(&server), relay_(&relay) {}
+  Subscriptions(const config::Config& config, transport::Server& server, Requester& requester)
+      : config_(&config), server_(&server), requester_(&requester) {}
 
   // `id` is the request's. `done` gets the reply, before any push is passed on.
-  void open(const std::shared_ptr<Session>& session, const Value& id, Call call, Relay::Done done);
+  void open(const std::shared_ptr<Client>& client, const Value& id, Call call,
+            Requester::Done done);
   // An id that is not subscribed is no error: the server may just have ended it.
-  void close(Session& session, const Value& id);
-  void close_all(Session& session);
+  void close(Client& client, const Value& id);
+  void close_all(Client& client);
 
   void receive(const Push& push);
   // For each shard, whether its pushes may have been lost.
@@ -40,7 +41,7 @@ class Subscriptions {
       stalled,
     };
 
-    std::shared_ptr<Session> session;
+    std::shared_ptr<Client> client;
     Value id;
     Call call;
     ShardId shard;
@@ -64,7 +65,7 @@ class Subscriptions {
 
   const config::Config* config_;
   transport::Server* server_;
-  Relay* relay_;
+  Requester* requester_;
   std::uint64_t last_number_ = 0;
   std::unordered_map<std::uint64_t, Subscription> all_;
   Shares shares_{subscription_shares};

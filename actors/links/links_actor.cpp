@@ -35,10 +35,10 @@ struct Hello {
   }
 };
 
-class LinksActor final : public PlacedActor {
+class LinksActor final : public PinnedActor {
  public:
-  LinksActor(caf::actor_config& actor_config, Place* place, LinksSetup* setup)
-      : PlacedActor(actor_config, place), setup_(std::move(*setup)) {
+  LinksActor(caf::actor_config& actor_config, Executor* executor, LinksSetup* setup)
+      : PinnedActor(actor_config, executor), setup_(std::move(*setup)) {
     on(setup_.members);
   }
 
@@ -298,11 +298,12 @@ class LinksActor final : public PlacedActor {
 
 }  // namespace
 
-caf::actor spawn_links_actor(Stage& stage, LinksSetup setup) {
-  caf::actor actor = stage.system().spawn<LinksActor, caf::lazy_init>(&stage.node_place(), &setup);
+caf::actor spawn_links_actor(Threads& threads, LinksSetup setup) {
+  caf::actor actor =
+      threads.system().spawn<LinksActor, caf::lazy_init>(&threads.node_executor(), &setup);
   setup.poller.start(
-      [&stage, post = mailbox_of<LinksInput>(actor)](std::vector<SocketEvent> ready) {
-        stage.node_thread().lend([&] { post(std::move(ready)); });
+      [&threads, post = mailbox_of<LinksInput>(actor)](std::vector<SocketEvent> ready) {
+        threads.node_thread().lend([&] { post(std::move(ready)); });
       });
   return actor;
 }

@@ -26,6 +26,6 @@ struct LinksSetup {
 };
 
 // The caller sends it its ticks.
-caf::actor spawn_links_actor(Stage& stage, LinksSetup setup);
+caf::actor spawn_links_actor(Threads& threads, LinksSetup setup);
 
 }  // namespace tenure::actors

@@ -61,7 +61,7 @@ class WireLink {
   std::uint64_t sent_and_consumed_ = 0;
   std::uint64_t received_ = 0;
   std::uint64_t granted_ = 0;
-  Budget unconsumed_;
+  PendingBytes unconsumed_;
 };
 
 }  // namespace tenure::actors

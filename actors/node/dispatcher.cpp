@@ -8,19 +8,19 @@
 
 namespace tenure::actors {
 
-Dispatcher::Dispatcher(const config::Config& config, storage::ShardSet& shards, Budget pending,
-                       Outlets outlets, Desk& desk)
+Dispatcher::Dispatcher(const config::Config& config, storage::ShardSet& shards,
+                       PendingBytes pending, Outlets outlets, NodeService& service)
     : config_(&config),
       shards_(&shards),
       outlets_(std::move(outlets)),
-      desk_(&desk),
+      service_(&service),
       pending_(std::move(pending)),
       mail_(shards.env(), pending_, outlets_.links),
       router_(
           config, shards, pending_, outlets_.spawn,
           [this](Reply reply) { release(std::move(reply)); },
           [this](Errand errand) { errands_.push_back(std::move(errand)); }),
-      steward_(shards, config.timing.rebuild_after, outlets_.amend, outlets_.removed),
+      upkeep_(shards, config.timing.rebuild_after, outlets_.amend, outlets_.removed),
       disk_(shards) {}
 
 void Dispatcher::receive(NodeInput input) {
@@ -40,8 +40,8 @@ void Dispatcher::on(const Error& error) {
 void Dispatcher::on(std::vector<Request> requests) {
   const replication::Environment& env = shards_->env();
   for (Request& request : requests) {
-    if (request.call->op == desk_op) {
-      send_to_desk(std::move(request));
+    if (request.call->op == node_op) {
+      send_to_service(std::move(request));
       continue;
     }
     const ShardId shard = shard_of(request.call->actor.partition, shards_->size());
@@ -57,9 +57,9 @@ void Dispatcher::on(std::vector<Request> requests) {
   }
 }
 
-void Dispatcher::send_to_desk(Request request) {
+void Dispatcher::send_to_service(Request request) {
   const NodeName node = request.call->actor.name;
-  if (node == shards_->env().self.node) return desk_->serve(std::move(request));
+  if (node == shards_->env().self.node) return service_->serve(std::move(request));
   if (shards_->env().peer(node).linked) return mail_.add(node, std::move(request));
   release(reply_to(request, Error{Code::unavailable, "node " + quote(node) + " is out of reach"}));
 }
@@ -79,9 +79,9 @@ void Dispatcher::on(Tick /*tick*/) {
 }
 
 void Dispatcher::release(Reply reply) {
-  if (reply.stream.node == shards_->env().self.node)
+  if (reply.origin.node == shards_->env().self.node)
     return local_replies_.replies.push_back(std::move(reply));
-  const NodeName gateway = reply.stream.node;
+  const NodeName gateway = reply.origin.node;
   mail_.add(gateway, std::move(reply));
 }
 
@@ -170,8 +170,8 @@ void Dispatcher::on(const PeerBatch& batch) {
     replica.receive(batch.peer, std::move(message));
   }
   for (Request& request : parts->requests) {
-    const bool for_desk = request.call->op == desk_op;
-    for_desk ? desk_->serve(std::move(request)) : router_.admit(std::move(request));
+    const bool for_service = request.call->op == node_op;
+    for_service ? service_->serve(std::move(request)) : router_.admit(std::move(request));
   }
   if (!parts->replies.empty()) local_replies_.credits.push_back(batch.credit);
   for (Reply& reply : parts->replies) local_replies_.replies.push_back(std::move(reply));
@@ -190,9 +190,9 @@ void Dispatcher::flush(Millis now) {
   storage::ShardSet::Flushed flushed = shards_->flush(now, ticked_);
   for (replication::Outgoing& out : flushed.messages) mail_.add(out.to, std::move(out.message));
   if (!flushed.proposals.empty()) outlets_.propose(std::move(flushed.proposals));
-  for (Reply& reply : desk_->flush()) release(std::move(reply));
+  for (Reply& reply : service_->flush()) release(std::move(reply));
   // The gates that a hold skips are looked at again when it is released, or at the next tick.
-  if (desk_->holds_outputs()) flushed.shards.clear();
+  if (service_->holds_outputs()) flushed.shards.clear();
   for (const ShardId shard : flushed.shards) router_.shard_changed(shard);
   mail_.send();
   // The gateway must hear of a new link before it gets anything that came over that link.
@@ -239,7 +239,7 @@ void Dispatcher::keep_house() {
   sweep_due_ = now + std::min(config_->timing.evict_after / 2, Millis{500});
   disk_.look(peer_statuses_);
   router_.evict_idle();
-  if (alive_) steward_.look(*alive_);
+  if (alive_) upkeep_.look(*alive_);
   router_.report();
   report_backlog(*shards_, pending_.used());
   // Time alone changes who counts as alive, and the view does not show that.

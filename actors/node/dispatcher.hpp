@@ -29,8 +29,8 @@ struct Outlets {
 
 class Dispatcher {
  public:
-  Dispatcher(const config::Config& config, storage::ShardSet& shards, Budget pending,
-             Outlets outlets, Desk& desk);
+  Dispatcher(const config::Config& config, storage::ShardSet& shards, PendingBytes pending,
+             Outlets outlets, NodeService& service);
 
   void receive(NodeInput input);
   // `now` counts from the node's start.
@@ -57,7 +57,7 @@ class Dispatcher {
   void on(Drain drain);
   void on(const Error& error);
 
-  void send_to_desk(Request request);
+  void send_to_service(Request request);
   void release(Reply reply);
   void judge_peers();
   void send_to_gateway();
@@ -67,11 +67,11 @@ class Dispatcher {
   const config::Config* config_;
   storage::ShardSet* shards_;
   Outlets outlets_;
-  Desk* desk_;
-  Budget pending_;
+  NodeService* service_;
+  PendingBytes pending_;
   PeerMail mail_;
   Router router_;
-  Steward steward_;
+  MembershipUpkeep upkeep_;
   DiskHealth disk_;
   Replies local_replies_;
   std::vector<Errand> errands_;

@@ -10,7 +10,7 @@ constexpr Millis farewell_time{2000};
 
 }  // namespace
 
-void Steward::look(const std::set<NodeName>& alive) {
+void MembershipUpkeep::look(const std::set<NodeName>& alive) {
   namespace amendments = replication::amendments;
   const replication::Environment& env = shards_->env();
   if (!env.membership) return;
@@ -41,7 +41,7 @@ void Steward::look(const std::set<NodeName>& alive) {
   }
 }
 
-bool Steward::is_overdue(const replication::NodeEntry& node) {
+bool MembershipUpkeep::is_overdue(const replication::NodeEntry& node) {
   const replication::Environment& env = shards_->env();
   if (node.gone || env.peer(node.name).linked) {
     away_since_.erase(node.name);
@@ -50,14 +50,14 @@ bool Steward::is_overdue(const replication::NodeEntry& node) {
   return env.now - away_since_.try_emplace(node.name, env.now).first->second >= rebuild_after_;
 }
 
-bool Steward::is_mentioned(const NodeName& node) const {
+bool MembershipUpkeep::is_mentioned(const NodeName& node) const {
   for (ShardId shard; shard.value < shards_->size(); shard = shard.next()) {
     if (shards_->replica(shard).lease().record.mentions(node)) return true;
   }
   return false;
 }
 
-void Steward::ask(replication::Amendment amendment, std::string news) {
+void MembershipUpkeep::ask(replication::Amendment amendment, std::string news) {
   if (asking_->exchange(true)) return;
   amend_({std::move(amendment), [asking = asking_, line = std::move(news)](const auto& outcome) {
             if (outcome) spdlog::info("{}", line);

@@ -10,10 +10,10 @@
 
 namespace tenure::actors {
 
-class Steward {
+class MembershipUpkeep {
  public:
-  Steward(const storage::ShardSet& shards, Millis rebuild_after, std::function<void(Amend)> amend,
-          std::function<void()> removed)
+  MembershipUpkeep(const storage::ShardSet& shards, Millis rebuild_after,
+                   std::function<void(Amend)> amend, std::function<void()> removed)
       : shards_(&shards),
         rebuild_after_(rebuild_after),
         amend_(std::move(amend)),

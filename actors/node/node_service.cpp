@@ -3,9 +3,10 @@
 namespace tenure::actors {
 namespace {
 
-class FrontDesk final : public Desk {
+class QuickServices final : public NodeService {
  public:
-  FrontDesk(std::map<std::string_view, DeskService> services, std::unique_ptr<Desk> rest)
+  QuickServices(std::map<std::string_view, QuickService> services,
+                std::unique_ptr<NodeService> rest)
       : services_(std::move(services)), rest_(std::move(rest)) {}
 
   void serve(Request request) override {
@@ -24,16 +25,16 @@ class FrontDesk final : public Desk {
   bool holds_outputs() const override { return rest_->holds_outputs(); }
 
  private:
-  std::map<std::string_view, DeskService> services_;
-  std::unique_ptr<Desk> rest_;
+  std::map<std::string_view, QuickService> services_;
+  std::unique_ptr<NodeService> rest_;
   std::vector<Reply> answered_;
 };
 
 }  // namespace
 
-std::unique_ptr<Desk> with_services(std::map<std::string_view, DeskService> services,
-                                    std::unique_ptr<Desk> rest) {
-  return std::make_unique<FrontDesk>(std::move(services), std::move(rest));
+std::unique_ptr<NodeService> with_services(std::map<std::string_view, QuickService> services,
+                                           std::unique_ptr<NodeService> rest) {
+  return std::make_unique<QuickServices>(std::move(services), std::move(rest));
 }
 
 }  // namespace tenure::actors

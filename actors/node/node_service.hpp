@@ -9,11 +9,11 @@
 namespace tenure::actors {
 
 // Such a call has the node as its actor's name. It may be repeated.
-inline constexpr std::string_view desk_op = "engine.desk";
+inline constexpr std::string_view node_op = "engine.node";
 
-class Desk {
+class NodeService {
  public:
-  virtual ~Desk() = default;
+  virtual ~NodeService() = default;
 
   virtual void serve(Request request) = 0;
   // After the shards have advanced. Gives the replies that may leave.
@@ -23,13 +23,13 @@ class Desk {
 };
 
 // It answers at once the calls whose partition is its name. They wait behind no backup's calls.
-using DeskService = std::function<Answer(const Call&)>;
+using QuickService = std::function<Answer(const Call&)>;
 inline constexpr std::string_view metrics_service = "metrics";
 // Closes the sockets of the call's user.
 inline constexpr std::string_view sign_out_service = "sign_out";
 
-// A desk that leaves all other calls to `rest`.
-std::unique_ptr<Desk> with_services(std::map<std::string_view, DeskService> services,
-                                    std::unique_ptr<Desk> rest);
+// A service that leaves all other calls to `rest`.
+std::unique_ptr<NodeService> with_services(std::map<std::string_view, QuickService> services,
+                                           std::unique_ptr<NodeService> rest);
 
 }  // namespace tenure::actors

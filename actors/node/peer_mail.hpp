@@ -19,7 +19,7 @@ Result<Batch> read_batch(std::string_view bytes, std::size_t shards);
 // Mail for a peer that is not linked is dropped: each sender starts over on a new link.
 class PeerMail {
  public:
-  PeerMail(const replication::Environment& env, Budget pending, Post<LinksInput> links)
+  PeerMail(const replication::Environment& env, PendingBytes pending, Post<LinksInput> links)
       : env_(&env), pending_(std::move(pending)), links_(std::move(links)) {}
 
   void add(const NodeName& peer, replication::Message message);
@@ -41,7 +41,7 @@ class PeerMail {
   void send(const Tray& tray, Draft& draft);
 
   const replication::Environment* env_;
-  Budget pending_;
+  PendingBytes pending_;
   Post<LinksInput> links_;
   std::map<Tray, Draft> drafts_;
 };

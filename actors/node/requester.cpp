@@ -10,7 +10,7 @@ metrics::Gauge& held_bytes_gauge =
 
 }  // namespace
 
-void Relay::submit(Call call, Done done) {
+void Requester::submit(Call call, Done done) {
   const Holder holder = holder_of(call);
   if (!held_bytes_.has_room(holder, config_->limits.held_bytes)) {
     return turned_away_.push_back(std::move(done));
@@ -34,8 +34,8 @@ void Relay::submit(Call call, Done done) {
   if (route.state == Route::State::flowing) send(held);
 }
 
-void Relay::send(Held& held) {
-  outgoing_.push_back({stream_,
+void Requester::send(Held& held) {
+  outgoing_.push_back({origin_,
                        held.number,
                        held.previous != nullptr ? held.previous->number : 0,
                        held.route->second.first->number,
@@ -44,17 +44,17 @@ void Relay::send(Held& held) {
                        held.call});
 }
 
-void Relay::send_all(Route& route) {
+void Requester::send_all(Route& route) {
   route.state = Route::State::flowing;
   for (Held* held = route.first; held != nullptr; held = held->next) send(*held);
 }
 
-void Relay::pause(Routes::value_type& route) {
+void Requester::pause(Routes::value_type& route) {
   route.second.state = Route::State::paused;
   paused_.push_back(route.first);
 }
 
-void Relay::receive(const Reply& reply) {
+void Requester::receive(const Reply& reply) {
   const auto found = held_.find(reply.number);
   if (found == held_.end()) return;
   Held& held = found->second;
@@ -67,7 +67,7 @@ void Relay::receive(const Reply& reply) {
   if (route.state == Route::State::flowing || route.first == &held) finish(held, *answer, true);
 }
 
-void Relay::bounced(Held& held, const Reply& reply) {
+void Requester::bounced(Held& held, const Reply& reply) {
   ++held.bounces;
   if (reply.attempt != held.attempt) return;
   if (std::get<Bounce>(reply.outcome) == Bounce::busy && held.bounces == held.attempt) {
@@ -84,7 +84,7 @@ void Relay::bounced(Held& held, const Reply& reply) {
   }
 }
 
-void Relay::finish(Held& held, const Answer& answer, bool owner_answered) {
+void Requester::finish(Held& held, const Answer& answer, bool owner_answered) {
   const Done done = std::move(held.done);
   Routes::value_type& entry = *held.route;
   Route& route = entry.second;
@@ -102,7 +102,7 @@ void Relay::finish(Held& held, const Answer& answer, bool owner_answered) {
   done(answer);
 }
 
-std::vector<bool> Relay::set_view(ClusterView view) {
+std::vector<bool> Requester::set_view(ClusterView view) {
   view_.shards.resize(view.shards.size());
   std::vector<bool> rerouted;
   for (std::size_t i = 0; i < view.shards.size(); ++i) {
@@ -117,7 +117,7 @@ std::vector<bool> Relay::set_view(ClusterView view) {
   return rerouted;
 }
 
-void Relay::tick() {
+void Requester::tick() {
   held_bytes_gauge.set(held_bytes_.used());
   for (const Done& done : std::exchange(turned_away_, {})) done(gateway_is_full());
   const Millis now = clock_();
@@ -132,7 +132,7 @@ void Relay::tick() {
   }
 }
 
-Error Relay::expiry_of(const Held& held) const {
+Error Requester::expiry_of(const Held& held) const {
   const ShardId shard = held.route->second.shard;
   const std::string outcome =
       held.call->writes ? "; the request may or may not have taken effect" : "";

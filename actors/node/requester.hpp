@@ -22,18 +22,18 @@ inline Error gateway_is_full() {
 inline constexpr Shares::Rule held_shares{.least = std::size_t{4} << 20,
                                           .setting = "limits.held_bytes"};
 
-class Relay {
+class Requester {
  public:
   // Called once, and never from inside `submit`. It may submit more.
   using Done = std::function<void(const Answer&)>;
 
-  Relay(const config::Config& config, StreamId stream, std::function<Millis()> steady_clock)
-      : config_(&config), stream_(std::move(stream)), clock_(std::move(steady_clock)) {}
+  Requester(const config::Config& config, Origin origin, std::function<Millis()> steady_clock)
+      : config_(&config), origin_(std::move(origin)), clock_(std::move(steady_clock)) {}
 
-  const StreamId& stream() const { return stream_; }
+  const Origin& origin() const { return origin_; }
 
   void submit(Call call, Done done);
-  // An answer or a bounce, on this relay's stream.
+  // An answer or a bounce, for this requester.
   void receive(const Reply& reply);
   // Says for each shard whether what was in flight may have been lost.
   std::vector<bool> set_view(ClusterView view);
@@ -87,7 +87,7 @@ class Relay {
   Error expiry_of(const Held& held) const;
 
   const config::Config* config_;
-  StreamId stream_;
+  Origin origin_;
   std::function<Millis()> clock_;
   ClusterView view_;
   std::uint64_t last_number_ = 0;

@@ -27,8 +27,9 @@ metrics::Gauge& gate_wait_gauge = metrics::gauge(
 
 }  // namespace
 
-Router::Router(const config::Config& config, storage::ShardSet& shards, Budget pending, Spawn spawn,
-               std::function<void(Reply)> release, std::function<void(Errand)> dispatch)
+Router::Router(const config::Config& config, storage::ShardSet& shards, PendingBytes pending,
+               Spawn spawn, std::function<void(Reply)> release,
+               std::function<void(Errand)> dispatch)
     : config_(&config),
       shards_(&shards),
       pending_(std::move(pending)),

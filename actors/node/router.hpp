@@ -20,7 +20,7 @@ using Spawn = std::function<Post<Order>(ActivationId, const Activation&)>;
 class Router {
  public:
   // `release` and `dispatch` get each output when it may leave.
-  Router(const config::Config& config, storage::ShardSet& shards, Budget pending, Spawn spawn,
+  Router(const config::Config& config, storage::ShardSet& shards, PendingBytes pending, Spawn spawn,
          std::function<void(Reply)> release, std::function<void(Errand)> dispatch);
   Router(const Router&) = delete;
   Router& operator=(const Router&) = delete;
@@ -112,7 +112,7 @@ class Router {
 
   const config::Config* config_;
   storage::ShardSet* shards_;
-  Budget pending_;
+  PendingBytes pending_;
   Spawn spawn_;
   std::function<void(Reply)> release_;
   std::function<void(Errand)> dispatch_;

@@ -76,7 +76,7 @@ class PluginHost::Runner {
   HookSet hooks() const { return hooks_; }
   bool wants_state() const { return wants_state_; }
   std::uint64_t dropped() const { return drops_.total(); }
-  const Budget& queued() const { return queued_; }
+  const PendingBytes& queued() const { return queued_; }
 
   // Counts a drop if it has not.
   bool has_room() {
@@ -148,7 +148,7 @@ class PluginHost::Runner {
   HookSet hooks_;
   bool wants_state_ = false;
   std::size_t queue_bytes_;
-  Budget queued_;
+  PendingBytes queued_;
   Tally drops_;
   Tally failures_;
 

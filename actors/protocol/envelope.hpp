@@ -94,7 +94,8 @@ struct Call {
   std::size_t weight = 0;
   // The gateway's number for the subscription that this call opens or renews, or 0.
   std::uint64_t subscription = 0;
-  // In place of `input`: a client's MessagePack, not yet checked. The base decodes it for the kind.
+  // In place of `input`: a client's MessagePack, not yet checked. The base decodes it for the
+  // kind.
   std::string encoded_input;
   // No client waits for its answer, and nothing shows its effect before the actor's next timer.
   bool can_wait = false;
@@ -117,22 +118,22 @@ inline Holder holder_of(const Call& call) {
   return call.admin || call.op.starts_with("engine.") ? privileged : holder_of(call.user);
 }
 
-// The requests of one run of one gateway to one actor.
-struct StreamId {
+// Who sends a request: one run of one requester of a node.
+struct Origin {
   NodeName node;
   std::uint64_t run = 0;
 
-  bool operator==(const StreamId&) const = default;
+  bool operator==(const Origin&) const = default;
   static auto fields(auto& self) { return std::tie(self.node, self.run); }
 };
 
 struct Request {
-  StreamId stream;
-  // Rises along the stream, though not by one: a gateway numbers all its requests from one counter.
+  Origin origin;
+  // Rises, though not by one: a gateway numbers all its requests from one counter.
   std::uint64_t number = 0;
-  // The unanswered request before this one on the stream, or 0. It must be handled first.
+  // The unanswered request before this one from the origin, or 0. It must be handled first.
   std::uint64_t after = 0;
-  // The stream's oldest unanswered request. None below it will be sent again.
+  // The origin's oldest unanswered request. None below it will be sent again.
   std::uint64_t floor = 0;
   // Counts the times that this request has been sent.
   std::uint32_t attempt = 0;
@@ -142,7 +143,7 @@ struct Request {
   std::shared_ptr<const Call> call;
 
   static auto fields(auto& self) {
-    return std::tie(self.stream, self.number, self.after, self.floor, self.attempt, self.epoch,
+    return std::tie(self.origin, self.number, self.after, self.floor, self.attempt, self.epoch,
                     self.call);
   }
 };
@@ -193,7 +194,7 @@ struct Push {
 using Outcome = std::variant<Answer, Bounce, Push>;
 
 struct Reply {
-  StreamId stream;
+  Origin origin;
   std::uint64_t number = 0;
   std::uint32_t attempt = 0;
   Outcome outcome;
@@ -201,12 +202,12 @@ struct Reply {
   Holder holder = privileged;
 
   static auto fields(auto& self) {
-    return std::tie(self.stream, self.number, self.attempt, self.outcome);
+    return std::tie(self.origin, self.number, self.attempt, self.outcome);
   }
 };
 
 inline Reply reply_to(const Request& request, Outcome outcome) {
-  return {request.stream, request.number, request.attempt, std::move(outcome),
+  return {request.origin, request.number, request.attempt, std::move(outcome),
           holder_of(*request.call)};
 }
 

@@ -187,9 +187,9 @@ ActorKind kind_called(const Operation& operation, Fields& fields, std::size_t id
 }
 
 Status check_stream_field(const Operation& operation, const Call& call, const Value& input) {
-  const Result<std::optional<StreamPlace>> place = stream_place_of(input);
-  if (!place) return place.error();
-  if (!*place) return {};
+  const Result<std::optional<StreamPosition>> position = stream_position_of(input);
+  if (!position) return position.error();
+  if (!*position) return {};
   if (!goes_on_streams(operation))
     return Error{Code::bad_request, call.op + R"( takes no "stream")"};
   if (call.key.empty()) return {};

@@ -10,7 +10,7 @@ namespace tenure::actors {
 using Credit = std::shared_ptr<const void>;
 
 // Copies share one count.
-class Budget {
+class PendingBytes {
  public:
   std::size_t used() const { return *used_; }
 

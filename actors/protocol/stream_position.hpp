@@ -9,7 +9,7 @@ namespace tenure::actors {
 // Served by the durable base. Gives {stream}, the id of a new stream of the caller's.
 inline constexpr std::string_view open_stream_op = "stream.open";
 
-struct StreamPlace {
+struct StreamPosition {
   // Ids and numbers are exact in a double, for the sake of JavaScript.
   static constexpr std::int64_t most = (std::int64_t{1} << 53) - 1;
 
@@ -21,6 +21,6 @@ struct StreamPlace {
 };
 
 // Nothing for a request that is on no stream.
-Result<std::optional<StreamPlace>> stream_place_of(const Value& request);
+Result<std::optional<StreamPosition>> stream_position_of(const Value& request);
 
 }  // namespace tenure::actors

@@ -5,11 +5,11 @@
 namespace tenure::actors {
 namespace {
 
-class DurableActor final : public PlacedActor {
+class DurableActor final : public PinnedActor {
  public:
-  DurableActor(caf::actor_config& config, Stage* stage, const Services* services, ActivationId id,
-               Activation activation)
-      : PlacedActor(config, stage->durable_place()), stage_(stage) {
+  DurableActor(caf::actor_config& config, Threads* threads, const Services* services,
+               ActivationId id, Activation activation)
+      : PinnedActor(config, threads->durable_executor()), threads_(threads) {
     activation.wake = [weak = address()] {
       caf::anon_send(caf::actor_cast<caf::actor>(weak), Order{Order::Kind::wake});
     };
@@ -19,7 +19,7 @@ class DurableActor final : public PlacedActor {
   const char* name() const override { return "durable"; }
 
   caf::behavior make_behavior() override {
-    guard(*this, [this](Error error) { stage_->fail(std::move(error)); });
+    guard(*this, [this](Error error) { threads_->fail(std::move(error)); });
     return {
         [this](Order& order) {
           order.kind == Order::Kind::stop ? quit() : accept(std::move(order));
@@ -50,12 +50,12 @@ class DurableActor final : public PlacedActor {
   }
 
   void work() {
-    if (durable_->may_be_slow()) stage_->workers().expect_slow();
-    stage_->hand_in(durable_->take_turn());
+    if (durable_->may_be_slow()) threads_->workers().expect_slow();
+    threads_->hand_in(durable_->take_turn());
     const std::optional<Millis> wanted = durable_->next_timer();
     if (wanted && (!timer_ || *wanted < *timer_)) {
       timer_ = wanted;
-      stage_->workers().post_at(Workers::Clock::time_point(*wanted), [weak = address(), wanted] {
+      threads_->workers().post_at(Workers::Clock::time_point(*wanted), [weak = address(), wanted] {
         caf::anon_send(caf::actor_cast<caf::actor>(weak), std::int64_t{wanted->count()});
       });
     }
@@ -63,7 +63,7 @@ class DurableActor final : public PlacedActor {
     if (resuming_) send(this, Resume::value);
   }
 
-  Stage* stage_;
+  Threads* threads_;
   std::optional<Durable> durable_;
   std::optional<Millis> timer_;
   bool resuming_ = false;
@@ -71,10 +71,10 @@ class DurableActor final : public PlacedActor {
 
 }  // namespace
 
-Post<Order> spawn_durable_actor(Stage& stage, const Services& services, ActivationId id,
+Post<Order> spawn_durable_actor(Threads& threads, const Services& services, ActivationId id,
                                 const Activation& activation) {
-  return [actor = stage.system().spawn<DurableActor, caf::lazy_init>(&stage, &services, id,
-                                                                     activation)](Order order) {
+  return [actor = threads.system().spawn<DurableActor, caf::lazy_init>(&threads, &services, id,
+                                                                       activation)](Order order) {
     caf::anon_send(actor, std::move(order));
   };
 }

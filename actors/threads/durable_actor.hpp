@@ -6,8 +6,8 @@
 
 namespace tenure::actors {
 
-// It hands its turns in to the stage, and lives until it is ordered to stop.
-Post<Order> spawn_durable_actor(Stage& stage, const Services& services, ActivationId id,
+// It hands its turns in to the threads, and lives until it is ordered to stop.
+Post<Order> spawn_durable_actor(Threads& threads, const Services& services, ActivationId id,
                                 const Activation& activation);
 
 }  // namespace tenure::actors

@@ -7,13 +7,13 @@ namespace {
 
 constexpr std::size_t gateway_messages_per_resume = 16;
 
-class GatewayActor final : public PlacedActor {
+class GatewayActor final : public PinnedActor {
  public:
   GatewayActor(caf::actor_config& config, transport::Server* server, Gateway* gateway,
                std::function<void(Error)> fatal)
-      : PlacedActor(config, &place_),
-        place_(home_system(), gateway_messages_per_resume,
-               [server](std::function<void()> task) { server->post(std::move(task)); }),
+      : PinnedActor(config, &executor_),
+        executor_(home_system(), gateway_messages_per_resume,
+                  [server](std::function<void()> task) { server->post(std::move(task)); }),
         gateway_(gateway) {
     guard(*this, std::move(fatal));
   }
@@ -25,7 +25,7 @@ class GatewayActor final : public PlacedActor {
   }
 
  private:
-  Place place_;
+  Executor executor_;
   Gateway* gateway_;
 };
 

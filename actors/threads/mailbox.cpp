@@ -2,7 +2,7 @@
 
 namespace tenure::actors {
 
-void Place::exec_later(caf::resumable* job) {
+void Executor::exec_later(caf::resumable* job) {
   post_([this, job] {
     if (job->resume(this, messages_per_resume_) == caf::resumable::resume_later) {
       exec_later(job);

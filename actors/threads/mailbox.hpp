@@ -37,10 +37,10 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(tenure::actors::Order)
 namespace tenure::actors {
 
 // Runs actors as tasks of some threads of Tenure's, the way a worker of CAF's scheduler would.
-class Place final : public caf::execution_unit {
+class Executor final : public caf::execution_unit {
  public:
-  Place(caf::actor_system& system, std::size_t messages_per_resume,
-        Post<std::function<void()>> post)
+  Executor(caf::actor_system& system, std::size_t messages_per_resume,
+           Post<std::function<void()>> post)
       : execution_unit(&system),
         messages_per_resume_(messages_per_resume),
         post_(std::move(post)) {}
@@ -52,11 +52,12 @@ class Place final : public caf::execution_unit {
   Post<std::function<void()>> post_;
 };
 
-// An actor that runs at its place, whoever wakes it; with none, on CAF's scheduler. It sends to
-// others only anonymously: a plain `send` would wake an actor that has no place at this one's.
-class PlacedActor : public caf::event_based_actor {
+// An actor that runs at its executor, whoever wakes it; with none, on CAF's scheduler. It sends to
+// others only anonymously: a plain `send` would wake an actor that has no executor at this one's.
+class PinnedActor : public caf::event_based_actor {
  public:
-  PlacedActor(caf::actor_config& config, Place* place) : event_based_actor(config), at_(place) {}
+  PinnedActor(caf::actor_config& config, Executor* executor)
+      : event_based_actor(config), at_(executor) {}
 
   using event_based_actor::enqueue;
   void enqueue(caf::mailbox_element_ptr message, caf::execution_unit* /*sender_unit*/) override {
@@ -64,7 +65,7 @@ class PlacedActor : public caf::event_based_actor {
   }
 
  private:
-  Place* at_;
+  Executor* at_;
 };
 
 template <class Message>

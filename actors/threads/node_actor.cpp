@@ -5,12 +5,12 @@
 namespace tenure::actors {
 namespace {
 
-class NodeActor final : public PlacedActor {
+class NodeActor final : public PinnedActor {
  public:
-  NodeActor(caf::actor_config& config, Stage* stage, std::shared_future<Dispatcher*> dispatcher,
+  NodeActor(caf::actor_config& config, Threads* threads, std::shared_future<Dispatcher*> dispatcher,
             std::function<void(Error)> fatal)
-      : PlacedActor(config, &stage->node_place()),
-        stage_(stage),
+      : PinnedActor(config, &threads->node_executor()),
+        threads_(threads),
         pending_dispatcher_(std::move(dispatcher)) {
     guard(*this, std::move(fatal));
   }
@@ -42,16 +42,16 @@ class NodeActor final : public PlacedActor {
   }
 
   void work() {
-    const Workers::Batch batch(stage_->workers());
+    const Workers::Batch batch(threads_->workers());
     for (NodeInput& input : inputs_) dispatcher_->receive(std::move(input));
     inputs_.clear();
-    stage_->turns().take(turns_);
+    threads_->turns().take(turns_);
     for (Turn& turn : turns_) dispatcher_->receive(std::move(turn));
     turns_.clear();
     dispatcher_->flush(steady_now() - started_at_);
   }
 
-  Stage* stage_;
+  Threads* threads_;
   std::shared_future<Dispatcher*> pending_dispatcher_;
   Dispatcher* dispatcher_ = nullptr;
   Millis started_at_{0};
@@ -62,10 +62,10 @@ class NodeActor final : public PlacedActor {
 
 }  // namespace
 
-caf::actor spawn_node_actor(Stage& stage, std::shared_future<Dispatcher*> dispatcher,
+caf::actor spawn_node_actor(Threads& threads, std::shared_future<Dispatcher*> dispatcher,
                             std::function<void(Error)> fatal) {
-  return stage.system().spawn<NodeActor, caf::lazy_init>(&stage, std::move(dispatcher),
-                                                         std::move(fatal));
+  return threads.system().spawn<NodeActor, caf::lazy_init>(&threads, std::move(dispatcher),
+                                                           std::move(fatal));
 }
 
 }  // namespace tenure::actors

@@ -11,7 +11,7 @@ namespace tenure::actors {
 
 // The actor keeps its messages until `dispatcher` is ready, so its mailbox can be handed to the
 // parts that the dispatcher needs. `fatal` is for a failure of the actor itself.
-caf::actor spawn_node_actor(Stage& stage, std::shared_future<Dispatcher*> dispatcher,
+caf::actor spawn_node_actor(Threads& threads, std::shared_future<Dispatcher*> dispatcher,
                             std::function<void(Error)> fatal);
 
 }  // namespace tenure::actors

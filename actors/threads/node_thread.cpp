@@ -31,7 +31,7 @@ void NodeThread::lend(const Task& send) {
   std::vector<Task> tasks;
   lent = &tasks;
   send();
-  const Clock::time_point end = Clock::now() + longest_loan;
+  const Clock::time_point end = Clock::now() + longest_lending;
   std::size_t next = 0;
   while (next < tasks.size() && (next == 0 || Clock::now() < end)) {
     std::exchange(tasks[next++], nullptr)();

@@ -21,7 +21,7 @@ class NodeThread {
   using Task = std::function<void()>;
 
   // A lender gets its thread back after this long, and one more task.
-  static constexpr std::chrono::microseconds longest_loan{500};
+  static constexpr std::chrono::microseconds longest_lending{500};
 
   NodeThread();
   NodeThread(const NodeThread&) = delete;
@@ -41,7 +41,7 @@ class NodeThread {
 
   void run();
 
-  // What has been posted during this thread's loan. Null outside one.
+  // What has been posted during this thread's lending. Null outside one.
   static thread_local std::vector<Task>* lent;
 
   std::mutex mutex_;

@@ -21,29 +21,29 @@ caf::actor_system_config& with_scheduler(caf::actor_system_config& caf, bool ste
 
 }  // namespace
 
-Stage::Stage(const config::Runtime& runtime, Post<NodeInput> to_node)
+Threads::Threads(const config::Runtime& runtime, Post<NodeInput> to_node)
     : steals_(runtime.scheduler == config::Runtime::Scheduler::stealing),
       to_node_(std::move(to_node)),
       system_(with_scheduler(config_, steals_, threads_of(runtime))),
-      node_place_(system_, node_messages_per_resume,
-                  [this](std::function<void()> task) { node_thread_->post(std::move(task)); }),
-      workers_place_(system_, durable_messages_per_resume,
-                     [this](std::function<void()> task) { workers_->post(std::move(task)); }),
+      node_executor_(system_, node_messages_per_resume,
+                     [this](std::function<void()> task) { node_thread_->post(std::move(task)); }),
+      workers_executor_(system_, durable_messages_per_resume,
+                        [this](std::function<void()> task) { workers_->post(std::move(task)); }),
       workers_(std::make_unique<Workers>(steals_ ? 1 : threads_of(runtime),
                                          [this] { announce_turns(); })) {}
 
-void Stage::stop() {
+void Threads::stop() {
   system_.await_all_actors_done();
   workers_.reset();
   node_thread_.reset();
 }
 
-void Stage::hand_in(Turn turn) {
+void Threads::hand_in(Turn turn) {
   turns_.add(std::move(turn));
   if (steals_) announce_turns();
 }
 
-void Stage::announce_turns() {
+void Threads::announce_turns() {
   if (turns_.announce()) node_thread_->lend([this] { to_node_(std::vector<Request>()); });
 }
 

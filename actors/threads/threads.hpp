@@ -1,4 +1,4 @@
-// Stage: a node's actor system, and the threads that its actors run on. No handle of an actor may
+// Threads: a node's actor system, and the threads that its actors run on. No handle of an actor may
 // outlive it.
 #pragma once
 
@@ -14,12 +14,12 @@
 
 namespace tenure::actors {
 
-class Stage {
+class Threads {
  public:
   // `to_node` is called only once there are durable actors.
-  Stage(const config::Runtime& runtime, Post<NodeInput> to_node);
-  Stage(const Stage&) = delete;
-  Stage& operator=(const Stage&) = delete;
+  Threads(const config::Runtime& runtime, Post<NodeInput> to_node);
+  Threads(const Threads&) = delete;
+  Threads& operator=(const Threads&) = delete;
 
   // Waits for every actor to end, and ends the threads. Nothing is sent after it.
   void stop();
@@ -27,10 +27,10 @@ class Stage {
   caf::actor_system& system() { return system_; }
   Workers& workers() { return *workers_; }
   NodeThread& node_thread() { return *node_thread_; }
-  TurnTray& turns() { return turns_; }
-  Place& node_place() { return node_place_; }
+  TurnQueue& turns() { return turns_; }
+  Executor& node_executor() { return node_executor_; }
   // Null if durable actors run on CAF's scheduler.
-  Place* durable_place() { return steals_ ? nullptr : &workers_place_; }
+  Executor* durable_executor() { return steals_ ? nullptr : &workers_executor_; }
 
   // From a durable actor.
   void hand_in(Turn turn);
@@ -43,9 +43,9 @@ class Stage {
   Post<NodeInput> to_node_;
   caf::actor_system_config config_;
   caf::actor_system system_;
-  TurnTray turns_;
-  Place node_place_;
-  Place workers_place_;
+  TurnQueue turns_;
+  Executor node_executor_;
+  Executor workers_executor_;
   std::unique_ptr<NodeThread> node_thread_ = std::make_unique<NodeThread>();
   std::unique_ptr<Workers> workers_;
 };

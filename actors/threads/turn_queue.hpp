@@ -9,7 +9,7 @@
 
 namespace tenure::actors {
 
-class TurnTray {
+class TurnQueue {
  public:
   void add(Turn turn) {
     const std::scoped_lock lock(mutex_);
@@ -22,7 +22,7 @@ class TurnTray {
     return !turns_.empty() && !std::exchange(is_announced_, true);
   }
 
-  // `empty` gives its room to the tray in exchange.
+  // `empty` gives its room to the queue in exchange.
   void take(std::vector<Turn>& empty) {
     const std::scoped_lock lock(mutex_);
     turns_.swap(empty);

@@ -116,9 +116,9 @@ Result<Value> Rehearsal::read(std::string_view op, RehearsedWorld& world, const 
   }
   if (op != "spectate") return Error{Code::unknown_op, "there is no operation " + quote(op)};
   const Status allowed = check_spectator(model, *game_, rehearsed_text(input, "join_code"));
-  const Result<Sight> sight = allowed ? Projection(model, *game_).sight_of({}) : allowed.error();
-  if (!sight) return sight.error();
-  return sight->whole();
+  const Result<View> seen = allowed ? Projection(model, *game_).view_of({}) : allowed.error();
+  if (!seen) return seen.error();
+  return seen->whole();
 }
 
 Result<Value> Rehearsal::create(const Value& options) {

@@ -6,7 +6,7 @@
 
 namespace tenure::game {
 
-Value Sight::whole() const {
+Value View::whole() const {
   Map view = common->as<Map>();
   view.insert(own.as<Map>().begin(), own.as<Map>().end());
   if (state) view.emplace("state", without_hidden(*interest, *state, hidden));
@@ -48,7 +48,7 @@ Result<std::shared_ptr<const Value>> Projection::common(bool with_state) {
   return made;
 }
 
-Status Projection::add_state(const UserId& user, Sight& sight) {
+Status Projection::add_state(const UserId& user, View& seen) {
   const PlayRules& play = game_->play();
   const bool is_private = play.views.view && !(user.empty() && play.views.public_view);
   Result<Value> state;
@@ -60,14 +60,14 @@ Status Projection::add_state(const UserId& user, Sight& sight) {
   }
   if (!state) return state.error();
   if (!play.interest) {
-    sight.own.as<Map>().emplace("state", *std::move(state));
+    seen.own.as<Map>().emplace("state", *std::move(state));
     return {};
   }
-  sight.state =
+  seen.state =
       !is_private && public_copy_ ? public_copy_ : std::make_shared<const Value>(*std::move(state));
-  if (!is_private) public_copy_ = sight.state;
-  sight.interest = &*play.interest;
-  sight.hidden = hidden_from(*play.interest, *sight.state, user);
+  if (!is_private) public_copy_ = seen.state;
+  seen.interest = &*play.interest;
+  seen.hidden = hidden_from(*play.interest, *seen.state, user);
   return {};
 }
 
@@ -85,14 +85,14 @@ Result<Value> Projection::legal_moves(const UserId& user) {
                "legal_moves must return a list, not " + std::string(describe(moves->kind()))};
 }
 
-Result<Sight> Projection::sight_of(const UserId& user) {
+Result<View> Projection::view_of(const UserId& user) {
   const ViewRules& views = game_->play().views;
   const bool is_own = views.view || game_->play().interest;
   Result<std::shared_ptr<const Value>> shared = common(!is_own);
   if (!shared) return shared.error();
-  Sight sight{*std::move(shared), Map{}};
-  Map& own = sight.own.as<Map>();
-  Status status = is_own ? add_state(user, sight) : Status();
+  View seen{*std::move(shared), Map{}};
+  Map& own = seen.own.as<Map>();
+  Status status = is_own ? add_state(user, seen) : Status();
   const auto put = [&](const char* key, Result<Value> value) {
     value ? void(own.emplace(key, *std::move(value))) : void(status = value.error());
   };
@@ -104,14 +104,14 @@ Result<Sight> Projection::sight_of(const UserId& user) {
     if (status && views.legal_moves) put("legal_moves", legal_moves(user));
   }
   if (!status) return status.error();
-  return sight;
+  return seen;
 }
 
 Result<Value> member_view(WorldModel& model, const Game& game, const UserId& user) {
   if (!model.is_member(user) || !game.play().is_projected()) return model.view(user);
-  const Result<Sight> sight = Projection(model, game).sight_of(user);
-  if (!sight) return sight.error();
-  return sight->whole();
+  const Result<View> seen = Projection(model, game).view_of(user);
+  if (!seen) return seen.error();
+  return seen->whole();
 }
 
 Status check_spectator(const WorldModel& model, const Game& game, std::string_view join_code) {

@@ -10,7 +10,7 @@
 namespace tenure::game {
 
 // One viewer's view, as two maps with no key in common, and perhaps `state` apart from both.
-struct Sight {
+struct View {
   // The same object for all who see the same.
   std::shared_ptr<const Value> common;
   Value own;
@@ -29,12 +29,12 @@ class Projection {
   Projection(WorldModel& model, const Game& game) : model_(&model), game_(&game) {}
 
   // Of a member, or with an empty `user` of a spectator. The error is a hook's.
-  Result<Sight> sight_of(const UserId& user);
+  Result<View> view_of(const UserId& user);
 
  private:
   Result<const Value*> public_state();
   Result<std::shared_ptr<const Value>> common(bool with_state);
-  Status add_state(const UserId& user, Sight& sight);
+  Status add_state(const UserId& user, View& seen);
   Result<Value> legal_moves(const UserId& user);
   Result<Value> ask(std::string_view name, const ViewRules::ForUser& hook, const UserId& user);
 

@@ -54,28 +54,28 @@ void for_each_key(const Value& before, const Value& after, const auto& visit) {
   }
 }
 
-const Value* unless_hidden(const Value* entry, const Sight& sight) {
-  return std::ranges::binary_search(sight.hidden, entry) ? nullptr : entry;
+const Value* unless_hidden(const Value* entry, const View& seen) {
+  return std::ranges::binary_search(seen.hidden, entry) ? nullptr : entry;
 }
 
 }  // namespace
 
-const EncodedOps& SightDiff::shared(std::initializer_list<std::string_view> keys, Change change) {
+const EncodedOps& ViewDiff::shared(std::initializer_list<std::string_view> keys, Change change) {
   const auto [known, is_new] = known_.try_emplace(change);
   if (is_new) encode_change(keys, change.first, change.second, known->second);
   return known->second;
 }
 
-const EncodedOps& SightDiff::common(const Sight& before, const Sight& after) {
+const EncodedOps& ViewDiff::common(const View& before, const View& after) {
   return shared({}, {before.common.get(), after.common.get()});
 }
 
-void SightDiff::add_own(const Sight& before, const Sight& after, EncodedOps& ops) {
+void ViewDiff::add_own(const View& before, const View& after, EncodedOps& ops) {
   encode_change({}, &before.own, &after.own, ops);
   if (after.state) add_state(before, after, ops);
 }
 
-void SightDiff::add_state(const Sight& before, const Sight& after, EncodedOps& ops) {
+void ViewDiff::add_state(const View& before, const View& after, EncodedOps& ops) {
   const InterestRules& rules = *after.interest;
   if (before.state->kind() != Value::Kind::map || after.state->kind() != Value::Kind::map) {
     const Value was = without_hidden(rules, *before.state, before.hidden);

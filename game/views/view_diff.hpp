@@ -1,4 +1,4 @@
-// SightDiff: the operations that take viewers from the sights that they had to those of one moment,
+// ViewDiff: the operations that take viewers from the views that they had to those of one moment,
 // as MessagePack. A change that several of them see is found and encoded once, so a viewer costs
 // little more than the bytes that it gets. For one thread.
 #pragma once
@@ -20,13 +20,13 @@ struct EncodedOps {
   }
 };
 
-// It knows values by their addresses, so every sight that it is given must outlive it.
-class SightDiff {
+// It knows values by their addresses, so every view that it is given must outlive it.
+class ViewDiff {
  public:
   // Of `common`.
-  const EncodedOps& common(const Sight& before, const Sight& after);
-  // Of all else. Both sights are under the same rules.
-  void add_own(const Sight& before, const Sight& after, EncodedOps& ops);
+  const EncodedOps& common(const View& before, const View& after);
+  // Of all else. Both views are under the same rules.
+  void add_own(const View& before, const View& after, EncodedOps& ops);
 
  private:
   // Null for one that is absent or hidden.
@@ -39,7 +39,7 @@ class SightDiff {
   };
 
   const EncodedOps& shared(std::initializer_list<std::string_view> keys, Change change);
-  void add_state(const Sight& before, const Sight& after, EncodedOps& ops);
+  void add_state(const View& before, const View& after, EncodedOps& ops);
 
   std::unordered_map<Change, EncodedOps, ChangeHash> known_;
 };

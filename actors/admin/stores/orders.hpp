@@ -25,7 +25,7 @@ struct WorldQuery {
   }
 };
 
-// Packed, it is the input of a `desk_op` call.
+// Packed, it is the input of a `node_op` call.
 struct StoreOrder {
   enum class Kind : std::uint8_t {
     // Pins the store, and holds the node's outputs for `hold_ms` at most. Gives the Marks of the

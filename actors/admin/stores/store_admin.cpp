@@ -23,19 +23,21 @@ using NodeSet = std::set<NodeName>;
 using NodeAnswers = std::map<NodeName, std::string>;
 using Gathered = std::function<void(const Result<NodeAnswers>&)>;
 
-void order_store(Relay& relay, const NodeName& node, const StoreOrder& order, Relay::Done done) {
+void order_store(Requester& requester, const NodeName& node, const StoreOrder& order,
+                 Requester::Done done) {
   std::string packed = pack(order);
   const std::size_t weight = sizeof(Call) + packed.size();
-  relay.submit({.actor = {.name = node},
-                .op = std::string(desk_op),
-                .admin = true,
-                .input = Binary{std::move(packed)},
-                .weight = weight},
-               std::move(done));
+  requester.submit({.actor = {.name = node},
+                    .op = std::string(node_op),
+                    .admin = true,
+                    .input = Binary{std::move(packed)},
+                    .weight = weight},
+                   std::move(done));
 }
 
 // `done` gets the first error as soon as it comes. There is at least one node.
-void order_stores(Relay& relay, const NodeSet& nodes, const StoreOrder& order, Gathered done) {
+void order_stores(Requester& requester, const NodeSet& nodes, const StoreOrder& order,
+                  Gathered done) {
   struct Gathering {
     std::size_t expected = 0;
     Gathered done;
@@ -43,7 +45,7 @@ void order_stores(Relay& relay, const NodeSet& nodes, const StoreOrder& order, G
   };
   const auto all = std::make_shared<Gathering>(Gathering{nodes.size(), std::move(done)});
   for (const NodeName& node : nodes) {
-    order_store(relay, node, order, [all, node](const Answer& answer) {
+    order_store(requester, node, order, [all, node](const Answer& answer) {
       if (!all->done) return;
       if (!answer) return std::exchange(all->done, {})(answer.error());
       all->answers.emplace(node, *answer);
@@ -52,8 +54,8 @@ void order_stores(Relay& relay, const NodeSet& nodes, const StoreOrder& order, G
   }
 }
 
-void drop_pin(Relay& relay, const NodeSet& nodes, const std::string& pin) {
-  order_stores(relay, nodes, {StoreOrder::Kind::drop, pin}, [](const auto& /*answers*/) {});
+void drop_pin(Requester& requester, const NodeSet& nodes, const std::string& pin) {
+  order_stores(requester, nodes, {StoreOrder::Kind::drop, pin}, [](const auto& /*answers*/) {});
 }
 
 Error shard_not_served(std::size_t shard) {
@@ -98,19 +100,19 @@ Result<Array> describe_marks(const Result<NodeAnswers>& answers, Marks& all) {
 }
 
 // No node is released before all have held, which is what makes the cut consistent.
-void cut_cluster(Fields& fields, const config::Config& config, Relay& relay,
-                 const Relay::Done& done) {
+void cut_cluster(Fields& fields, const config::Config& config, Requester& requester,
+                 const Requester::Done& done) {
   const std::int64_t hold =
       fields.optional_integer("hold_ms", 1, longest_hold.count()).value_or(100);
   if (const Status read = fields.status(); !read) return done(read.error());
-  const Result<NodeSet> owners = serving_owners(relay.view());
+  const Result<NodeSet> owners = serving_owners(requester.view());
   if (!owners) return done(owners.error());
   const std::string pin = to_hex(random_bits());
-  const auto fail = [&relay, nodes = *owners, pin, done](const Error& error) {
-    drop_pin(relay, nodes, pin);
+  const auto fail = [&requester, nodes = *owners, pin, done](const Error& error) {
+    drop_pin(requester, nodes, pin);
     done(error);
   };
-  const auto all_held = [&config, &relay, nodes = *owners, pin, done,
+  const auto all_held = [&config, &requester, nodes = *owners, pin, done,
                          fail](const Result<NodeAnswers>& answers) {
     Marks marks;
     const Result<Array> copies = describe_marks(answers, marks);
@@ -121,12 +123,12 @@ void cut_cluster(Fields& fields, const config::Config& config, Relay& relay,
                                            {"cluster", config.cluster.name},
                                            {"format", storage::format_version},
                                            {"copies", *copies}});
-    order_stores(relay, nodes, {StoreOrder::Kind::release, pin},
+    order_stores(requester, nodes, {StoreOrder::Kind::release, pin},
                  [cut, done, fail](const Result<NodeAnswers>& released) {
                    released ? done(cut) : fail(released.error());
                  });
   };
-  order_stores(relay, *owners, {StoreOrder::Kind::hold, pin, static_cast<std::uint64_t>(hold)},
+  order_stores(requester, *owners, {StoreOrder::Kind::hold, pin, static_cast<std::uint64_t>(hold)},
                all_held);
 }
 
@@ -136,40 +138,40 @@ ShardId shard_field(Fields& fields, const ClusterView& view) {
   return {static_cast<std::uint16_t>(shard.value_or(0))};
 }
 
-void pin_copies(Fields& fields, Relay& relay, const Relay::Done& done) {
-  const ShardId shard = shard_field(fields, relay.view());
+void pin_copies(Fields& fields, Requester& requester, const Requester::Done& done) {
+  const ShardId shard = shard_field(fields, requester.view());
   if (const Status read = fields.status(); !read) return done(read.error());
-  const ShardView& known = relay.view().shards[shard.value];
+  const ShardView& known = requester.view().shards[shard.value];
   NodeSet nodes;
   for (const replication::Member& member : known.record.in_sync) nodes.insert(member.node);
   if (!known.serving || nodes.empty()) return done(shard_not_served(shard.value));
   const std::string pin = to_hex(random_bits());
-  order_stores(relay, nodes, {.kind = StoreOrder::Kind::pin, .pin = pin, .mark = {shard}},
-               [&relay, nodes, pin, done](const Result<NodeAnswers>& answers) {
+  order_stores(requester, nodes, {.kind = StoreOrder::Kind::pin, .pin = pin, .mark = {shard}},
+               [&requester, nodes, pin, done](const Result<NodeAnswers>& answers) {
                  Marks marks;
                  const Result<Array> copies = describe_marks(answers, marks);
                  if (copies) return done(to_msgpack(Map{{"pin", pin}, {"copies", *copies}}));
-                 drop_pin(relay, nodes, pin);
+                 drop_pin(requester, nodes, pin);
                  done(copies.error());
                });
 }
 
-void use_pin(StoreOrder::Kind kind, Fields& fields, const config::Config& config, Relay& relay,
-             const Relay::Done& done) {
+void use_pin(StoreOrder::Kind kind, Fields& fields, const config::Config& config,
+             Requester& requester, const Requester::Done& done) {
   StoreOrder order{kind, fields.id("pin", pin_id_bytes)};
   const NodeName node = fields.id("node", config.limits.id_bytes);
   if (kind == StoreOrder::Kind::read || kind == StoreOrder::Kind::digest) {
     const auto natural = [&](std::string_view name) {
       return static_cast<std::uint64_t>(fields.optional_integer(name, 0, INT64_MAX).value_or(0));
     };
-    order.mark = {shard_field(fields, relay.view()), {{natural("epoch")}, natural("index")}};
+    order.mark = {shard_field(fields, requester.view()), {{natural("epoch")}, natural("index")}};
     const std::optional<std::string> from =
         from_base64(fields.optional_text("from", config.limits.frame_bytes).value_or(""));
     if (!from) fields.reject("from", "must be the \"next\" of the page before, in base64");
     order.from = from.value_or("");
   }
   if (const Status read = fields.status(); !read) return done(read.error());
-  order_store(relay, node, order, done);
+  order_store(requester, node, order, done);
 }
 
 // Each owner has looked only so far, and the page may show nothing beyond the nearest of those.
@@ -204,8 +206,8 @@ Answer merge_worlds(const NodeAnswers& answers, std::size_t limit, std::size_t s
   return to_msgpack(result);
 }
 
-void list_all_worlds(Fields& fields, const config::Config& config, Relay& relay,
-                     const Relay::Done& done) {
+void list_all_worlds(Fields& fields, const config::Config& config, Requester& requester,
+                     const Requester::Done& done) {
   const std::size_t id_bytes = config.limits.id_bytes;
   const WorldQuery query{
       fields.optional_text("game", id_bytes).value_or(""),
@@ -214,10 +216,10 @@ void list_all_worlds(Fields& fields, const config::Config& config, Relay& relay,
       static_cast<std::uint64_t>(
           fields.optional_integer("limit", 1, largest_worlds_page).value_or(usual_worlds_page))};
   if (const Status read = fields.status(); !read) return done(read.error());
-  const Result<NodeSet> owners = serving_owners(relay.view());
+  const Result<NodeSet> owners = serving_owners(requester.view());
   if (!owners) return done(owners.error());
   order_stores(
-      relay, *owners, {.kind = StoreOrder::Kind::worlds, .query = query},
+      requester, *owners, {.kind = StoreOrder::Kind::worlds, .query = query},
       [&config, limit = query.limit, done](const Result<NodeAnswers>& answers) {
         done(answers ? merge_worlds(*answers, limit, config.cluster.shards) : answers.error());
       });
@@ -230,18 +232,18 @@ bool is_store_admin(std::string_view op) {
 }
 
 void run_store_admin(std::string_view op, const Value& input, const config::Config& config,
-                     Relay& relay, const Relay::Done& done) {
-  if (relay.view().shards.empty())
+                     Requester& requester, const Requester::Done& done) {
+  if (requester.view().shards.empty())
     return done(Error{Code::unavailable, "this node has not yet read the leases from etcd"});
   Fields fields(input);
-  if (op == "admin.worlds") return list_all_worlds(fields, config, relay, done);
+  if (op == "admin.worlds") return list_all_worlds(fields, config, requester, done);
   const std::string_view verb = op.substr(pin_ops.size());
-  if (verb == "cluster") return cut_cluster(fields, config, relay, done);
-  if (verb == "shard") return pin_copies(fields, relay, done);
-  if (verb == "read") return use_pin(StoreOrder::Kind::read, fields, config, relay, done);
-  if (verb == "digest") return use_pin(StoreOrder::Kind::digest, fields, config, relay, done);
-  if (verb == "keep") return use_pin(StoreOrder::Kind::keep, fields, config, relay, done);
-  if (verb == "drop") return use_pin(StoreOrder::Kind::drop, fields, config, relay, done);
+  if (verb == "cluster") return cut_cluster(fields, config, requester, done);
+  if (verb == "shard") return pin_copies(fields, requester, done);
+  if (verb == "read") return use_pin(StoreOrder::Kind::read, fields, config, requester, done);
+  if (verb == "digest") return use_pin(StoreOrder::Kind::digest, fields, config, requester, done);
+  if (verb == "keep") return use_pin(StoreOrder::Kind::keep, fields, config, requester, done);
+  if (verb == "drop") return use_pin(StoreOrder::Kind::drop, fields, config, requester, done);
   done(Error{Code::unknown_op, "there is no operation " + quote(op)});
 }
 

@@ -11,6 +11,6 @@ bool is_store_admin(std::string_view op);
 
 // The caller has checked that the client is an admin. `done` is called once.
 void run_store_admin(std::string_view op, const Value& input, const config::Config& config,
-                     Relay& relay, const Relay::Done& done);
+                     Requester& requester, const Requester::Done& done);
 
 }  // namespace tenure::actors

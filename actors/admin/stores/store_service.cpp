@@ -18,9 +18,9 @@ constexpr std::size_t most_pins = 16;
 constexpr std::size_t most_open_orders = 64;
 constexpr Millis confirmation_patience{5000};
 
-class StoreDesk final : public Desk {
+class StoreService final : public NodeService {
  public:
-  StoreDesk(storage::ShardSet& shards, std::function<void()> wake)
+  StoreService(storage::ShardSet& shards, std::function<void()> wake)
       : shards_(&shards),
         database_(&shards.database()),
         wake_(std::move(wake)),
@@ -256,8 +256,9 @@ class StoreDesk final : public Desk {
 
 }  // namespace
 
-std::unique_ptr<Desk> make_store_desk(storage::ShardSet& shards, std::function<void()> wake) {
-  return std::make_unique<StoreDesk>(shards, std::move(wake));
+std::unique_ptr<NodeService> make_store_service(storage::ShardSet& shards,
+                                                std::function<void()> wake) {
+  return std::make_unique<StoreService>(shards, std::move(wake));
 }
 
 }  // namespace tenure::actors

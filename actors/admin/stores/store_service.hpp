@@ -10,7 +10,8 @@
 
 namespace tenure::actors {
 
-// `wake` is called from that thread, and must lead to a `flush`. `shards` must outlive the desk.
-std::unique_ptr<Desk> make_store_desk(storage::ShardSet& shards, std::function<void()> wake);
+// `wake` is called from that thread, and must lead to a `flush`. `shards` must outlive the service.
+std::unique_ptr<NodeService> make_store_service(storage::ShardSet& shards,
+                                                std::function<void()> wake);
 
 }  // namespace tenure::actors

@@ -54,7 +54,7 @@ std::uint64_t ClientStreams::open(const UserId& user, Timestamp now, RowWrites& 
   }
   while (streams_.size() >= config_->limits.streams) forget(streams_.front().record.id, rows);
   std::uint64_t id = 0;
-  while (id == 0 || by_id_.contains(id)) id = random_bits() & std::uint64_t{StreamPlace::most};
+  while (id == 0 || by_id_.contains(id)) id = random_bits() & std::uint64_t{StreamPosition::most};
   write(add({.id = id, .used_at = now, .user = user}), rows);
   return id;
 }
@@ -64,23 +64,23 @@ bool ClientStreams::knows(const UserId& user, std::uint64_t id) const {
   return found != by_id_.end() && found->second->record.user == user;
 }
 
-std::optional<Answer> ClientStreams::check(const UserId& user, const StreamPlace& place,
+std::optional<Answer> ClientStreams::check(const UserId& user, const StreamPosition& position,
                                            Timestamp now) {
-  if (!knows(user, place.id)) {
-    return Error{Code::stream_expired, "you have no stream " + std::to_string(place.id) +
+  if (!knows(user, position.id)) {
+    return Error{Code::stream_expired, "you have no stream " + std::to_string(position.id) +
                                            " here any more; open another with stream.open"};
   }
-  const auto stream = by_id_.at(place.id);
-  touch(stream, place.floor, now);
+  const auto stream = by_id_.at(position.id);
+  touch(stream, position.floor, now);
   const ClientStreamRecord& record = stream->record;
-  if (place.number <= record.last) {
+  if (position.number <= record.last) {
     const auto first =
-        std::ranges::lower_bound(record.answers, place.number, {}, &Remembered::number);
-    if (first != record.answers.end() && first->number == place.number) return first->answer;
-    return Error{Code::stream_expired, "write " + std::to_string(place.number) +
+        std::ranges::lower_bound(record.answers, position.number, {}, &Remembered::number);
+    if (first != record.answers.end() && first->number == position.number) return first->answer;
+    return Error{Code::stream_expired, "write " + std::to_string(position.number) +
                                            " is below the stream's floor, and is forgotten"};
   }
-  if (place.number > record.last + 1) {
+  if (position.number > record.last + 1) {
     return Error{Code::overloaded, "write " + std::to_string(record.last + 1) +
                                        " of the stream has not run; send both again, in order"};
   }
@@ -89,17 +89,17 @@ std::optional<Answer> ClientStreams::check(const UserId& user, const StreamPlace
                "the stream has 1 MiB of replies above its floor; raise that, and send this again"};
 }
 
-void ClientStreams::remember(const StreamPlace& place, const Answer& answer) {
+void ClientStreams::remember(const StreamPosition& position, const Answer& answer) {
   const auto failed_with = [&](Code code) { return !answer && answer.error().code == code; };
   if (failed_with(Code::overloaded) || failed_with(Code::unavailable) ||
       failed_with(Code::timeout)) {
     return;
   }
-  Stream& stream = *by_id_.at(place.id);
-  stream.record.last = place.number;
-  stream.record.answers.push_back({place.number, answer});
+  Stream& stream = *by_id_.at(position.id);
+  stream.record.last = position.number;
+  stream.record.answers.push_back({position.number, answer});
   weigh(stream, stream.bytes + weight_of(answer));
-  with_news_.insert(place.id);
+  with_news_.insert(position.id);
 }
 
 void ClientStreams::touch(ByUse::iterator stream, std::uint64_t floor, Timestamp now) {

@@ -53,9 +53,9 @@ class ClientStreams {
   std::uint64_t open(const UserId& user, Timestamp now, RowWrites& rows);
   bool knows(const UserId& user, std::uint64_t id) const;
   // The write's first answer, or why it does not run now. Nothing if it should run.
-  std::optional<Answer> check(const UserId& user, const StreamPlace& place, Timestamp now);
+  std::optional<Answer> check(const UserId& user, const StreamPosition& position, Timestamp now);
   // For a write that `check` let run. An error that a client retries is not remembered.
-  void remember(const StreamPlace& place, const Answer& answer);
+  void remember(const StreamPosition& position, const Answer& answer);
 
   bool has_news() const { return !with_news_.empty(); }
   // For the commit's last log row.

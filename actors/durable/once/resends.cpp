@@ -8,27 +8,27 @@ namespace tenure::actors {
 
 // A new run of a node replaces the one before: that process has ended, and a link delivers nothing
 // from it once the new one has linked.
-Streams::Stream& Streams::open(const StreamId& id) {
-  for (Stream& stream : streams_) {
-    if (stream.record.id.node != id.node) continue;
-    if (stream.record.id.run != id.run) stream = {{id}};
-    return stream;
+Resends::Known& Resends::open(const Origin& id) {
+  for (Known& origin : origins_) {
+    if (origin.record.id.node != id.node) continue;
+    if (origin.record.id.run != id.run) origin = {{id}};
+    return origin;
   }
-  return streams_.emplace_back(Stream{{id}});
+  return origins_.emplace_back(Known{{id}});
 }
 
-void Streams::Stream::remember(Remembered remembered) {
+void Resends::Known::remember(Remembered remembered) {
   bytes += weight_of(remembered.answer);
   record.answers.push_back(std::move(remembered));
 }
 
-std::size_t Streams::bytes() const {
+std::size_t Resends::bytes() const {
   std::size_t total = 0;
-  for (const Stream& stream : streams_) total += stream.bytes;
+  for (const Known& origin : origins_) total += origin.bytes;
   return total;
 }
 
-void Streams::Stream::raise_floor(std::uint64_t floor) {
+void Resends::Known::raise_floor(std::uint64_t floor) {
   if (floor <= record.floor) return;
   record.floor = floor;
   record.last = std::max(record.last, floor - 1);
@@ -39,32 +39,32 @@ void Streams::Stream::raise_floor(std::uint64_t floor) {
   record.answers.erase(record.answers.begin(), kept);
 }
 
-Streams::Place Streams::place(const Request& request) {
-  Stream& stream = open(request.stream);
-  stream.raise_floor(request.floor);
-  if (request.number <= stream.record.last) return Place::repeat;
-  const bool follows = request.after <= stream.record.last;
-  return follows && stream.bytes < max_stream_bytes ? Place::next : Place::early;
+Resends::Arrival Resends::arrival_of(const Request& request) {
+  Known& origin = open(request.origin);
+  origin.raise_floor(request.floor);
+  if (request.number <= origin.record.last) return Arrival::repeat;
+  const bool follows = request.after <= origin.record.last;
+  return follows && origin.bytes < max_origin_bytes ? Arrival::next : Arrival::early;
 }
 
-const Answer* Streams::answer_to(const Request& request) {
-  const std::vector<Remembered>& answers = open(request.stream).record.answers;
+const Answer* Resends::answer_to(const Request& request) {
+  const std::vector<Remembered>& answers = open(request.origin).record.answers;
   const auto found = std::ranges::lower_bound(answers, request.number, {}, &Remembered::number);
   return found != answers.end() && found->number == request.number ? &found->answer : nullptr;
 }
 
-void Streams::handled(const Request& request, const Answer& answer) {
-  Stream& stream = open(request.stream);
-  stream.record.last = request.number;
+void Resends::handled(const Request& request, const Answer& answer) {
+  Known& origin = open(request.origin);
+  origin.record.last = request.number;
   if (!request.call->writes) return;
   // A client's own stream has the answer already.
-  const Result<std::optional<StreamPlace>> place = stream_place_of(request.call->input);
-  if (!place || !*place) stream.remember({request.number, answer});
+  const Result<std::optional<StreamPosition>> position = stream_position_of(request.call->input);
+  if (!position || !*position) origin.remember({request.number, answer});
 }
 
-std::vector<StreamRecord> Streams::take_records(bool everything) {
-  std::vector<StreamRecord> records;
-  for (auto& [record, recorded, bytes] : streams_) {
+std::vector<ResendRecord> Resends::take_records(bool everything) {
+  std::vector<ResendRecord> records;
+  for (auto& [record, recorded, bytes] : origins_) {
     if (!everything && recorded == record.last) continue;
     const auto first = std::ranges::upper_bound(record.answers, everything ? 0 : recorded, {},
                                                 &Remembered::number);
@@ -74,12 +74,12 @@ std::vector<StreamRecord> Streams::take_records(bool everything) {
   return records;
 }
 
-void Streams::fold(std::vector<StreamRecord> records) {
-  for (StreamRecord& update : records) {
-    Stream& stream = open(update.id);
-    stream.raise_floor(update.floor);
-    for (Remembered& remembered : update.answers) stream.remember(std::move(remembered));
-    stream.recorded = stream.record.last = update.last;
+void Resends::fold(std::vector<ResendRecord> records) {
+  for (ResendRecord& update : records) {
+    Known& origin = open(update.id);
+    origin.raise_floor(update.floor);
+    for (Remembered& remembered : update.answers) origin.remember(std::move(remembered));
+    origin.recorded = origin.record.last = update.last;
   }
 }
 

@@ -13,9 +13,9 @@ struct Remembered {
   static auto fields(auto& self) { return std::tie(self.number, self.answer); }
 };
 
-// As stored: a whole stream in a checkpoint, or what is new in it in a log row.
-struct StreamRecord {
-  StreamId id;
+// As stored: a whole origin in a checkpoint, or what is new in it in a log row.
+struct ResendRecord {
+  Origin id;
   // No request at or below this number runs again.
   std::uint64_t last = 0;
   std::uint64_t floor = 0;
@@ -25,27 +25,27 @@ struct StreamRecord {
   static auto fields(auto& self) { return std::tie(self.id, self.last, self.floor, self.answers); }
 };
 
-class Streams {
+class Resends {
  public:
-  // A request is `early` after a gap, or while its stream has too many unacknowledged answers.
-  enum class Place { next, repeat, early };
-  static constexpr std::size_t max_stream_bytes = std::size_t{8} << 20;
+  // A request is `early` after a gap, or while its origin has too many unacknowledged answers.
+  enum class Arrival { next, repeat, early };
+  static constexpr std::size_t max_origin_bytes = std::size_t{8} << 20;
 
   // Also forgets the answers that the request acknowledges.
-  Place place(const Request& request);
+  Arrival arrival_of(const Request& request);
   // For a repeat. Null for a read, and for a request that its gateway has given up on.
   const Answer* answer_to(const Request& request);
-  // For a request whose place was next.
+  // For a request that arrived as next.
   void handled(const Request& request, const Answer& answer);
 
   // What no commit has recorded yet, or everything. Either way it now counts as recorded.
-  std::vector<StreamRecord> take_records(bool everything);
-  void fold(std::vector<StreamRecord> records);
+  std::vector<ResendRecord> take_records(bool everything);
+  void fold(std::vector<ResendRecord> records);
   std::size_t bytes() const;
 
  private:
-  struct Stream {
-    StreamRecord record;
+  struct Known {
+    ResendRecord record;
     std::uint64_t recorded = 0;
     std::size_t bytes = 0;
 
@@ -53,9 +53,9 @@ class Streams {
     void remember(Remembered remembered);
   };
 
-  Stream& open(const StreamId& id);
+  Known& open(const Origin& id);
 
-  std::vector<Stream> streams_;
+  std::vector<Known> origins_;
 };
 
 }  // namespace tenure::actors

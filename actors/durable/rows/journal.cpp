@@ -17,20 +17,20 @@ constexpr std::size_t full_row_steps = 128;
 struct Checkpoint {
   std::optional<Seq> seq;
   std::uint64_t first_in_log = 0;
-  std::vector<StreamRecord> streams;
+  std::vector<ResendRecord> resends;
 
-  static auto fields(auto& self) { return std::tie(self.seq, self.first_in_log, self.streams); }
+  static auto fields(auto& self) { return std::tie(self.seq, self.first_in_log, self.resends); }
 };
 
 struct LogRow {
   // Of the row's last step.
   std::string_view event;
-  std::vector<StreamRecord> streams;
+  std::vector<ResendRecord> resends;
   std::vector<ClientStreamRecord> client_streams;
   std::vector<std::string_view> earlier_events;
 
   static auto fields(auto& self) {
-    return std::tie(self.event, self.streams, self.client_streams, self.earlier_events);
+    return std::tie(self.event, self.resends, self.client_streams, self.earlier_events);
   }
 };
 
@@ -43,7 +43,7 @@ Status Journal::load(const Rows& rows) {
     if (!checkpoint) return checkpoint.error();
     seq_ = checkpoint_seq_ = checkpoint->seq;
     first_in_log_ = checkpoint->first_in_log;
-    streams_->fold(std::move(checkpoint->streams));
+    resends_->fold(std::move(checkpoint->resends));
     return {};
   });
   if (status) status = client_streams_->load(rows);
@@ -88,7 +88,7 @@ Status Journal::fold_row(Seq first_wanted, Seq last, std::string_view value) {
     seq_ = last;
     steps_since_checkpoint_ += row->earlier_events.size();
     bytes_since_checkpoint_ += value.size();
-    streams_->fold(std::move(row->streams));
+    resends_->fold(std::move(row->resends));
     client_streams_->fold(std::move(row->client_streams));
   }
   for (const std::string_view event : row->earlier_events) {
@@ -134,7 +134,7 @@ void Journal::prepare_redaction() {
   snapshot_requested_ = true;
 }
 
-// The row's streams are left out. They may hold replies to the same steps, and the snapshot has
+// The row's resends are left out. They may hold replies to the same steps, and the snapshot has
 // those that are still needed.
 Result<std::optional<std::string>> Journal::redacted(std::string_view row, const Redact& redact) {
   Result<std::vector<std::string_view>> events = events_in(row);
@@ -163,7 +163,7 @@ void Journal::write_held_events(bool with_streams) {
   LogRow row{.event = held_events_.back(),
              .earlier_events = {held_events_.begin(), held_events_.end() - 1}};
   if (with_streams) {
-    row.streams = streams_->take_records(false);
+    row.resends = resends_->take_records(false);
     row.client_streams = client_streams_->take_news();
   }
   std::string bytes = pack(row);
@@ -178,7 +178,7 @@ storage::Commit Journal::take_commit(const Activation& activation) {
   const bool snapshot_due =
       steps_since_checkpoint_ >= kind_->snapshot_every().value_or(snapshot_every_) &&
       bytes_since_checkpoint_ + held_bytes_ >=
-          kind_->snapshot_bytes() + streams_->bytes() + client_streams_->snapshot_bytes();
+          kind_->snapshot_bytes() + resends_->bytes() + client_streams_->snapshot_bytes();
   const bool checkpoint =
       snapshot_due || snapshot_requested_ || (records_streams_ && held_events_.empty());
   if (!held_events_.empty()) write_held_events(!checkpoint);
@@ -199,7 +199,7 @@ void Journal::write_checkpoint() {
     rows_.erase_range(Table::log, std::exchange(first_in_log_, kept.value), kept.value);
   }
   rows_.set(Table::checkpoint, "",
-            pack(Checkpoint{seq_, first_in_log_, streams_->take_records(true)}));
+            pack(Checkpoint{seq_, first_in_log_, resends_->take_records(true)}));
   checkpoint_seq_ = seq_;
   steps_since_checkpoint_ = 0;
   bytes_since_checkpoint_ = 0;

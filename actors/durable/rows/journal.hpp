@@ -1,5 +1,5 @@
 // An actor's log and snapshots: it loads the actor from them, and turns each turn's steps into one
-// commit. A log row holds a run of one commit's steps, under the seq of the last. Streams ride in
+// commit. A log row holds a run of one commit's steps, under the seq of the last. Resends ride in
 // the commit's last log row, or in its checkpoint.
 #pragma once
 
@@ -11,9 +11,9 @@ namespace tenure::actors {
 
 class Journal {
  public:
-  Journal(Kind& kind, Streams& streams, ClientStreams& client_streams, std::size_t snapshot_every)
+  Journal(Kind& kind, Resends& streams, ClientStreams& client_streams, std::size_t snapshot_every)
       : kind_(&kind),
-        streams_(&streams),
+        resends_(&streams),
         client_streams_(&client_streams),
         traits_(kind.traits()),
         snapshot_every_(snapshot_every) {}
@@ -64,7 +64,7 @@ class Journal {
   void write_checkpoint();
 
   Kind* kind_;
-  Streams* streams_;
+  Resends* resends_;
   ClientStreams* client_streams_;
   Kind::Traits traits_;
   std::size_t snapshot_every_;

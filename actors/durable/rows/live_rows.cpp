@@ -9,13 +9,13 @@ namespace tenure::actors {
 
 using storage::Write;
 
-void Overlay::add(const std::shared_ptr<const storage::Commit>& commit) {
+void LiveRows::add(const std::shared_ptr<const storage::Commit>& commit) {
   commits_.push_back(commit);
   ++commit_count_;
   forget_applied();
 }
 
-void Overlay::forget_applied() {
+void LiveRows::forget_applied() {
   while (!commits_.empty() && commits_.front().expired()) commits_.pop_front();
   if (!recent_) return;
   const std::uint64_t applied = commit_count_ - commits_.size();
@@ -23,12 +23,12 @@ void Overlay::forget_applied() {
   recent_->forget_up_to(applied);
 }
 
-std::size_t Overlay::unapplied_commits() {
+std::size_t LiveRows::unapplied_commits() {
   forget_applied();
   return commits_.size();
 }
 
-std::vector<Overlay::Writes> Overlay::unapplied() {
+std::vector<LiveRows::Writes> LiveRows::unapplied() {
   std::vector<Writes> all;
   // Newest first: once one has been applied so have all before it, and they must not hide it.
   for (const auto& weak : std::views::reverse(commits_)) {
@@ -42,7 +42,7 @@ std::vector<Overlay::Writes> Overlay::unapplied() {
 }
 
 // It removes no row that a scan in progress may be at: by then, the index is up to date.
-const RecentWrites* Overlay::recent() {
+const RecentWrites* LiveRows::recent() {
   const bool has_journal_rows = journal_ != nullptr && !journal_->rows().empty();
   if (!recent_ && commits_.empty() && !has_journal_rows) return nullptr;
   if (!recent_) recent_ = std::make_unique<RecentWrites>();
@@ -61,7 +61,7 @@ const RecentWrites* Overlay::recent() {
   return recent_.get();
 }
 
-Result<std::optional<std::string>> Overlay::get(Table table, std::string_view name) {
+Result<std::optional<std::string>> LiveRows::get(Table table, std::string_view name) {
   const std::string row = row_in(table, name);
   const RecentWrites* writes = recent();
   if (writes == nullptr || !writes->hides(row)) return stored_.get(row);
@@ -70,7 +70,7 @@ Result<std::optional<std::string>> Overlay::get(Table table, std::string_view na
   return std::string(*unseal(row, *written->second.sealed));
 }
 
-Status Overlay::visit_log(Seq first, const storage::RowVisitor& visit) {
+Status LiveRows::visit_log(Seq first, const storage::RowVisitor& visit) {
   const std::vector<Writes> layers = unapplied();
   const std::string from = row_in(Table::log, numbered(first.value));
   std::map<std::string_view, std::string_view> written;
@@ -96,7 +96,7 @@ Status Overlay::visit_log(Seq first, const storage::RowVisitor& visit) {
   return read;
 }
 
-void Overlay::redact(const Journal::Redact& redact) {
+void LiveRows::redact(const Journal::Redact& redact) {
   journal_->prepare_redaction();
   std::map<std::string, std::string> rows;
   Status status;
@@ -112,8 +112,8 @@ void Overlay::redact(const Journal::Redact& redact) {
   }
 }
 
-Result<std::vector<std::pair<Seq, std::string>>> Overlay::events(Seq first, Seq end,
-                                                                 std::size_t max_bytes) {
+Result<std::vector<std::pair<Seq, std::string>>> LiveRows::events(Seq first, Seq end,
+                                                                  std::size_t max_bytes) {
   std::vector<std::pair<Seq, std::string>> found;
   std::size_t bytes = 0;
   Status status;
@@ -144,7 +144,7 @@ Result<std::vector<std::pair<Seq, std::string>>> Overlay::events(Seq first, Seq 
   return found;
 }
 
-void Overlay::scan(Table table, std::string_view first, const Visitor& visit) {
+void LiveRows::scan(Table table, std::string_view first, const Visitor& visit) {
   static const RecentWrites none;
   const RecentWrites* found = recent();
   const RecentWrites& writes = found != nullptr ? *found : none;
@@ -168,7 +168,7 @@ void Overlay::scan(Table table, std::string_view first, const Visitor& visit) {
   give_written(std::nullopt);
 }
 
-bool Overlay::is_settled() {
+bool LiveRows::is_settled() {
   const bool is_shown = unapplied_commits() == 0 && !journal_->has_changes();
   is_impatient_ = is_impatient_ || !is_shown;
   return is_shown && outbox_->empty();

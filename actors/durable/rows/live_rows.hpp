@@ -10,9 +10,9 @@
 
 namespace tenure::actors {
 
-class Overlay final : public OwnRows {
+class LiveRows final : public OwnRows {
  public:
-  Overlay(Rows stored, const Outbox& outbox) : stored_(std::move(stored)), outbox_(&outbox) {}
+  LiveRows(Rows stored, const Outbox& outbox) : stored_(std::move(stored)), outbox_(&outbox) {}
 
   const Rows& stored() const { return stored_; }
   // The journal holds the writes of the turn in progress.

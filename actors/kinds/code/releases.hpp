@@ -1,4 +1,4 @@
-// What the code actor and each node's keeper say to each other.
+// What the code actor and each node's updater say to each other.
 #pragma once
 
 #include "actors/durable/kind.hpp"

@@ -19,9 +19,10 @@ bool passes_by_itself(const Error& error) {
 
 }  // namespace
 
-CodeKeeper::CodeKeeper(KeeperSetup setup) : setup_(std::move(setup)), thread_([this] { run(); }) {}
+CodeUpdater::CodeUpdater(UpdaterSetup setup)
+    : setup_(std::move(setup)), thread_([this] { run(); }) {}
 
-CodeKeeper::~CodeKeeper() {
+CodeUpdater::~CodeUpdater() {
   {
     const std::scoped_lock lock(mailbox_->mutex);
     mailbox_->stopping = true;
@@ -30,7 +31,7 @@ CodeKeeper::~CodeKeeper() {
   thread_.join();
 }
 
-void CodeKeeper::run() {
+void CodeUpdater::run() {
   for (std::uint64_t announced = 0;;) {
     const bool has_news = catch_up();
     const std::uint64_t generation = setup_.games.generation();
@@ -43,7 +44,7 @@ void CodeKeeper::run() {
   }
 }
 
-Result<Value> CodeKeeper::ask(std::string_view op, Map input) {
+Result<Value> CodeUpdater::ask(std::string_view op, Map input) {
   const Error stopped{Code::unavailable, "the node is stopping"};
   std::unique_lock lock(mailbox_->mutex);
   if (mailbox_->stopping) return stopped;
@@ -66,7 +67,7 @@ Result<Value> CodeKeeper::ask(std::string_view op, Map input) {
   return from_msgpack(*answer, trusted_limits);
 }
 
-bool CodeKeeper::catch_up() {
+bool CodeUpdater::catch_up() {
   const Result<Value> reply =
       ask(calls::poll_code,
           {{"node", setup_.node}, {"games", report()}, {"confirm", setup_.games.awaits_deploys()}});
@@ -93,7 +94,7 @@ bool CodeKeeper::catch_up() {
   return has_news;
 }
 
-bool CodeKeeper::is_due(const Release& release) const {
+bool CodeUpdater::is_due(const Release& release) const {
   const Result<game::Edition> own = setup_.games.edition(release.game);
   if (own && own->stamp.release >= release.release) return false;
   const auto failure = failures_.find(release.game);
@@ -101,7 +102,7 @@ bool CodeKeeper::is_due(const Release& release) const {
          steady_now() - failure->second.at >= code_retry_interval;
 }
 
-Status CodeKeeper::install(const Release& release) {
+Status CodeUpdater::install(const Release& release) {
   Result<game::Edition> own = setup_.games.edition(release.game);
   const bool is_starting = setup_.games.awaits_deploys();
   if (own && setup_.folder_wins && is_starting) {
@@ -119,7 +120,7 @@ Status CodeKeeper::install(const Release& release) {
   return {};
 }
 
-Result<game::GamePtr> CodeKeeper::fetch(const Release& release) {
+Result<game::GamePtr> CodeUpdater::fetch(const Release& release) {
   std::string bytes;
   for (std::uint64_t piece = 0; piece < release.blob.pieces; ++piece) {
     const Result<Value> reply =
@@ -139,7 +140,7 @@ Result<game::GamePtr> CodeKeeper::fetch(const Release& release) {
   return game::file_error(bundle->main_file(), "it has another id here");
 }
 
-Map CodeKeeper::report() const {
+Map CodeUpdater::report() const {
   Map games;
   for (const std::string& id : setup_.games.ids()) {
     const game::Edition edition = *setup_.games.edition(id);

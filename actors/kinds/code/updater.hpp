@@ -1,6 +1,6 @@
-// CodeKeeper: keeps a node's catalog up with what has been deployed. On a thread of its own it asks
-// the code actor a few times a second, and fetches and loads what is new. So a node that was down,
-// wiped or added later catches up in the same way as one that saw the deploy.
+// CodeUpdater: keeps a node's catalog up with what has been deployed. On a thread of its own it
+// asks the code actor a few times a second, and fetches and loads what is new. So a node that was
+// down, wiped or added later catches up in the same way as one that saw the deploy.
 #pragma once
 
 #include <condition_variable>
@@ -13,7 +13,7 @@
 
 namespace tenure::actors {
 
-struct KeeperSetup {
+struct UpdaterSetup {
   using Done = std::function<void(const Answer&)>;
 
   const config::Config& config;
@@ -22,18 +22,18 @@ struct KeeperSetup {
   game::BundleLoader load;
   // A game of the catalog is not replaced by one that was deployed before the node started.
   bool folder_wins = false;
-  // Sends a call to its actor. `Done` may run on any thread, and after the keeper has gone.
+  // Sends a call to its actor. `Done` may run on any thread, and after the updater has gone.
   std::function<void(Call, Done)> submit;
   // The catalog has changed, by whatever hand.
   std::function<void()> on_change;
 };
 
-class CodeKeeper {
+class CodeUpdater {
  public:
-  explicit CodeKeeper(KeeperSetup setup);
-  CodeKeeper(const CodeKeeper&) = delete;
-  CodeKeeper& operator=(const CodeKeeper&) = delete;
-  ~CodeKeeper();
+  explicit CodeUpdater(UpdaterSetup setup);
+  CodeUpdater(const CodeUpdater&) = delete;
+  CodeUpdater& operator=(const CodeUpdater&) = delete;
+  ~CodeUpdater();
 
  private:
   struct Mailbox {
@@ -59,7 +59,7 @@ class CodeKeeper {
   Map report() const;
   Result<Value> ask(std::string_view op, Map input);
 
-  KeeperSetup setup_;
+  UpdaterSetup setup_;
   std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
   std::map<std::string, Failure> failures_;
   std::thread thread_;

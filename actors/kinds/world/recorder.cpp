@@ -64,7 +64,7 @@ Result<Value> WorldRecorder::record(const std::string& game_id, const game::Game
   }
   if (outcome->step) record_step(game, *outcome->step, effects);
   const Status shown =
-      sights_->publish(game, *outcome, outcome->step ? effects.seq : seq_before(effects), effects);
+      views_->publish(game, *outcome, outcome->step ? effects.seq : seq_before(effects), effects);
   if (!shown) complain("a view failed: " + shown.error().message, effects.now);
   for (game::Message& message : outcome->messages) {
     post_message(game_id, std::move(message), outcome->step ? outcome->step->user : UserId(),
@@ -75,7 +75,7 @@ Result<Value> WorldRecorder::record(const std::string& game_id, const game::Game
   }
   if (outcome->drop_chunks) effects.rows.erase_table(Table::chunks);
   effects.snapshot = outcome->drop_chunks || model_->needs_snapshot();
-  if (outcome->step) keeper_->stepped(game, *outcome->step, effects);
+  if (outcome->step) history_->stepped(game, *outcome->step, effects);
   for (const game::Award& award : outcome->awards) post_award(game_id, award, effects);
   for (game::Loan& loan : outcome->returned) post_returned_loan(game_id, std::move(loan), effects);
 

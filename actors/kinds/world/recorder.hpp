@@ -20,12 +20,12 @@ void post_message(const std::string& game, game::Message message, const UserId& 
 class WorldRecorder {
  public:
   // All but `roster` must outlive it.
-  WorldRecorder(const game::WorldModel& model, Audience& audience, Sights& sights,
-                WorldKeeper& keeper, WorldFailures& failures, std::shared_ptr<Roster> roster)
+  WorldRecorder(const game::WorldModel& model, Audience& audience, Views& views,
+                WorldHistory& history, WorldFailures& failures, std::shared_ptr<Roster> roster)
       : model_(&model),
         audience_(&audience),
-        sights_(&sights),
-        keeper_(&keeper),
+        views_(&views),
+        history_(&history),
         failures_(&failures),
         roster_(std::move(roster)) {}
 
@@ -46,8 +46,8 @@ class WorldRecorder {
 
   const game::WorldModel* model_;
   Audience* audience_;
-  Sights* sights_;
-  WorldKeeper* keeper_;
+  Views* views_;
+  WorldHistory* history_;
   WorldFailures* failures_;
   std::shared_ptr<Roster> roster_;
   std::optional<Timestamp> complained_at_;

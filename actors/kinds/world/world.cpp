@@ -58,13 +58,12 @@ class WorldKind final : public Kind {
             stored_players(rows)),
         games_(std::make_unique<WorldCode>(config, games, model_, roster)),
         clock_(clocks),
-        sights_(model_, audience_),
-        reader_(model_, audience_, sights_, rows,
-                [this] { return games_->find(model_.game_id()); }),
-        keeper_(config, model_, rows, roster, lifecycle),
+        views_(model_, audience_),
+        reader_(model_, audience_, views_, rows, [this] { return games_->find(model_.game_id()); }),
+        history_(config, model_, rows, roster, lifecycle),
         failures_(roster->world(), rows, config.limits.failure_bytes),
         attendance_(config.timing, model_, *roster, rows),
-        recorder_(model_, audience_, sights_, keeper_, failures_, std::move(roster)),
+        recorder_(model_, audience_, views_, history_, failures_, std::move(roster)),
         messages_(model_, *games_, recorder_, failures_, config.cluster.shards),
         sessions_(model_, rows, std::bind_front(&WorldKind::record, this)) {
     recorder_.on_step = [this](const game::Game* game, const game::Step& step, Effects& effects) {
@@ -93,10 +92,10 @@ class WorldKind final : public Kind {
     return read ? sessions_.load(clock_.at(now, model_.time())) : read;
   }
 
-  void snapshot(RowWrites& rows) override { keeper_.snapshot(rows); }
+  void snapshot(RowWrites& rows) override { history_.snapshot(rows); }
   std::size_t snapshot_bytes() const override { return model_.changed_bytes(); }
-  std::optional<std::size_t> snapshot_every() const override { return keeper_.snapshot_every(); }
-  std::optional<Seq> kept_from() const override { return keeper_.kept_from(); }
+  std::optional<std::size_t> snapshot_every() const override { return history_.snapshot_every(); }
+  std::optional<Seq> kept_from() const override { return history_.kept_from(); }
 
   Result<Value> handle(const Call& call, Effects& effects) override {
     if (call.op.starts_with("admin.") && !call.admin) {
@@ -177,7 +176,7 @@ class WorldKind final : public Kind {
       Result<game::Outcome> outcome =
           model_.forget(game.get(), call.user, has_visited, effects.now);
       if (!outcome) return outcome.error();
-      if (outcome->step) keeper_.forget(call.user, *outcome->step, effects);
+      if (outcome->step) history_.forget(call.user, *outcome->step, effects);
       invariant(record_own(std::move(outcome), effects).ok(), "an erasure is never refused");
     }
     return Map{{"erased", effects.event.has_value()},
@@ -294,7 +293,7 @@ class WorldKind final : public Kind {
     if (op == "world.leave") return leave(call.user, effects);
     if (op == "admin.close") return record_own(model_.close(effects.now), effects);
     if (op == "admin.delete") return erase(call, effects);
-    if (WorldKeeper::serves(op)) return keeper_.handle(call, effects);
+    if (WorldHistory::serves(op)) return history_.handle(call, effects);
     return sessions_.handle(served(model_.game_id()).get(), call, effects,
                             [&] { return reader_.handle(call, effects); });
   }
@@ -373,7 +372,7 @@ class WorldKind final : public Kind {
   }
 
   Result<Value> erase(const Call& call, Effects& effects) {
-    Result<Value> erased = keeper_.handle(call, effects);
+    Result<Value> erased = history_.handle(call, effects);
     if (erased) sessions_.post_all_ended(effects);
     return erased;
   }
@@ -470,9 +469,9 @@ class WorldKind final : public Kind {
   // It has had no code to run, and its sessions have yet to be told that it runs again.
   mutable bool has_stood_still_ = false;
   Audience audience_;
-  Sights sights_;
+  Views views_;
   WorldReader reader_;
-  WorldKeeper keeper_;
+  WorldHistory history_;
   WorldFailures failures_;
   // Asking for the alarm reads its rows.
   mutable Attendance attendance_;

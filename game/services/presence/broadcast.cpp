@@ -121,7 +121,7 @@ bool Broadcast::is_stirred_near(const Pose& centre) const {
                              [this](const Cell& cell) { return stirred_.contains(cell); });
 }
 
-Broadcast::Sight Broadcast::near(const Pose& centre) const {
+Broadcast::Visible Broadcast::near(const Pose& centre) const {
   const double radius = radius_.value_or(0);
   constexpr std::size_t usual_sight = 64;
   Ids ids;
@@ -141,7 +141,7 @@ Broadcast::Sight Broadcast::near(const Pose& centre) const {
   return std::make_shared<const Ids>(std::move(ids));
 }
 
-Broadcast::Sight Broadcast::everyone() const {
+Broadcast::Visible Broadcast::everyone() const {
   Ids ids;
   ids.reserve(ids_.size());
   for (const auto& [user, id] : ids_) ids.push_back(id);
@@ -150,7 +150,7 @@ Broadcast::Sight Broadcast::everyone() const {
 }
 
 Broadcast::Delta Broadcast::delta(const Viewer& viewer, const Ids& after) const {
-  const Ids* before = viewer.sight.get();
+  const Ids* before = viewer.visible.get();
   if (before == nullptr) return {.is_snapshot = true, .rows = after};
   Delta change{.is_packed = viewer.wants_packed};
   change.moved.reserve(after.size());
@@ -211,25 +211,25 @@ Map Broadcast::body_of(const Delta& delta) const {
 std::vector<Broadcast::Frame> Broadcast::take_frames() {
   pack_moves();
   std::map<Delta, std::vector<ViewerId>> audiences;
-  // Those who see everyone share one sight, so their delta is worked out once.
-  Sight all;
-  std::map<std::pair<Sight, bool>, std::vector<ViewerId>*> to_all;
+  // Those who see everyone share one list, so their delta is worked out once.
+  Visible all;
+  std::map<std::pair<Visible, bool>, std::vector<ViewerId>*> to_all;
   for (auto& [id, viewer] : viewers_) {
     const auto own = radius_ ? ids_.find(viewer.user) : ids_.end();
     if (own == ids_.end()) {
       if (!all) all = everyone();
-      std::vector<ViewerId>*& audience = to_all[{viewer.sight, viewer.wants_packed}];
+      std::vector<ViewerId>*& audience = to_all[{viewer.visible, viewer.wants_packed}];
       if (audience == nullptr) audience = &audiences[delta(viewer, *all)];
       audience->push_back(id);
-      viewer.sight = all;
+      viewer.visible = all;
       viewer.centre.reset();
       continue;
     }
     const Pose& centre = shown_[own->second].row.pose;
     if (viewer.centre == own->second && !is_stirred_near(centre)) continue;
-    Sight sight = near(centre);
-    audiences[delta(viewer, *sight)].push_back(id);
-    viewer.sight = std::move(sight);
+    Visible visible = near(centre);
+    audiences[delta(viewer, *visible)].push_back(id);
+    viewer.visible = std::move(visible);
     viewer.centre = own->second;
   }
 

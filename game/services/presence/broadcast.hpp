@@ -45,7 +45,7 @@ class Broadcast {
   using Id = std::uint32_t;
   // Sorted.
   using Ids = std::vector<Id>;
-  using Sight = std::shared_ptr<const Ids>;
+  using Visible = std::shared_ptr<const Ids>;
   using Cell = std::pair<std::int64_t, std::int64_t>;
 
   struct Shown {
@@ -62,8 +62,8 @@ class Broadcast {
     UserId user;
     bool wants_packed = false;
     // Null until its first frame.
-    Sight sight;
-    // Of its own row when `sight` was culled around it.
+    Visible visible;
+    // Of its own row when `visible` was culled around it.
     std::optional<Id> centre;
   };
 
@@ -83,8 +83,8 @@ class Broadcast {
   void leave_cell(Id id);
   Cell cell_of(const Pose& pose) const;
   bool is_stirred_near(const Pose& centre) const;
-  Sight near(const Pose& centre) const;
-  Sight everyone() const;
+  Visible near(const Pose& centre) const;
+  Visible everyone() const;
   Delta delta(const Viewer& viewer, const Ids& after) const;
   void pack_moves();
   Value moves_of(const Delta& delta) const;

@@ -13,9 +13,9 @@ struct HeldNode {
 
   Answer order(StoreOrder::Kind kind) {
     const Call call{.input = Binary{pack(StoreOrder{kind, "pin", 1000})}};
-    desk->serve({.call = std::make_shared<const Call>(call)});
+    service->serve({.call = std::make_shared<const Call>(call)});
     must(local.settle());
-    const std::vector<Reply> replies = desk->flush();
+    const std::vector<Reply> replies = service->flush();
     REQUIRE(replies.size() == 1);
     return std::get<Answer>(replies.front().outcome);
   }
@@ -23,29 +23,29 @@ struct HeldNode {
   void pass(Millis time) {
     local.now += time;
     must(local.settle());
-    CHECK(desk->flush().empty());
+    CHECK(service->flush().empty());
   }
 
   testing::LocalShards local;
-  std::unique_ptr<Desk> desk = make_store_desk(*local.shards, [] {});
+  std::unique_ptr<NodeService> service = make_store_service(*local.shards, [] {});
 };
 
 }  // namespace
 
 TEST_CASE_METHOD(HeldNode, "a hold ends with its release and a repeat of it changes nothing") {
-  CHECK(desk->holds_outputs());
+  CHECK(service->holds_outputs());
   const std::string marks = must(order(StoreOrder::Kind::hold));
   must(order(StoreOrder::Kind::release));
   must(local.shards->commit({}, {"w", local.epoch(), {}, Seq{1}}));
   must(local.settle());
   CHECK(must(order(StoreOrder::Kind::hold)) == marks);
-  CHECK_FALSE(desk->holds_outputs());
+  CHECK_FALSE(service->holds_outputs());
   must(order(StoreOrder::Kind::release));
 }
 
 TEST_CASE_METHOD(HeldNode, "a hold that has run out fails its cut and a forgotten pin goes") {
   pass(Millis{1000});
-  CHECK_FALSE(desk->holds_outputs());
+  CHECK_FALSE(service->holds_outputs());
   CHECK(error_of(order(StoreOrder::Kind::release)).code == Code::unavailable);
   must(order(StoreOrder::Kind::keep));
   pass(pin_lifetime);
@@ -58,7 +58,7 @@ TEST_CASE_METHOD(HeldNode, "a shard that changes hands during a hold fails the c
   local.set_record({}, record);
   pass(Millis{0});
   CHECK_THAT(error_of(order(StoreOrder::Kind::release)).message, Catch::Contains("handed"));
-  CHECK_FALSE(desk->holds_outputs());
+  CHECK_FALSE(service->holds_outputs());
 }
 
 }  // namespace tenure::actors

@@ -88,13 +88,13 @@ TEST_CASE_METHOD(SteppedNode, "a request that its gateway gave up on never runs 
 }
 
 TEST_CASE("a stream takes no more while too many of its answers are unacknowledged") {
-  Streams streams;
+  Resends streams;
   const auto call = std::make_shared<const Call>(call_of("add"));
   const Request first{{"g", 1}, 1, 0, 1, 1, {}, call};
-  streams.handled(first, std::string(Streams::max_stream_bytes, 'x'));
-  CHECK(streams.place({{"g", 1}, 2, 1, 1}) == Streams::Place::early);
-  CHECK(streams.place({{"other", 1}, 1, 0, 1}) == Streams::Place::next);
-  CHECK(streams.place({{"g", 1}, 2, 0, 2}) == Streams::Place::next);
+  streams.handled(first, std::string(Resends::max_origin_bytes, 'x'));
+  CHECK(streams.arrival_of({{"g", 1}, 2, 1, 1}) == Resends::Arrival::early);
+  CHECK(streams.arrival_of({{"other", 1}, 1, 0, 1}) == Resends::Arrival::next);
+  CHECK(streams.arrival_of({{"g", 1}, 2, 0, 2}) == Resends::Arrival::next);
   CHECK(streams.bytes() == 0);
 }
 
@@ -168,7 +168,7 @@ TEST_CASE_METHOD(SteppedNode, "any run of steps is read from rows that hold many
   CHECK(folds == 310);
 
   const Outbox outbox;
-  Overlay rows({*store.database, {}, call_of("get").actor.key()}, outbox);
+  LiveRows rows({*store.database, {}, call_of("get").actor.key()}, outbox);
   for (std::uint64_t first = 1; first <= 311; first += 5) {
     for (const std::uint64_t end : {first, first + 1, first + 4, first + 200}) {
       std::vector<std::pair<Seq, std::string>> expected;

@@ -126,7 +126,7 @@ TEST_CASE_METHOD(SteppedNode, "a call that has waited runs before an alarm that 
 TEST_CASE_METHOD(SteppedNode, "a call that is sent again does not wait for the timer") {
   Call patient = call_of("add", 1);
   patient.can_wait = true;
-  admit({.stream = {"g", 1},
+  admit({.origin = {"g", 1},
          .number = 1,
          .floor = 1,
          .attempt = 2,

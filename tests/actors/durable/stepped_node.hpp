@@ -169,7 +169,7 @@ class SteppedNode {
 
   config::Config config;
   testing::LocalShards store;
-  Budget pending;
+  PendingBytes pending;
   Timestamp clock = 0;
   int folds = 0;
   std::vector<Reply> replies;

@@ -11,8 +11,8 @@ TEST_CASE("a reconciling read leaves out the sessions that their worlds lack") {
   const std::string flag = GENERATE("reconcile", "remove_stale");
   config::Config settings;
   settings.cluster.shards = 1;
-  Relay relay(settings, {"g", 1}, [] { return Millis(0); });
-  Flows flows(settings, relay);
+  Requester requester(settings, {"g", 1}, [] { return Millis(0); });
+  Flows flows(settings, requester);
   Array indexed;
   for (const char* name : {"kept", "left", "gone", "silent"}) {
     indexed.emplace_back(Map{{"session", name}, {"world", name}});
@@ -29,8 +29,8 @@ TEST_CASE("a reconciling read leaves out the sessions that their worlds lack") {
   flows.run({.actor = sessions_actor("ada"), .op = "sessions.list", .input = Map{{flag, true}}},
             [&](const Answer& result) { listed = result_in(result)["sessions"]; });
   for (int hop = 0; hop < 3; ++hop) {
-    for (const Request& request : relay.take_requests()) {
-      relay.receive(reply_to(request, answer(*request.call)));
+    for (const Request& request : requester.take_requests()) {
+      requester.receive(reply_to(request, answer(*request.call)));
     }
   }
   CHECK(listed == Array{indexed[0], indexed[3]});

@@ -32,12 +32,12 @@ struct Subscribed {
     answer(to_msgpack(Map{}));
   }
 
-  void move_to(Epoch epoch) { subscriptions.rerouted(relay.set_view({{}, {{{epoch}}}})); }
+  void move_to(Epoch epoch) { subscriptions.rerouted(requester.set_view({{}, {{{epoch}}}})); }
   // Answers the one request that has been sent, and gives its input.
   Value answer(const Answer& outcome) {
-    const std::vector<Request> sent = relay.take_requests();
+    const std::vector<Request> sent = requester.take_requests();
     REQUIRE(sent.size() == 1);
-    relay.receive(reply_to(sent[0], outcome));
+    requester.receive(reply_to(sent[0], outcome));
     return sent[0].call->input;
   }
   void push(std::uint64_t seq, Epoch epoch, Delivery delivery = Delivery::with_base) {
@@ -46,8 +46,8 @@ struct Subscribed {
 
   config::Config settings;
   RecordingServer server;
-  Relay relay{settings, {"g", 1}, [] { return Millis{0}; }};
-  Subscriptions subscriptions{settings, server, relay};
+  Requester requester{settings, {"g", 1}, [] { return Millis{0}; }};
+  Subscriptions subscriptions{settings, server, requester};
   std::shared_ptr<Session> session =
       std::make_shared<Session>(Session{.binary = false, .caller = Caller{"ada"}});
 };
@@ -81,7 +81,7 @@ TEST_CASE_METHOD(Subscribed,
   push(1, Epoch{1}, Delivery::droppable);
   subscriptions.tick({});
   CHECK(server.frames.empty());
-  CHECK(relay.is_idle());
+  CHECK(requester.is_idle());
   server.backlog = 0;
   subscriptions.tick({});
   CHECK(answer(to_msgpack(Map{}))["renewed"] == Value(true));

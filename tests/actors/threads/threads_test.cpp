@@ -71,7 +71,7 @@ TEST_CASE("timers run in order and never early") {
   CHECK(order == std::vector{1, 2});
 }
 
-TEST_CASE("a lender runs what it posts and passes on what outlasts its loan") {
+TEST_CASE("a lender runs what it posts and passes on what outlasts its lending") {
   std::thread::id first;
   std::promise<std::thread::id> second;
   NodeThread node;
@@ -79,7 +79,7 @@ TEST_CASE("a lender runs what it posts and passes on what outlasts its loan") {
     node.post([&] {
       first = std::this_thread::get_id();
       node.post([&] { second.set_value(std::this_thread::get_id()); });
-      std::this_thread::sleep_for(2 * NodeThread::longest_loan);
+      std::this_thread::sleep_for(2 * NodeThread::longest_lending);
     });
   });
   CHECK(first == std::this_thread::get_id());

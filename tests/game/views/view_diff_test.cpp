@@ -46,28 +46,28 @@ Value seen_through_fog(Value sea, const std::string& user) {
 
 TEST_CASE("shared differences take each viewer to exactly what it may see") {
   std::mt19937_64 random(3);
-  std::map<std::string, Sight> sights;
+  std::map<std::string, View> views;
   std::map<std::string, Value> mirrors;
   for (int frame = 0; frame < 600; ++frame) {
     Value drawn = random_sea(random);
     if (drawn.kind() == Value::Kind::map && !drawn.find("ships")) drawn.as<Map>().clear();
     const auto sea = std::make_shared<const Value>(drawn);
     const auto common = std::make_shared<const Value>(Map{{"round", frame / 7}});
-    const std::map<std::string, Sight> earlier = sights;
-    SightDiff diff;
+    const std::map<std::string, View> earlier = views;
+    ViewDiff diff;
     for (const std::string user : {"ada", "bob", "a/b", ""}) {
-      const Sight& sight = sights[user] = {common, Map{{"player", random() % 2}}, sea,
-                                           hidden_from(fog, *sea, user), &fog};
+      const View& seen = views[user] = {common, Map{{"player", random() % 2}}, sea,
+                                        hidden_from(fog, *sea, user), &fog};
       if (frame == 0) {
-        mirrors[user] = sight.whole();
+        mirrors[user] = seen.whole();
         continue;
       }
-      EncodedOps ops = diff.common(earlier.at(user), sight);
-      diff.add_own(earlier.at(user), sight, ops);
+      EncodedOps ops = diff.common(earlier.at(user), seen);
+      diff.add_own(earlier.at(user), seen, ops);
       std::string array;
       Packer(array).array(ops.count);
       testing::apply_json_patch(mirrors[user], must(from_msgpack(array + ops.bytes)).as<Array>());
-      REQUIRE(mirrors[user] == sight.whole());
+      REQUIRE(mirrors[user] == seen.whole());
       REQUIRE(mirrors[user]["state"] == seen_through_fog(*sea, user));
     }
   }

@@ -14,7 +14,7 @@
 
 namespace tenure::actors {
 
-void WorldKeeper::stepped(const game::Game* game, const game::Step& step, Effects& effects) {
+void WorldHistory::stepped(const game::Game* game, const game::Step& step, Effects& effects) {
   if (!forgotten_.empty()) effects.snapshot = true;
   if (step.drops_chunks && !starts_anew_) archive_.before_chunk_drop(effects.seq, effects.rows);
   if (lifecycle_ != nullptr) lifecycle_->stepped(model_->tree(), step, effects);
@@ -31,7 +31,7 @@ void WorldKeeper::stepped(const game::Game* game, const game::Step& step, Effect
   if (policy.snapshot_always || archive_.is_stale(retention, step.time)) effects.snapshot = true;
 }
 
-void WorldKeeper::snapshot(RowWrites& rows) {
+void WorldHistory::snapshot(RowWrites& rows) {
   if (!model_->exists()) return;
   std::vector<game::Part> parts = model_->take_changed_parts();
   if (parts.empty()) return;
@@ -49,7 +49,7 @@ void WorldKeeper::snapshot(RowWrites& rows) {
 
 // What the step takes out of a shared part may be in any earlier step, in a form that only the game
 // knows. Then no history can stay. Nor can one that is too large to rewrite in a commit.
-void WorldKeeper::forget(const UserId& user, const game::Step& step, Effects& effects) {
+void WorldHistory::forget(const UserId& user, const game::Step& step, Effects& effects) {
   constexpr std::uint64_t most_redacted_bytes = std::uint64_t{32} << 20;
   const auto is_own = [&](const PatchOp& op) {
     return is_part_of_user(game::part_of(op.path), user);
@@ -62,14 +62,14 @@ void WorldKeeper::forget(const UserId& user, const game::Step& step, Effects& ef
   effects.redact = [user](std::string_view event) { return step_without(user, event); };
 }
 
-bool WorldKeeper::serves(std::string_view op) {
+bool WorldHistory::serves(std::string_view op) {
   constexpr auto served =
       std::to_array<std::string_view>({"admin.history", "admin.replay", "admin.inspect",
                                        "admin.export", "admin.delete", calls::await_deletion});
   return std::ranges::find(served, op) != served.end();
 }
 
-Result<Value> WorldKeeper::handle(const Call& call, Effects& effects) {
+Result<Value> WorldHistory::handle(const Call& call, Effects& effects) {
   if (starts_anew_ || !forgotten_.empty()) {
     return Error{Code::unavailable, "its history is being erased", std::string(comes_soon)};
   }
@@ -83,14 +83,14 @@ Result<Value> WorldKeeper::handle(const Call& call, Effects& effects) {
   return replay(call);
 }
 
-Result<Value> WorldKeeper::with_range(Result<Value> read) {
+Result<Value> WorldHistory::with_range(Result<Value> read) {
   if (!read) return read;
   read->as<Map>().emplace("first", archive_.first_replayable().value);
   read->as<Map>().emplace("last", rows_->extent().next.value - 1);
   return read;
 }
 
-Result<Value> WorldKeeper::replay(const Call& call) {
+Result<Value> WorldHistory::replay(const Call& call) {
   Fields fields(call.input);
   const auto given = fields.optional_integer("to", 0, std::numeric_limits<std::int64_t>::max());
   if (const Status read = fields.status(); !read) return read.error();
@@ -104,7 +104,7 @@ Result<Value> WorldKeeper::replay(const Call& call) {
 }
 
 // The gateway goes on to the actors that `beside` lists.
-Result<Value> WorldKeeper::export_world(const Call& call) {
+Result<Value> WorldHistory::export_world(const Call& call) {
   Result<Value> page = replay(call);
   if (!page) return page;
   Array beside;
@@ -115,7 +115,7 @@ Result<Value> WorldKeeper::export_world(const Call& call) {
   return page;
 }
 
-Result<Value> WorldKeeper::erase(const Call& call, Effects& effects) {
+Result<Value> WorldHistory::erase(const Call& call, Effects& effects) {
   const std::string game_id(model_->game_id());
   for (const auto& [user, loan] : model_->tree()["loans"].as<Map>()) {
     Result<Value> returned = model_->read_loan(user);

@@ -1,4 +1,4 @@
-// WorldKeeper: a world's snapshots and history, and the admin operations that read or erase its
+// WorldHistory: a world's snapshots and history, and the admin operations that read or erase its
 // data. For the world's actor. It runs no game code.
 #pragma once
 
@@ -8,11 +8,11 @@
 
 namespace tenure::actors {
 
-class WorldKeeper {
+class WorldHistory {
  public:
   // All but `roster` must outlive it. `lifecycle` is null if nothing listens.
-  WorldKeeper(const config::Config& config, game::WorldModel& model, OwnRows& rows,
-              std::shared_ptr<Roster> roster, Lifecycle* lifecycle)
+  WorldHistory(const config::Config& config, game::WorldModel& model, OwnRows& rows,
+               std::shared_ptr<Roster> roster, Lifecycle* lifecycle)
       : config_(&config),
         model_(&model),
         rows_(&rows),

@@ -95,8 +95,8 @@ Result<Value> WorldReader::get(const Call& call, Seq seq) {
   const Result<Interest> interest = view_interest(call, **game);
   if (!interest) return interest.error();
   if (!interest->spectates) return read_at(game::member_view(*model_, **game, call.user), seq);
-  const Result<game::Sight> sight = game::Projection(*model_, **game).sight_of({});
-  return sight ? read_at(sight->whole(), seq) : sight.error();
+  const Result<game::View> seen = game::Projection(*model_, **game).view_of({});
+  return seen ? read_at(seen->whole(), seq) : seen.error();
 }
 
 Result<Value> WorldReader::subscribe(const Call& call, Interest::Topic topic, Effects& effects) {
@@ -148,7 +148,7 @@ Status WorldReader::start_view(const Call& call, const std::optional<Resume>& re
   const bool is_projected = (*game)->play().is_projected();
   if (is_projected || !resume || !resume_patches(*interest, *resume, effects)) {
     Result<Notice> snapshot =
-        sights_->admit(**game, interest->viewer(), seq_before(effects), effects);
+        views_->admit(**game, interest->viewer(), seq_before(effects), effects);
     if (!snapshot) return snapshot.error();
     if (is_projected && resume) {
       std::ranges::move(missed_events(*interest, *resume, effects),

@@ -22,11 +22,11 @@ Value world_meta(const game::WorldModel& model, Seq seq);
 class WorldReader {
  public:
   // The references must outlive it.
-  WorldReader(game::WorldModel& model, Audience& audience, Sights& sights, OwnRows& rows,
+  WorldReader(game::WorldModel& model, Audience& audience, Views& views, OwnRows& rows,
               GameLookup game)
       : model_(&model),
         audience_(&audience),
-        sights_(&sights),
+        views_(&views),
         rows_(&rows),
         game_(std::move(game)) {}
 
@@ -56,7 +56,7 @@ class WorldReader {
 
   game::WorldModel* model_;
   Audience* audience_;
-  Sights* sights_;
+  Views* views_;
   OwnRows* rows_;
   GameLookup game_;
 };

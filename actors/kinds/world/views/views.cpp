@@ -28,7 +28,7 @@ void add_event_frames(const game::Step& step, Seq seq, const UserId& viewer,
   }
 }
 
-void Sights::stamp(const game::Game& game, const UserId& viewer, Notice& frame) const {
+void Views::stamp(const game::Game& game, const UserId& viewer, Notice& frame) const {
   if (!game.play().timestep) return;
   frame.body.emplace("time", model_->time());
   frame.body.emplace("tick", game::stored_pace(model_->tree()).ticks);
@@ -38,28 +38,27 @@ void Sights::stamp(const game::Game& game, const UserId& viewer, Notice& frame) 
   frame.body.emplace("consumed_seq", ack.seq);
 }
 
-Notice Sights::snapshot_of(const game::Game& game, const UserId& viewer, game::Sight sight,
-                           Seq seq) {
-  Notice frame = snapshot_notice({}, seq, sight.whole());
+Notice Views::snapshot_of(const game::Game& game, const UserId& viewer, game::View sight, Seq seq) {
+  Notice frame = snapshot_notice({}, seq, seen.whole());
   stamp(game, viewer, frame);
   if (game.play().is_projected()) {
-    sent_[viewer] = {std::move(sight), game::stored_ack(model_->tree(), viewer)};
+    sent_[viewer] = {std::move(seen), game::stored_ack(model_->tree(), viewer)};
   }
   return frame;
 }
 
-Result<Notice> Sights::admit(const game::Game& game, const UserId& viewer, Seq seq,
-                             Effects& effects) {
-  Result<game::Sight> sight = game::Projection(*model_, game).sight_of(viewer);
-  if (!sight) return sight.error();
+Result<Notice> Views::admit(const game::Game& game, const UserId& viewer, Seq seq,
+                            Effects& effects) {
+  Result<game::View> seen = game::Projection(*model_, game).view_of(viewer);
+  if (!seen) return seen.error();
   const game::Outcome flush{.ends_frame = true};
   // A view that fails is another viewer's trouble, and they are told.
   std::ignore = publish(&game, flush, seq, effects);
-  return snapshot_of(game, viewer, *std::move(sight), seq);
+  return snapshot_of(game, viewer, *std::move(seen), seq);
 }
 
-Status Sights::publish(const game::Game* game, const game::Outcome& outcome, Seq seq,
-                       Effects& effects) {
+Status Views::publish(const game::Game* game, const game::Outcome& outcome, Seq seq,
+                      Effects& effects) {
   static const game::Step no_step;
   const game::Step& step = outcome.step ? *outcome.step : no_step;
   const bool is_projected = game != nullptr && game->play().is_projected();
@@ -83,35 +82,35 @@ Status Sights::publish(const game::Game* game, const game::Outcome& outcome, Seq
   return is_behind_ && !may_wait ? send_patches(*game, step, seq, effects) : Status();
 }
 
-Status Sights::send_snapshots(const game::Game& game, const game::Step& step, Seq seq,
-                              Effects& effects) {
+Status Views::send_snapshots(const game::Game& game, const game::Step& step, Seq seq,
+                             Effects& effects) {
   sent_.clear();
   is_behind_ = false;
   Status status;
   game::Projection projection(*model_, game);
   for (const UserId& viewer : audience_->viewers()) {
-    Result<game::Sight> sight = projection.sight_of(viewer);
-    if (!sight) {
-      status = sight.error();
-      audience_->close_views(viewer, sight.error().code, effects);
+    Result<game::View> seen = projection.view_of(viewer);
+    if (!seen) {
+      status = seen.error();
+      audience_->close_views(viewer, seen.error().code, effects);
       continue;
     }
     const std::vector<SubscriberId> to = audience_->views_of(viewer);
     add_event_frames(step, seq, viewer, to, effects.notices);
-    effects.notices.emplace_back(snapshot_of(game, viewer, *std::move(sight), seq)).to = to;
+    effects.notices.emplace_back(snapshot_of(game, viewer, *std::move(seen), seq)).to = to;
   }
   return status;
 }
 
-Status Sights::send_patches(const game::Game& game, const game::Step& step, Seq seq,
-                            Effects& effects) {
+Status Views::send_patches(const game::Game& game, const game::Step& step, Seq seq,
+                           Effects& effects) {
   is_behind_ = false;
   std::erase_if(sent_, [this](const auto& sent) { return !audience_->is_viewer(sent.first); });
   game::Projection projection(*model_, game);
-  // The sights that are replaced, which must outlive the diff.
-  std::vector<game::Sight> earlier;
+  // The views that are replaced, which must outlive the diff.
+  std::vector<game::View> earlier;
   earlier.reserve(sent_.size());
-  game::SightDiff diff;
+  game::ViewDiff diff;
   game::EncodedOps ops;
   std::map<const Value*, std::size_t> shared_frames;
   std::vector<Audience::ViewFrame> frames;
@@ -122,17 +121,17 @@ Status Sights::send_patches(const game::Game& game, const game::Step& step, Seq 
       audience_->close_views(viewer, Code::overloaded, effects);
       continue;
     }
-    Result<game::Sight> sight = projection.sight_of(viewer);
-    if (!sight) {
-      failure = sight.error();
+    Result<game::View> seen = projection.view_of(viewer);
+    if (!seen) {
+      failure = seen.error();
       audience_->close_views(viewer, failure->code, effects);
       continue;
     }
-    const game::Sight& before = earlier.emplace_back(std::exchange(sent.sight, *std::move(sight)));
-    const game::EncodedOps& common = diff.common(before, sent.sight);
+    const game::View& before = earlier.emplace_back(std::exchange(sent.seen, *std::move(seen)));
+    const game::EncodedOps& common = diff.common(before, sent.seen);
     ops.count = 0;
     ops.bytes.clear();
-    diff.add_own(before, sent.sight, ops);
+    diff.add_own(before, sent.seen, ops);
     const game::InputAck ack = game::stored_ack(model_->tree(), viewer);
     if (std::exchange(sent.ack, ack) == ack && ops.count + common.count == 0) continue;
     if (ops.count == 0 && !game.play().inputs) {

@@ -1,4 +1,4 @@
-// Sights: what each viewer of a projected game was last sent, and the patches that bring them up to
+// Views: what each viewer of a projected game was last sent, and the patches that bring them up to
 // date. For the world's actor. A frame is made from views alone, never from a step's own patch, so
 // it can hold nothing that the game has hidden.
 #pragma once
@@ -13,10 +13,10 @@ namespace tenure::actors {
 // knows what is hidden.
 using GameLookup = std::function<Result<game::GamePtr>()>;
 
-class Sights {
+class Views {
  public:
   // Both must outlive it.
-  Sights(game::WorldModel& model, Audience& audience) : model_(&model), audience_(&audience) {}
+  Views(game::WorldModel& model, Audience& audience) : model_(&model), audience_(&audience) {}
 
   // After every call that has run rules, whether or not it made a step. `seq` is the last step's.
   // `game` is null if it is not served. The error is that of a view that failed: its subscriptions
@@ -29,13 +29,13 @@ class Sights {
 
  private:
   struct Sent {
-    game::Sight sight;
+    game::View seen;
     game::InputAck ack;
   };
 
   Status send_patches(const game::Game& game, const game::Step& step, Seq seq, Effects& effects);
   Status send_snapshots(const game::Game& game, const game::Step& step, Seq seq, Effects& effects);
-  Notice snapshot_of(const game::Game& game, const UserId& viewer, game::Sight sight, Seq seq);
+  Notice snapshot_of(const game::Game& game, const UserId& viewer, game::View seen, Seq seq);
   void stamp(const game::Game& game, const UserId& viewer, Notice& frame) const;
 
   game::WorldModel* model_;

@@ -122,8 +122,8 @@ TEST_CASE("a renewal goes on after the last frame that was passed on") {
   const auto resumed = [&](std::string_view input) {
     Audience audience;
     Effects effects{.seq = Seq{3}, .subscriber = SubscriberId{1}};
-    Sights sights(model, audience);
-    must(WorldReader(model, audience, sights, log, [&] {
+    Views views(model, audience);
+    must(WorldReader(model, audience, views, log, [&] {
            return Result<game::GamePtr>(announcer);
          }).handle({.op = "world.subscribe", .user = "ada", .input = json(input)}, effects));
     return frames_in_words(effects.notices);

@@ -84,7 +84,7 @@ struct Stage : NoRows {
     const game::Outcome outcome = must(std::move(result));
     if (outcome.step) log.push_back(pack(*outcome.step));
     Effects effects;
-    failure = sights.publish(game.get(), outcome, Seq{log.size() - 1}, effects);
+    failure = views.publish(game.get(), outcome, Seq{log.size() - 1}, effects);
     return shown(effects);
   }
   Value send(const char* command, std::string_view input) {
@@ -100,9 +100,8 @@ struct Stage : NoRows {
   game::GamePtr game;
   game::WorldModel model;
   Audience audience;
-  Sights sights{model, audience};
-  WorldReader reader{model, audience, sights, *this,
-                     [this] { return Result<game::GamePtr>(game); }};
+  Views views{model, audience};
+  WorldReader reader{model, audience, views, *this, [this] { return Result<game::GamePtr>(game); }};
   std::vector<std::string> log;
   Status failure;
   Timestamp now = 0;

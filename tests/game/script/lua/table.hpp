@@ -73,7 +73,7 @@ class GameTable {
   const Value& state() const { return model.tree()["state"]; }
   const Value& shown(std::string_view key) const { return model.tree()["public"][key]; }
   Value view(const UserId& user) {
-    return must(game::Projection(model, *game).sight_of(user)).whole();
+    return must(game::Projection(model, *game).view_of(user)).whole();
   }
   // The data of each event of that name so far.
   Array events(std::string_view name) const {
