@@ -38,7 +38,7 @@ void Views::stamp(const game::Game& game, const UserId& viewer, Notice& frame) c
   frame.body.emplace("consumed_seq", ack.seq);
 }
 
-Notice Views::snapshot_of(const game::Game& game, const UserId& viewer, game::View sight, Seq seq) {
+Notice Views::snapshot_of(const game::Game& game, const UserId& viewer, game::View seen, Seq seq) {
   Notice frame = snapshot_notice({}, seq, seen.whole());
   stamp(game, viewer, frame);
   if (game.play().is_projected()) {
