@@ -7,11 +7,15 @@
 #include "actors/admin/stores/store_service.hpp"
 #include "actors/gateway/site/site.hpp"
 #include "actors/gateway/transport/options.hpp"
-#include "actors/kinds.hpp"
+#include "actors/kinds/addresses.hpp"
+#include "actors/kinds/all.hpp"
 #include "actors/kinds/code/updater.hpp"
+#include "actors/kinds/declare.hpp"
+#include "actors/kinds/world/members/roster.hpp"
 #include "actors/links/links_actor.hpp"
 #include "actors/node/disk/disk_watch.hpp"
 #include "actors/node/founding.hpp"
+#include "actors/plugins/lifecycle.hpp"
 #include "actors/protocol/clocks.hpp"
 #include "actors/threads/durable_actor.hpp"
 #include "actors/threads/gateway_actor.hpp"
@@ -101,7 +105,11 @@ Result<Resources> acquire(const config::Config& config, const config::Node& self
   Resources held;
   Status status = check_free_space(self.data, config.storage.min_free_bytes);
   const auto keep = [&](auto& slot, auto result) {
-    result ? void(slot = *std::move(result)) : void(status = result.error());
+    if (result) {
+      slot = *std::move(result);
+    } else {
+      status = result.error();
+    }
     return status.ok();
   };
   const bool cluster = is_cluster(config);
@@ -123,17 +131,24 @@ class RunningNode final : public Node {
   RunningNode(NodeOptions options, Resources resources)
       : options_(std::move(options)),
         held_(std::move(resources)),
-        kinds_(options_, *held_.database, held_.lifecycle.get(),
-               [this](Nudge nudge) { to_node_(std::move(nudge)); }),
+        rosters_(*held_.database),
+        parts_{config(),
+               all_kinds(),
+               options_.games,
+               std::bind_front(&Rosters::of, &rosters_),
+               [this](ActorId actor) { to_node_(Nudge{std::move(actor)}); },
+               held_.database.get(),
+               options_.load_code,
+               held_.lifecycle.get(),
+               {wall_now, steady_now},
+               options_.name},
         services_{config(),
                   *held_.database,
-                  [this](const Activation& activation, OwnRows& rows) {
-                    return kinds_.make(activation, rows);
-                  },
+                  std::bind_front(&NodeParts::make, &parts_),
                   wall_now,
                   steady_now,
                   {},
-                  [this](const Call& call) { return kinds_.remains_of(call); }},
+                  std::bind_front(&NodeParts::remains_after, &parts_)},
         coordinator_(is_cluster(config())
                          ? lease::connect_etcd(config(), options_.name, held_.founding)
                          : lease::embedded_coordinator(*held_.database)) {
@@ -146,7 +161,7 @@ class RunningNode final : public Node {
         .set(config().cluster.shards);
     // Until the node has joined, requests wait in the gateway alone, where they are bounded and
     // time out. The first view of the cluster has them sent again.
-    gateway_.emplace(GatewaySetup{config(), options_.name, *SignIn::create(config()),
+    gateway_.emplace(GatewaySetup{config(), all_kinds(), options_.name, *SignIn::create(config()),
                                   options_.open_admin, *held_.server, [this](NodeInput input) {
                                     if (joined_) lend_to_node(std::move(input));
                                   }});
@@ -206,7 +221,8 @@ class RunningNode final : public Node {
         with_services({{metrics_service, [this](const Call&) { return metrics_of(options_.name); }},
                        {sign_out_service, sign_out}},
                       std::move(service_));
-    dispatcher_.emplace(config(), *shards_, services_.pending, open_outlets(), *service_);
+    dispatcher_.emplace(config(), all_kinds(), *shards_, services_.pending, open_outlets(),
+                        *service_);
     coordinator_->start([this](lease::Event event) { to_node_(std::move(event)); });
     joined_ = true;
     dispatcher_ready_.set_value(&*dispatcher_);
@@ -258,7 +274,7 @@ class RunningNode final : public Node {
     };
     updater_.emplace(UpdaterSetup{config(), options_.name, options_.games, options_.load_code,
                                   options_.folder_wins, submit,
-                                  [this] { to_node_(Nudge{{ActorKind::world}}); }});
+                                  [this] { to_node_(Nudge{{kinds::world}}); }});
   }
 
   Outlets open_outlets() {
@@ -280,6 +296,7 @@ class RunningNode final : public Node {
           coordinator_->amend(std::move(amend.amendment), std::move(amend.done));
         },
         options_.on_removed,
+        wall_now,
     };
   }
 
@@ -293,7 +310,8 @@ class RunningNode final : public Node {
 
   NodeOptions options_;
   Resources held_;
-  Kinds kinds_;
+  Rosters rosters_;
+  NodeParts parts_;
   Services services_;
   std::unique_ptr<lease::Coordinator> coordinator_;
   std::optional<Threads> threads_;

@@ -74,50 +74,47 @@ Result<MoveOrder> read_shard_order(const Value& input, const config::Limits& lim
   return MoveOrder{pin_within_reach(shard, node, view), {{"shard", shard.value}, {"node", node}}};
 }
 
-Result<MoveOrder> read_move_order(std::string_view op, const Value& input,
-                                  const config::Limits& limits, const ClusterView& view) {
-  if (op == "admin.move") return read_shard_order(input, limits, view);
-  namespace amendments = replication::amendments;
-  Fields fields(input);
-  const bool undo = fields.optional_flag("undo").value_or(false);
-  const NodeName node = fields.id("node", limits.id_bytes);
-  if (const Status read = fields.status(); !read) return read.error();
-
-  if (op == "admin.drain") {
-    return MoveOrder{amendments::drain(node, !undo), {{"node", node}, {"drained", !undo}}};
+void carry_out(const FlowPtr& flow, Result<MoveOrder> order) {
+  if (!order) return flow->done(order.error());
+  if (!flow->cluster().membership) {
+    return flow->done(Error{Code::bad_request, "node " + quote(flow->node()) +
+                                                   " runs alone, so its shards have nowhere to go; "
+                                                   "grow it into a cluster first"});
   }
-  return MoveOrder{undo ? amendments::leave(node, false) : removal_of(node, view.is_up(node)),
-                   {{"node", node}, {"leaving", !undo}}};
+  flow->host.amend(std::move(order->amendment),
+                   [flow, result = order->result](const Status& amended) {
+                     flow->done(amended ? Answer(to_msgpack(result)) : amended.error());
+                   });
+}
+
+// `order_for` takes the request's `node` and `undo`.
+void change_node(const FlowPtr& flow, const auto& order_for) {
+  Fields fields(flow->call.input);
+  const bool undo = fields.optional_flag("undo").value_or(false);
+  const NodeName node = fields.id("node", flow->host.config.limits.id_bytes);
+  if (const Status read = fields.status(); !read) return flow->done(read.error());
+  carry_out(flow, order_for(node, undo));
 }
 
 }  // namespace
 
-bool is_move_operation(std::string_view op) {
-  return op == "admin.drain" || op == "admin.move" || op == "admin.remove";
+void drain_node(const FlowPtr& flow) {
+  change_node(flow, [](const NodeName& node, bool undo) {
+    return MoveOrder{replication::amendments::drain(node, !undo),
+                     {{"node", node}, {"drained", !undo}}};
+  });
 }
 
-void run_move_operation(std::string_view op, const Value& input, const GatewaySetup& setup,
-                        const ClusterView& view, Requester::Done done) {
-  if (view.shards.empty()) {
-    return done(
-        Error{Code::unavailable, "node " + setup.node + " has not yet read the leases from etcd"});
-  }
-  Result<MoveOrder> order = read_move_order(op, input, setup.config.limits, view);
-  if (!order) return done(order.error());
-  if (!view.membership) {
-    return done(Error{Code::bad_request, "node " + quote(setup.node) +
-                                             " runs alone, so its shards have nowhere to go; "
-                                             "grow it into a cluster first"});
-  }
-  // Moved out on the transport's thread, since it holds what only that thread may release.
-  const auto reply = std::make_shared<Requester::Done>(std::move(done));
-  const auto on_amended = [&server = setup.server, reply,
-                           result = to_msgpack(order->result)](const auto& outcome) {
-    server.post([reply, answer = outcome ? Answer(result) : Answer(outcome.error())] {
-      std::exchange(*reply, {})(answer);
-    });
-  };
-  setup.to_node(Amend{std::move(order->amendment), on_amended});
+void move_shard(const FlowPtr& flow) {
+  carry_out(flow, read_shard_order(flow->call.input, flow->host.config.limits, flow->cluster()));
+}
+
+void remove_node(const FlowPtr& flow) {
+  change_node(flow, [&](const NodeName& node, bool undo) {
+    return MoveOrder{undo ? replication::amendments::leave(node, false)
+                          : removal_of(node, flow->cluster().is_up(node)),
+                     {{"node", node}, {"leaving", !undo}}};
+  });
 }
 
 std::vector<NodeEntry> members_of(const config::Config& config, const ClusterView& view) {

@@ -2,14 +2,13 @@
 // is answered once etcd has the change. The shards follow, and `admin.status` shows how far.
 #pragma once
 
-#include "actors/gateway/gateway.hpp"
+#include "actors/node/flows/flow.hpp"
 
 namespace tenure::actors {
 
-bool is_move_operation(std::string_view op);
-// For an admin, on the transport's thread. `done` is called there too, once.
-void run_move_operation(std::string_view op, const Value& input, const GatewaySetup& setup,
-                        const ClusterView& view, Requester::Done done);
+void drain_node(const FlowPtr& flow);
+void move_shard(const FlowPtr& flow);
+void remove_node(const FlowPtr& flow);
 
 // The nodes that have not been removed. A single node has no membership, and is its config's.
 std::vector<replication::NodeEntry> members_of(const config::Config& config,

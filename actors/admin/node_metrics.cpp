@@ -22,22 +22,23 @@ Answer metrics_of(const NodeName& self) {
                         {"script_errors", last_script_errors()}});
 }
 
-void ask_for_metrics(const Value& input, Requester& requester, const Requester::Done& done) {
-  const NodeName& self = requester.origin().node;
-  Fields fields(input);
+void ask_for_metrics(const FlowPtr& flow) {
+  const NodeName& self = flow->node();
+  const Requester::Done& done = flow->done;
+  Fields fields(flow->call.input);
   const NodeName node = fields.optional_id("node", longest_node_name).value_or(self);
   if (const Status read = fields.status(); !read) return done(read.error());
   if (node == self) return done(metrics_of(self));
-  if (std::ranges::count(requester.view().up, node) == 0) {
+  if (!flow->cluster().is_up(node)) {
     return done(Error{Code::unavailable,
                       "no node " + quote(node) + " is within reach; admin.status lists the nodes"});
   }
-  requester.submit({.actor = {.partition = std::string(metrics_service), .name = node},
-                    .op = std::string(node_op),
-                    .admin = true,
-                    .input = Binary{},
-                    .weight = sizeof(Call)},
-                   done);
+  flow->send({.actor = {.partition = std::string(metrics_service), .name = node},
+              .op = std::string(node_op),
+              .admin = true,
+              .input = Binary{},
+              .weight = sizeof(Call)},
+             done);
 }
 
 }  // namespace tenure::actors

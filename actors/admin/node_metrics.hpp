@@ -3,13 +3,12 @@
 
 #include <memory>
 
+#include "actors/node/flows/flow.hpp"
 #include "actors/node/node_service.hpp"
-#include "actors/node/requester.hpp"
 
 namespace tenure::actors {
 
-// For an admin, on the gateway's thread. `done` is called once.
-void ask_for_metrics(const Value& input, Requester& requester, const Requester::Done& done);
+void ask_for_metrics(const FlowPtr& flow);
 
 // What that node's service answers.
 Answer metrics_of(const NodeName& self);

@@ -108,15 +108,12 @@ bool is_ready(const ClusterView& view) {
   return !view.shards.empty() && std::ranges::all_of(view.shards, &ShardView::serving);
 }
 
-Result<Value> run_admin(std::string_view op, const Value& input, const config::Config& config,
-                        const NodeName& self, const ClusterView& view) {
-  if (op != "admin.status" && op != "admin.locate") {
-    return Error{Code::unknown_op, "there is no operation " + quote(op)};
-  }
-  if (view.shards.empty()) {
-    return Error{Code::unavailable, "node " + self + " has not yet read the leases from etcd"};
-  }
-  return op == "admin.status" ? cluster_status(config, self, view) : locate(input, config, view);
+void tell_status(const FlowPtr& flow) {
+  flow->done(to_msgpack(cluster_status(flow->host.config, flow->node(), flow->cluster())));
+}
+
+void locate_world(const FlowPtr& flow) {
+  flow->done(to_answer(locate(flow->call.input, flow->host.config, flow->cluster())));
 }
 
 }  // namespace tenure::actors

@@ -3,8 +3,6 @@
 #include <spdlog/spdlog.h>
 #include <algorithm>
 
-#include "actors/protocol/actor_name.hpp"
-
 namespace tenure::actors {
 namespace {
 
@@ -88,7 +86,7 @@ Turn Durable::take_turn() {
 
   std::size_t bytes = 0;
   for (const Reply& reply : turn.replies) bytes += weight_of(reply);
-  for (const Call& errand : turn.errands) bytes += errand.weight;
+  for (const Call& bundle : turn.bundles) bytes += bundle.weight;
   if (turn.commit) {
     for (const storage::Write& write : turn.commit->writes)
       bytes += write.row.size() + write.value.size();
@@ -151,7 +149,7 @@ bool Durable::dispose(const Request& request, Turn& turn) {
   std::optional<storage::Commit> commit =
       disposal_commit(*request.call, activation_, services_->disposal, services_->wall_clock());
   if (!commit) return false;
-  spdlog::warn("{} is damaged, and is dropped as it is", describe_actor(commit->actor));
+  spdlog::warn("the actor {} is damaged, and is dropped as it is", quote(commit->actor));
   turn.commit = std::make_shared<const storage::Commit>(*std::move(commit));
   return failed_ = true;
 }

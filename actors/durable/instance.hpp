@@ -1,29 +1,17 @@
-// A loaded actor: its kind, with the journal, streams, keys, outbox, alarm and subscribers that the
-// base keeps for it. Each method adds its outputs to the turn in progress. Any may throw, and the
+// A loaded actor: its kind, with the journal, outbox, timers and subscribers that the base keeps
+// for it. Each method adds its outputs to the turn in progress. Any may throw, and the
 // instance must then be dropped.
 #pragma once
 
 #include "actors/durable/base_row.hpp"
-#include "actors/durable/disposal.hpp"
-#include "actors/durable/once/keys.hpp"
+#include "actors/durable/once/once.hpp"
 #include "actors/durable/outbox.hpp"
 #include "actors/durable/rows/live_rows.hpp"
 #include "actors/durable/subscribers.hpp"
+#include "actors/durable/timers.hpp"
 #include "actors/protocol/turn.hpp"
 
 namespace tenure::actors {
-
-// What all the durable actors of a node share. It must outlive them.
-struct Services {
-  const config::Config& config;
-  const storage::Database& database;
-  KindFactory make_kind;
-  std::function<Timestamp()> wall_clock;
-  std::function<Millis()> steady_clock;
-  // Counts requests, commits and outputs until they have reached a gateway or a link.
-  PendingBytes pending;
-  Disposal disposal;
-};
 
 class Instance {
  public:
@@ -62,24 +50,17 @@ class Instance {
     Millis until{0};
   };
 
-  template <class Time>
-  static void keep_earlier(std::optional<Time>& soonest, const std::optional<Time>& other) {
-    if (other && (!soonest || *other < *soonest)) soonest = other;
+  Effects new_effects() const {
+    return Effects(Occasion{services_->wall_clock(), journal_->next_seq()});
   }
-
-  Effects new_effects() const { return {services_->wall_clock(), journal_->next_seq()}; }
   // `decoded` is why the input of the request could not be.
   void serve(const Request& request, const Status& decoded, Turn& turn,
              std::optional<Timestamp> waiting_since);
-  std::optional<Outcome> outcome_without_running(const Request& request, Resends::Arrival place);
+  void reply(const Request& request, Answer answer, const Effects& effects, Turn& turn);
   Answer run(const Request& request, Effects& effects, Turn& turn);
-  Answer run_on_stream(const Request& request, Effects& effects, Turn& turn);
+  Answer deliver(const Call& call, Turn& turn);
   Answer serve_user(const Call& call, Effects& effects);
-  Answer run_kind(const Request& request, Effects& effects);
-  Result<Value> subscribe(const Call& call, Effects& effects);
-  Answer take_letters(const Call& call, Turn& turn);
-  Answer keep_subscriptions(const Request& request);
-  // Returns false if more is due than one go rings.
+  Answer subscribe(const Request& request, Effects& effects);
   bool ring_alarm(Turn& turn, std::optional<Timestamp> due_by = {});
   void apply(Effects& effects, Turn& turn);
   void erase(Effects& effects);
@@ -94,20 +75,14 @@ class Instance {
   Outbox outbox_;
   LiveRows rows_;
   std::unique_ptr<Kind> kind_;
-  Resends resends_;
-  ClientStreams client_streams_;
-  Keys keys_;
+  Once once_;
   std::optional<Journal> journal_;
   Subscribers subscribers_;
   BaseRow base_;
   BaseRow stored_base_;
   std::list<HeldReply> held_replies_;
-  std::optional<Millis> wake_at_;
+  Timers timers_;
   std::optional<Millis> review_subscribers_at_;
-  // The alarm is due, but has been put off until this time.
-  Millis alarm_deferred_until_{0};
-  // It has had no request for a while.
-  bool is_resting_ = false;
 };
 
 }  // namespace tenure::actors

@@ -3,101 +3,14 @@
 // retries, the outbox, the alarm, subscriptions and eviction.
 #pragma once
 
-#include "actors/durable/rows/rows.hpp"
-#include "actors/protocol/envelope.hpp"
+#include "actors/durable/effects.hpp"
 
 namespace tenure::actors {
-
-// One subscription to this activation. Never used twice.
-using SubscriberId = Strong<struct SubscriberTag, std::uint64_t>;
 
 // For `Kind::export_user` and `Kind::forget_user`. The second also erases the user's keys and
 // streams.
 inline constexpr std::string_view export_user_op = "engine.export_user";
 inline constexpr std::string_view forget_user_op = "engine.forget_user";
-
-// There is one for the cluster.
-inline ActorId code_actor() {
-  return {ActorKind::code, "code"};
-}
-
-// A message between actors. It is part of its sender's commit, and takes effect once, in the order
-// of that sender's letters to that receiver.
-struct Letter {
-  // The receiver in `Effects::letters`, and the sender in `Kind::receive`.
-  ActorId peer;
-  std::string op;
-  Value input;
-
-  static auto fields(auto& self) { return std::tie(self.peer, self.op, self.input); }
-};
-
-// One frame for some subscribers. It is encoded once, however many they are.
-struct Notice {
-  std::vector<SubscriberId> to;
-  // The frame's "event", and its other fields. The gateway adds "sub".
-  std::string event;
-  Map body;
-  // Where a subscriber stands after this frame. When the gateway renews a subscription, the last
-  // cursor that it passed on is the request's `since`.
-  std::optional<Seq> cursor;
-  Delivery delivery = Delivery::always;
-  // More fields, each with its value in MessagePack already.
-  std::vector<std::pair<std::string_view, std::string>> encoded;
-};
-
-// What one call does besides answering. It is committed whole, or not at all if the call fails.
-struct Effects {
-  // Given: the time, the seq that a step would get, and for a subscribing call its subscriber.
-  Timestamp now = 0;
-  Seq seq;
-  std::optional<SubscriberId> subscriber;
-  // Names that subscription, and unlike `subscriber` stays the same when its gateway renews it.
-  std::string subscription;
-
-  // Makes the call a step: the bytes go into the log, and come back through `Kind::fold`.
-  std::optional<std::string> event;
-  RowWrites rows;
-  std::vector<Letter> letters;
-  // They follow the call's reply, in order, behind the gate.
-  std::vector<Notice> notices;
-  // Runs on the node's thread once the commit is in the shard's log, and before any of its replies
-  // leave. What another actor of the shard then outputs waits for this commit too.
-  std::function<void()> on_logged;
-  // Runs on the node's thread once the commit is durable, and never if the lease is lost first.
-  std::function<void()> on_durable;
-  // Erases the actor's log, keys and data before `rows` are written, ends its subscriptions, and
-  // replaces the kind by a new one. The seq and the numbers of letters go on.
-  bool erase = false;
-  // Erases the steps before this one, and Table::history. The commit takes a snapshot.
-  bool drops_history = false;
-  // Gives each step of the log that is to be replaced its new bytes. The commit takes a snapshot.
-  std::function<std::optional<std::string>(std::string_view event)> redact;
-  // The commit takes a snapshot.
-  bool snapshot = false;
-  // The effects count even though the call fails.
-  bool despite_error = false;
-  // The reply waits a moment for the letters to be delivered, so that a client that asks their
-  // receivers next sees the effect.
-  bool await_letters = false;
-  // The outputs only wait for earlier commits, with no proof that the lease still holds. For poses.
-  bool unconfirmed = false;
-  // Asks for `Kind::wake` within this time. Unlike the alarm, the request is lost with the actor.
-  std::optional<Millis> wake_in;
-
-  // Ends subscriptions with the push `closed {code}`. The base then calls `Kind::unsubscribed`.
-  void close(std::vector<SubscriberId> subscribers, Code code) {
-    notices.push_back({std::move(subscribers),
-                       "closed",
-                       {{"code", info(code).name}},
-                       std::nullopt,
-                       Delivery::last});
-  }
-};
-
-// The `reason` of an `unavailable` that no client sees: the call has not run, and its gateway sends
-// it again, as in a failover.
-inline constexpr std::string_view comes_soon = "code_awaited";
 
 class Kind {
  public:
@@ -113,7 +26,7 @@ class Kind {
   };
 
   virtual ~Kind() = default;
-  virtual Traits traits() const = 0;
+  virtual Traits traits() const { return {}; }
 
   // Activation: each row of Table::snapshot, and then each later step. A kind that writes its
   // snapshot rows with each commit has nothing to fold.
@@ -129,11 +42,12 @@ class Kind {
   virtual Result<Value> handle(const Call& call, Effects& effects) = 0;
   // An error holds up this letter and those behind it until it is tried again, so give one only
   // for a cause that can pass.
-  virtual Status receive(const Letter& letter, Effects& effects);
+  virtual Status receive(const Letter& letter, Effects& effects) = 0;
   // Whether it belongs to that game, for the erasure of a user from one game alone.
   virtual bool is_of_game(std::string_view /*game*/) const { return false; }
-  // What it holds of the call's user, or {}. And erasing that, which gives {erased}.
-  virtual Result<Value> export_user(const Call& /*call*/, const Effects& /*effects*/) {
+  // What it holds of the call's user, as an item of its list in admin.export_user, or {}. And
+  // erasing that, which gives {erased}.
+  virtual Result<Value> export_user(const Call& /*call*/, const Occasion& /*occasion*/) {
     return Map{};
   }
   virtual Result<Value> forget_user(const Call& /*call*/, Effects& /*effects*/) { return Map{}; }
@@ -169,10 +83,6 @@ class Kind {
 // For an operation that another node knows and this one does not.
 inline Error unknown_op(std::string_view op) {
   return {Code::unknown_op, "the node that holds this actor does not know " + quote(op)};
-}
-
-inline Status Kind::receive(const Letter& letter, Effects& /*effects*/) {
-  return unknown_op(letter.op);
 }
 
 struct LogExtent {

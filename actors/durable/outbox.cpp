@@ -57,6 +57,8 @@ std::vector<Call> Outbox::take_calls(const ActorId& sender, Millis now) {
 
 void Outbox::settle(const storage::ActorKey& receiver, bool delivered, Millis now) {
   Queue& queue = queues_.at(receiver);
+  invariant(queue.in_flight > 0 && queue.in_flight <= queue.letters.size(),
+            "a receipt is for a bundle in flight");
   for (; delivered && queue.in_flight > 0; --queue.in_flight) {
     const auto& [number, packed] = queue.letters.front();
     bytes_ -= packed.size() + letter_overhead;

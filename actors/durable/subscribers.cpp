@@ -18,6 +18,25 @@ std::optional<SubscriberId> Subscribers::find(const Origin& gateway, std::uint64
   return found == ids_.end() ? std::nullopt : std::optional(found->second);
 }
 
+Array Subscribers::keep(const Origin& gateway, const Value& request, Millis now,
+                        const std::function<void(SubscriberId)>& drop) {
+  const auto id_of = [&](const Value& number) {
+    return find(gateway, static_cast<std::uint64_t>(number.as<std::int64_t>()));
+  };
+  for (const Value& number : request["drop"].as<Array>()) {
+    if (const auto id = id_of(number)) drop(*id);
+  }
+  Array unknown;
+  for (const Value& number : request["keep"].as<Array>()) {
+    if (const auto id = id_of(number)) {
+      entries_.at(*id).kept_at = now;
+    } else {
+      unknown.push_back(number);
+    }
+  }
+  return unknown;
+}
+
 bool Subscribers::remove(SubscriberId id) {
   const auto entry = entries_.extract(id);
   if (!entry) return false;

@@ -17,7 +17,9 @@ class Subscribers {
   void add(SubscriberId id, const Origin& gateway, std::uint64_t number, Holder holder, Millis now);
   // By the gateway's number for it.
   std::optional<SubscriberId> find(const Origin& gateway, std::uint64_t number) const;
-  void keep(SubscriberId id, Millis now) { entries_.at(id).kept_at = now; }
+  // Serves `keep_op`. `drop` must remove the subscriber.
+  Array keep(const Origin& gateway, const Value& request, Millis now,
+             const std::function<void(SubscriberId)>& drop);
   // Returns whether it was there.
   bool remove(SubscriberId id);
 

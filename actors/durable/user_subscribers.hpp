@@ -12,9 +12,8 @@ class UserSubscribers {
   static constexpr std::size_t most_per_user = 16;
   using ByUser = std::map<UserId, std::vector<SubscriberId>, std::less<>>;
 
-  // Makes the call's subscriber one of its user's; or `bad_request` or `overloaded`.
+  // Makes the call's subscriber one of its user's; or `overloaded`.
   Status add(const Call& call, const Effects& effects) {
-    if (!effects.subscriber) return Error{Code::bad_request, call.op + " needs a WebSocket"};
     if (of(call.user).size() >= most_per_user) {
       return Error{Code::overloaded, "one user may have " + std::to_string(most_per_user) + " of " +
                                          call.op + " at a time; unsubscribe from one first"};

@@ -86,14 +86,4 @@ std::string PushFrames::frame(const Value& subscription, std::optional<Seq> base
          (base ? R"(,"base":)" + std::to_string(base->value) : "") + "," + json_;
 }
 
-Value result_in(const Answer& answer) {
-  Result<Value> result = from_msgpack(*answer, trusted_limits);
-  return result ? *std::move(result) : Value();
-}
-
-Answer to_answer(const Result<Value>& result) {
-  if (!result) return result.error();
-  return to_msgpack(*result);
-}
-
 }  // namespace tenure::actors

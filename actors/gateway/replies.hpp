@@ -25,8 +25,4 @@ class PushFrames {
   std::string json_;
 };
 
-Answer to_answer(const Result<Value>& result);
-// For an answer that is no error.
-Value result_in(const Answer& answer);
-
 }  // namespace tenure::actors

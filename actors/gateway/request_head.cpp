@@ -9,15 +9,10 @@ namespace {
 // Such a map's header is one byte.
 constexpr std::size_t most_head_fields = 15;
 
-const Operation* frequent_operation(std::string_view name) {
-  const bool is_frequent =
-      name == "world.command" || name == "presence.sync" || name == "input.send";
-  return is_frequent ? find_operation(name) : nullptr;
-}
-
 }  // namespace
 
-std::optional<RequestHead> read_head(std::string_view frame, const config::Limits& limits) {
+std::optional<RequestHead> read_head(std::string_view frame, const KindTable& kinds,
+                                     const config::Limits& limits) {
   Unpacker in(frame);
   const std::size_t count = in.map();
   if (count > most_head_fields) return std::nullopt;
@@ -28,8 +23,8 @@ std::optional<RequestHead> read_head(std::string_view frame, const config::Limit
   for (std::size_t left = count; left > 0 && in.ok(); --left) {
     const std::string_view name = in.text();
     if (name == "op") {
-      if (std::exchange(head.operation, frequent_operation(in.text())) != nullptr) in.fail();
-      if (head.operation == nullptr) in.fail();
+      if (std::exchange(head.operation, kinds.operation(in.text())) != nullptr) in.fail();
+      if (head.operation == nullptr || head.operation->pace == Pace::usual) in.fail();
     } else if (name == "id") {
       if (!std::exchange(head.id, in.integer()).is_null()) in.fail();
     } else if (name == "world") {
@@ -52,8 +47,8 @@ std::optional<RequestHead> read_head(std::string_view frame, const config::Limit
 }
 
 Call to_call(RequestHead head, const Caller& caller) {
-  const bool can_wait = head.id.is_null() && head.operation->name == "input.send";
-  return {.actor = {head.operation->kind, std::string(head.world)},
+  const bool can_wait = head.id.is_null() && head.operation->pace == Pace::unanswered;
+  return {.actor = {head.operation->kind->letter, std::string(head.world)},
           .op = std::string(head.operation->name),
           .user = caller.user,
           .admin = caller.admin,

@@ -3,7 +3,7 @@
 // would have. So no tree of values crosses threads or is encoded again for a link.
 #pragma once
 
-#include "actors/protocol/operations.hpp"
+#include "actors/protocol/calls.hpp"
 
 namespace tenure::actors {
 
@@ -18,7 +18,8 @@ struct RequestHead {
 };
 
 // Absent for any other frame, and for any fault in this one's head. Decode those whole.
-std::optional<RequestHead> read_head(std::string_view frame, const config::Limits& limits);
+std::optional<RequestHead> read_head(std::string_view frame, const KindTable& kinds,
+                                     const config::Limits& limits);
 // `caller` is a user.
 Call to_call(RequestHead head, const Caller& caller);
 

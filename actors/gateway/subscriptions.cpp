@@ -54,13 +54,14 @@ void Subscriptions::open(const std::shared_ptr<Client>& client, const Value& id,
   shares_.take(holder_of(call));
   all_[number] = {client, id, call, shard_of(call.actor.partition, config_->cluster.shards),
                   cursor};
-  requester_->submit(
-      std::move(call), [this, number, reply = std::move(done)](const Answer& answer) {
-        if (Subscription* subscription = find(number)) {
-          answer ? void(subscription->state = Subscription::State::live) : forget(number, false);
-        }
-        reply(answer);
-      });
+  requester_->submit(std::move(call),
+                     [this, number, reply = std::move(done)](const Answer& answer) {
+                       if (Subscription* subscription = find(number)) {
+                         subscription->state = Subscription::State::live;
+                         if (!answer) forget(number, false);
+                       }
+                       reply(answer);
+                     });
 }
 
 void Subscriptions::renew(Subscription& subscription) {
@@ -78,8 +79,10 @@ void Subscriptions::renew(Subscription& subscription) {
     if (renewed == nullptr) return;
     if (answer) {
       renewed->state = Subscription::State::live;
+    } else if (may_pass(answer.error().code)) {
+      stall(*renewed);
     } else {
-      may_pass(answer.error().code) ? stall(*renewed) : end(number, answer.error().code);
+      end(number, answer.error().code);
     }
   });
 }
@@ -162,8 +165,11 @@ void Subscriptions::tick(Millis now) {
   for (const std::uint64_t number : std::exchange(stalled_, {})) {
     Subscription* subscription = find(number);
     if (subscription == nullptr) continue;
-    const bool behind = server_->unsent(subscription->client->connection) > behind_bytes / 2;
-    behind ? stall(*subscription) : renew(*subscription);
+    if (server_->unsent(subscription->client->connection) > behind_bytes / 2) {
+      stall(*subscription);
+    } else {
+      renew(*subscription);
+    }
   }
   if (now >= expiry_due_) {
     expiry_due_ = now + expiry_interval;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "actors/gateway/client.hpp"
-#include "actors/node/requester.hpp"
+#include "actors/node/flows/requester.hpp"
 
 namespace tenure::actors {
 

@@ -1,7 +1,5 @@
 #include "actors/gateway/traffic.hpp"
 
-#include "actors/protocol/operations.hpp"
-
 namespace tenure::actors {
 namespace {
 
@@ -12,21 +10,12 @@ metrics::Counter& requests_of(std::string_view op) {
   return metrics::counter("tenure_requests_total", "Requests from clients.", {"op", op});
 }
 
-// In the order of all_operations.
-const std::vector<metrics::Counter*> requests_by_operation = [] {
-  std::vector<metrics::Counter*> all;
-  for (const Operation& operation : all_operations()) all.push_back(&requests_of(operation.name));
-  return all;
-}();
 metrics::Counter& hello_requests = requests_of("hello");
 metrics::Counter& unsubscribe_requests = requests_of("unsubscribe");
 metrics::Counter& admin_requests = requests_of("admin");
 metrics::Counter& other_requests = requests_of("other");
 
-metrics::Counter& counter_of_op(std::string_view op) {
-  if (const Operation* operation = find_operation(op)) {
-    return *requests_by_operation[operation - all_operations().data()];
-  }
+metrics::Counter& counter_of_unlisted(std::string_view op) {
   if (op == "hello") return hello_requests;
   if (op == "unsubscribe") return unsubscribe_requests;
   return op.starts_with("admin.") ? admin_requests : other_requests;
@@ -34,8 +23,16 @@ metrics::Counter& counter_of_op(std::string_view op) {
 
 }  // namespace
 
-metrics::Clock::time_point count_request(std::string_view op) {
-  counter_of_op(op).add();
+Traffic::Traffic(const KindTable& kinds) : first_(kinds.operations().data()) {
+  for (const Operation& operation : kinds.operations()) {
+    by_operation_.push_back(operation.is_about_nodes() ? &admin_requests
+                                                       : &requests_of(operation.name));
+  }
+}
+
+metrics::Clock::time_point Traffic::count_request(const Operation* operation,
+                                                  std::string_view op) const {
+  (operation != nullptr ? *by_operation_[operation - first_] : counter_of_unlisted(op)).add();
   return metrics::Clock::now();
 }
 

@@ -6,38 +6,61 @@
 
 namespace tenure::actors {
 
+namespace kinds {
+
+// These letters are stored.
+inline constexpr ActorKind world{'w'};
+inline constexpr ActorKind presence{'p'};
+inline constexpr ActorKind chat{'c'};
+inline constexpr ActorKind feed{'f'};
+inline constexpr ActorKind lobby{'l'};
+inline constexpr ActorKind profile{'u'};
+inline constexpr ActorKind leaderboard{'b'};
+inline constexpr ActorKind queue{'q'};
+inline constexpr ActorKind sessions{'s'};
+inline constexpr ActorKind code{'g'};
+inline constexpr ActorKind webhook{'h'};
+inline constexpr ActorKind search{'z'};
+inline constexpr ActorKind failures{'x'};
+
+}  // namespace kinds
+
 inline ActorId world_actor(std::string world) {
-  return {ActorKind::world, std::move(world)};
+  return {kinds::world, std::move(world)};
 }
 
 inline ActorId lobby_actor(std::string game) {
-  return {ActorKind::lobby, std::move(game)};
+  return {kinds::lobby, std::move(game)};
 }
 
 // A user's profiles share a shard.
 inline ActorId profile_actor(std::string game, UserId user) {
-  return {ActorKind::profile, std::move(user), std::move(game)};
+  return {kinds::profile, std::move(user), std::move(game)};
 }
 
 // `scope` is "global", "world" or "profile", and `world` is empty unless it is "world". A world's
 // boards live with the world.
 inline ActorId leaderboard_actor(const std::string& game, const std::string& stat,
                                  const std::string& scope, const std::string& world) {
-  return {ActorKind::leaderboard, world.empty() ? game + "/" + stat : world,
+  return {kinds::leaderboard, world.empty() ? game + "/" + stat : world,
           game + '\0' + stat + '\0' + scope};
 }
 
 // Each shard has one of each of these two.
 inline ActorId webhook_actor(ShardId shard, std::size_t shards) {
-  return {ActorKind::webhook, partition_in(shard, shards)};
+  return {kinds::webhook, partition_in(shard, shards)};
 }
 inline ActorId search_actor(ShardId shard, std::size_t shards) {
-  return {ActorKind::search, partition_in(shard, shards)};
+  return {kinds::search, partition_in(shard, shards)};
 }
 
-// There is one for the cluster. It knows which worlds have failures.
+// The cluster has one of each of these two.
+inline ActorId code_actor() {
+  return {kinds::code, "code"};
+}
+
 inline ActorId failures_actor() {
-  return {ActorKind::failures, "failures"};
+  return {kinds::failures, "failures"};
 }
 
 // The parts of a leaderboard's name.
@@ -51,9 +74,6 @@ struct BoardName {
         stat(board.name.substr(game.size() + 1, board.name.rfind('\0') - game.size() - 1)),
         scope(board.name.substr(board.name.rfind('\0') + 1)) {}
 };
-
-// The `reason` of an `unavailable` that only means "not yet". The gateway tries again.
-inline constexpr std::string_view not_yet = "not_yet";
 
 namespace letters {
 
@@ -100,7 +120,7 @@ inline constexpr std::string_view release = "lobby.release";
 inline constexpr std::string_view create_picked = "world.create_picked";
 // To a profile: {world, recall}. Lends it to that world, and gives {} at once. If another world has
 // it, that is {lent_to}, unless `recall` is true. The gateway sends it whenever world.join says
-// `not_yet`, which a world does only once the user has passed its other checks.
+// "not yet", which a world does only once the user has passed its other checks.
 inline constexpr std::string_view borrow = "profile.borrow";
 // To the world that has a profile. As `read_loan`, but as if the user had left.
 inline constexpr std::string_view preview_leave = "world.preview_leave";
@@ -110,20 +130,20 @@ inline constexpr std::string_view preview_join = "world.preview_join";
 inline constexpr std::string_view failing_worlds = "failures.worlds";
 // To a world: {from, limit}. Gives {failures, next?}, where `next` is a `from`.
 inline constexpr std::string_view list_failures = "failures.list";
-// To the world that profile.get names as `lent_to`. Gives {data?}, or `not_yet` if the loan is on
+// To the world that profile.get names as `lent_to`. Gives {data?}, or "not yet" if the loan is on
 // its way to or from it.
 inline constexpr std::string_view read_loan = "world.read_loan";
-// To a world: `not_yet` while it is being deleted.
+// To a world: "not yet" while it is being deleted.
 inline constexpr std::string_view await_deletion = "world.await_deletion";
 // To a lane, channel, feed or board: {after?}. Gives {items, next?}, where `next` is an `after`.
 inline constexpr std::string_view export_page = "engine.export";
 // `export_user_op` and `forget_user_op` take {game?, visited}, where `visited` is the search's. A
-// profile may answer the second with `not_yet`.
+// profile may answer the second with "not yet".
 // To a search actor: makes a commit. Once the store shows it, it shows all earlier ones of the
 // shard.
 inline constexpr std::string_view mark = "search.mark";
 // To a search actor: {game?, after?}. Gives {actors, next?}: for each that may hold data of the
-// call's user {key, visited}. Or `not_yet` until the store shows the mark.
+// call's user {key, visited}. Or "not yet" until the store shows the mark.
 inline constexpr std::string_view find_user = "search.user";
 
 }  // namespace calls

@@ -3,13 +3,14 @@
 #include <spdlog/spdlog.h>
 
 #include "actors/node/gauges.hpp"
-#include "actors/protocol/clocks.hpp"
+#include "wire/random.hpp"
 #include "wire/record.hpp"
 
 namespace tenure::actors {
 
-Dispatcher::Dispatcher(const config::Config& config, storage::ShardSet& shards,
-                       PendingBytes pending, Outlets outlets, NodeService& service)
+Dispatcher::Dispatcher(const config::Config& config, const KindTable& kinds,
+                       storage::ShardSet& shards, PendingBytes pending, Outlets outlets,
+                       NodeService& service)
     : config_(&config),
       shards_(&shards),
       outlets_(std::move(outlets)),
@@ -19,9 +20,15 @@ Dispatcher::Dispatcher(const config::Config& config, storage::ShardSet& shards,
       router_(
           config, shards, pending_, outlets_.spawn,
           [this](Reply reply) { release(std::move(reply)); },
-          [this](Errand errand) { errands_.push_back(std::move(errand)); }),
+          [this](PostedBundle bundle) { post(std::move(bundle)); }),
       upkeep_(shards, config.timing.rebuild_after, outlets_.amend, outlets_.removed),
-      disk_(shards) {}
+      disk_(shards, kinds),
+      letters_(config, {shards.env().self.node, random_bits()},
+               [&shards] { return shards.env().now; }) {
+  for (const KindSpec* kind : kinds.kinds()) {
+    if (kind->is_always_active) router_.leave_uncounted(kind->letter);
+  }
+}
 
 void Dispatcher::receive(NodeInput input) {
   if (stopped_) return;
@@ -64,8 +71,12 @@ void Dispatcher::send_to_service(Request request) {
   release(reply_to(request, Error{Code::unavailable, "node " + quote(node) + " is out of reach"}));
 }
 
-void Dispatcher::on(std::vector<Receipt> receipts) {
-  for (Receipt& receipt : receipts) router_.receive(std::move(receipt));
+void Dispatcher::post(PostedBundle bundle) {
+  Receipt receipt{bundle.sender, bundle.call.actor.key()};
+  letters_.submit(std::move(bundle.call), [this, receipt](const Answer& answer) mutable {
+    receipt.delivered = answer.ok();
+    router_.receive(std::move(receipt));
+  });
 }
 
 void Dispatcher::on(storage::DiskDone done) {
@@ -75,12 +86,15 @@ void Dispatcher::on(storage::DiskDone done) {
 
 void Dispatcher::on(Tick /*tick*/) {
   ticked_ = true;
-  router_.ring_alarms(wall_now());
+  letters_.tick();
+  router_.ring_alarms(outlets_.wall_clock());
 }
 
 void Dispatcher::release(Reply reply) {
-  if (reply.origin.node == shards_->env().self.node)
+  if (reply.origin == letters_.origin()) return letters_.receive(reply);
+  if (reply.origin.node == shards_->env().self.node) {
     return local_replies_.replies.push_back(std::move(reply));
+  }
   const NodeName gateway = reply.origin.node;
   mail_.add(gateway, std::move(reply));
 }
@@ -170,11 +184,15 @@ void Dispatcher::on(const PeerBatch& batch) {
     replica.receive(batch.peer, std::move(message));
   }
   for (Request& request : parts->requests) {
-    const bool for_service = request.call->op == node_op;
-    for_service ? service_->serve(std::move(request)) : router_.admit(std::move(request));
+    if (request.call->op == node_op) {
+      service_->serve(std::move(request));
+    } else {
+      router_.admit(std::move(request));
+    }
   }
-  if (!parts->replies.empty()) local_replies_.credits.push_back(batch.credit);
-  for (Reply& reply : parts->replies) local_replies_.replies.push_back(std::move(reply));
+  const std::size_t before = local_replies_.replies.size();
+  for (Reply& reply : parts->replies) release(std::move(reply));
+  if (local_replies_.replies.size() > before) local_replies_.credits.push_back(batch.credit);
 }
 
 void Dispatcher::on(Drain drain) {
@@ -184,27 +202,41 @@ void Dispatcher::on(Drain drain) {
   view_changed_ = true;
 }
 
+// The order of these duties matters.
 void Dispatcher::flush(Millis now) {
   if (stopped_) return;
+  // 1. The actors get their requests, so that they work while the rest is done.
   router_.deliver();
+  // 2. The commits that have been logged go to the disk and to the copies.
   storage::ShardSet::Flushed flushed = shards_->flush(now, ticked_);
   for (replication::Outgoing& out : flushed.messages) mail_.add(out.to, std::move(out.message));
   if (!flushed.proposals.empty()) outlets_.propose(std::move(flushed.proposals));
+  // 3. A backup's cut is taken before any gate opens. The gates that its hold skips are looked at
+  // again when it is released, or at the next tick.
   for (Reply& reply : service_->flush()) release(std::move(reply));
-  // The gates that a hold skips are looked at again when it is released, or at the next tick.
   if (service_->holds_outputs()) flushed.shards.clear();
+  // 4. The gates let out what is durable by now.
   for (const ShardId shard : flushed.shards) router_.shard_changed(shard);
   mail_.send();
-  // The gateway must hear of a new link before it gets anything that came over that link.
-  // A count of actors that is off for a moment does no harm, but 0 must mean none.
+  // 5. The gateway hears of a new link before it gets anything that came over that link. A count of
+  // actors that is off for a moment does no harm, but 0 must mean none.
   view_changed_ = view_changed_ || (router_.active_actors() == 0) != (figures_.active_actors == 0);
   if (ticked_ || view_changed_) publish();
   send_to_gateway();
+  // 6. The letters that the gates have let out, or that a new view has rerouted, set off.
+  send_letters();
   if (std::exchange(ticked_, false)) keep_house();
 }
 
+void Dispatcher::send_letters() {
+  std::vector<Request> requests = letters_.take_requests();
+  if (requests.empty()) return;
+  on(std::move(requests));
+  router_.deliver();
+  mail_.send();
+}
+
 void Dispatcher::send_to_gateway() {
-  if (!errands_.empty()) outlets_.gateway(std::exchange(errands_, {}));
   if (local_replies_.replies.empty()) return;
   std::size_t bytes = 0;
   for (const Reply& reply : local_replies_.replies) bytes += weight_of(reply);
@@ -222,6 +254,7 @@ void Dispatcher::publish() {
     figures_.active_actors = router_.active_actors();
     view.figures = figures_;
     report_view(view, shards_->env());
+    letters_.set_view(view);
     outlets_.gateway(std::move(view));
   }
   if (changed || now >= heartbeat_due_) {

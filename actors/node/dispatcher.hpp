@@ -5,6 +5,7 @@
 #include <set>
 
 #include "actors/node/disk/disk_health.hpp"
+#include "actors/node/flows/requester.hpp"
 #include "actors/node/membership_upkeep.hpp"
 #include "actors/node/node_service.hpp"
 #include "actors/node/peer_mail.hpp"
@@ -25,12 +26,13 @@ struct Outlets {
   std::function<void(Amend)> amend;
   // Called once, when this node is no longer one of the cluster and should stop.
   std::function<void()> removed;
+  std::function<Timestamp()> wall_clock;
 };
 
 class Dispatcher {
  public:
-  Dispatcher(const config::Config& config, storage::ShardSet& shards, PendingBytes pending,
-             Outlets outlets, NodeService& service);
+  Dispatcher(const config::Config& config, const KindTable& kinds, storage::ShardSet& shards,
+             PendingBytes pending, Outlets outlets, NodeService& service);
 
   void receive(NodeInput input);
   // `now` counts from the node's start.
@@ -39,7 +41,7 @@ class Dispatcher {
  private:
   void on(std::vector<Request> requests);
   void on(Turn turn) { router_.receive(std::move(turn)); }
-  void on(std::vector<Receipt> receipts);
+
   void on(storage::DiskDone done);
   void on(lease::Event event);
   void on(lease::Confirmed confirmed);
@@ -59,6 +61,8 @@ class Dispatcher {
 
   void send_to_service(Request request);
   void release(Reply reply);
+  void post(PostedBundle bundle);
+  void send_letters();
   void judge_peers();
   void send_to_gateway();
   void publish();
@@ -74,7 +78,7 @@ class Dispatcher {
   MembershipUpkeep upkeep_;
   DiskHealth disk_;
   Replies local_replies_;
-  std::vector<Errand> errands_;
+  Requester letters_;
   // The nodes with a liveness key, once the coordinator has said.
   std::optional<std::set<NodeName>> alive_;
   NodeStatus status_;

@@ -51,8 +51,8 @@ struct Amend {
 
 // The Error is a failure elsewhere in the process, after which the node must stop.
 using NodeInput =
-    std::variant<std::vector<Request>, Turn, std::vector<Receipt>, storage::DiskDone, lease::Event,
-                 LinkUp, LinkDown, PeerHeartbeat, PeerBatch, Nudge, Tick, Drain, Amend, Error>;
+    std::variant<std::vector<Request>, Turn, storage::DiskDone, lease::Event, LinkUp, LinkDown,
+                 PeerHeartbeat, PeerBatch, Nudge, Tick, Drain, Amend, Error>;
 
 // Dropped unless that link is still the one to the peer.
 struct SendBatch {
@@ -90,6 +90,6 @@ struct SignOut {
   UserId user;
 };
 
-using GatewayInput = std::variant<Replies, std::vector<Errand>, ClusterView, Tick, Drain, SignOut>;
+using GatewayInput = std::variant<Replies, ClusterView, Tick, Drain, SignOut>;
 
 }  // namespace tenure::actors

@@ -15,8 +15,6 @@ metrics::Counter& activations_counter =
     metrics::counter("tenure_activations_total", "Actors loaded.");
 metrics::Counter& takeovers_counter =
     metrics::counter("tenure_takeovers_total", "Leases that this node has gained.");
-metrics::Histogram& commit_seconds =
-    metrics::histogram("tenure_commit_seconds", "From logging a commit until it is durable.");
 metrics::Gauge& actors_gauge = metrics::gauge("tenure_actors", "Actors in memory.");
 metrics::Gauge& mailboxes_gauge =
     metrics::gauge("tenure_mailbox_requests", "Requests that actors have not answered.");
@@ -29,14 +27,14 @@ metrics::Gauge& gate_wait_gauge = metrics::gauge(
 
 Router::Router(const config::Config& config, storage::ShardSet& shards, PendingBytes pending,
                Spawn spawn, std::function<void(Reply)> release,
-               std::function<void(Errand)> dispatch)
+               std::function<void(PostedBundle)> dispatch)
     : config_(&config),
       shards_(&shards),
       pending_(std::move(pending)),
       spawn_(std::move(spawn)),
       release_(std::move(release)),
       dispatch_(std::move(dispatch)),
-      gates_(shards.size()) {}
+      own_(shards.size()) {}
 
 Router::~Router() {
   for (auto& [id, cell] : cells_) cell.post({Order::Kind::stop});
@@ -44,14 +42,14 @@ Router::~Router() {
 
 void Router::admit(Request request) {
   const ShardId shard = shard_of(request.call->actor.partition, shards_->size());
-  if (!follow_lease(shard) || gates_[shard.value].epoch != request.epoch ||
+  if (!follow_lease(shard) || own_[shard.value].epoch != request.epoch ||
       !shards_->replica(shard).admitting()) {
     return release_(reply_to(request, Bounce::retry));
   }
   const config::Limits& limits = config_->limits;
   const std::size_t taken = pending_.used() + undelivered_bytes_;
   const Holder holder = holder_of(*request.call);
-  Shares& requests = gates_[shard.value].requests;
+  Shares& requests = own_[shard.value].requests;
   const bool has_room = taken < room_for(holder, limits.pending_bytes);
   if (!has_room) note_lack_of_room("limits.pending_bytes");
   const auto found = has_room && requests.has_share(holder, limits.mailbox)
@@ -92,6 +90,8 @@ Router::Cells::iterator Router::cell_for(const ActorId& actor, ShardId shard, Ep
   const auto cell =
       cells_.emplace(last_id_, Cell{std::move(key), shard, std::move(post), holder}).first;
   ids_.emplace(cell->second.key, last_id_);
+  cell->second.is_counted = std::ranges::count(uncounted_kinds_, actor.kind) == 0;
+  if (!cell->second.is_counted) ++uncounted_;
   return cell;
 }
 
@@ -127,8 +127,7 @@ void Router::receive(Turn turn) {
     cell.rests = false;
   }
   if (cell.state != Cell::State::active || !cell.exists) review_by(*found, Millis{0});
-  if (turn.replies.empty() && turn.errands.empty() && !turn.commit) return;
-  gates_[cell.shard.value].held.push_back({barrier, std::move(turn), metrics::Clock::now()});
+  own_[cell.shard.value].gate.hold(barrier, std::move(turn));
 }
 
 void Router::receive(Receipt receipt) {
@@ -153,8 +152,7 @@ replication::Barrier Router::log_turn(Cell& cell, Turn& turn) {
     if (barrier) {
       cell.last_commit = barrier->index;
       for (const auto& notify : turn.on_logged) notify();
-      gates_[cell.shard.value].unapplied.push_back(
-          {barrier->index, turn.commit, std::move(turn.on_logged)});
+      own_[cell.shard.value].gate.keep_until_readable(barrier->index, turn);
       // The acknowledgements that commit the entry confirm the lease too.
       return *barrier;
     }
@@ -169,57 +167,53 @@ replication::Barrier Router::log_turn(Cell& cell, Turn& turn) {
 // Returns whether the shard is served here. What was held under an earlier lease is dropped: each
 // gateway sends its requests again when it learns of the new epoch.
 bool Router::follow_lease(ShardId shard) {
-  Gate& gate = gates_[shard.value];
+  Shard& own = own_[shard.value];
   const std::optional<Epoch> epoch = shards_->replica(shard).serving();
-  if (gate.epoch && gate.epoch != epoch) {
+  if (own.epoch && own.epoch != epoch) {
     for (auto cell = cells_.begin(); cell != cells_.end();) {
       cell = cell->second.shard == shard ? remove(cell) : std::next(cell);
     }
-    gate = {};
+    own = {};
   }
-  if (epoch && !gate.epoch) takeovers_counter.add();
-  gate.epoch = epoch;
+  if (epoch && !own.epoch) takeovers_counter.add();
+  own.epoch = epoch;
   return epoch.has_value();
 }
 
 void Router::shard_changed(ShardId shard) {
   if (!follow_lease(shard)) return;
   const replication::Replica& replica = shards_->replica(shard);
-  Gate& gate = gates_[shard.value];
-  for (; !gate.held.empty() && replica.passed(gate.held.front().barrier); gate.held.pop_front()) {
-    Held& held = gate.held.front();
-    if (held.turn.commit) commit_seconds.observe(metrics::Clock::now() - held.since);
-    pass(held.turn, gate);
-  }
-  while (!gate.unapplied.empty() && gate.unapplied.front().index <= replica.log().readable()) {
-    gate.unapplied.pop_front();
-  }
+  Shard& own = own_[shard.value];
+  own.gate.open([&](const replication::Barrier& barrier) { return replica.passed(barrier); },
+                [&](Turn& turn) { pass(turn, own); });
+  own.gate.store_shows(replica.log().readable());
 }
 
-void Router::pass(Turn& turn, Gate& gate) {
+void Router::pass(Turn& turn, Shard& own) {
   const auto cell = cells_.find(turn.activation.value);
   for (Reply& reply : turn.replies) {
     if (auto* push = std::get_if<Push>(&reply.outcome)) {
-      push->epoch = *gate.epoch;
+      push->epoch = *own.epoch;
     } else {
-      gate.requests.give_back(reply.holder);
+      own.requests.give_back(reply.holder);
+      invariant(cell != cells_.end() && cell->second.in_flight > 0,
+                "an actor stays until each of its requests has been answered once");
       Cell& answerer = cell->second;
-      answerer.in_flight_bytes -=
-          answerer.in_flight_bytes / std::max<std::size_t>(answerer.in_flight--, 1);
+      answerer.in_flight_bytes -= answerer.in_flight_bytes / answerer.in_flight--;
     }
     release_(std::move(reply));
   }
   for (const auto& notify : turn.on_durable) notify();
-  for (Call& call : turn.errands) dispatch_({turn.activation, std::move(call)});
+  for (Call& call : turn.bundles) dispatch_({turn.activation, std::move(call)});
 }
 
 void Router::ring_alarms(Timestamp now) {
-  for (ShardId shard; shard.value < gates_.size(); shard = shard.next()) {
+  for (ShardId shard; shard.value < own_.size(); shard = shard.next()) {
     if (!follow_lease(shard)) continue;
-    Gate& gate = gates_[shard.value];
-    gate.alarms.advance(shards_->database(), shard, now, [&](std::string_view actor) {
+    Shard& own = own_[shard.value];
+    own.alarms.advance(shards_->database(), shard, now, [&](std::string_view actor) {
       if (ids_.contains(actor)) return true;
-      const auto cell = cell_for(ActorId::from_key(actor), shard, *gate.epoch);
+      const auto cell = cell_for(ActorId::from_key(actor), shard, *own.epoch);
       if (cell == cells_.end()) return false;
       cell->second.used_at = shards_->env().now;
       cell->second.post({Order::Kind::timer});
@@ -239,7 +233,7 @@ void Router::nudge(const ActorId& actor) {
   }
   const ShardId shard = shard_of(actor.partition, shards_->size());
   if (!follow_lease(shard) || !shards_->replica(shard).admitting()) return;
-  const auto cell = cell_for(actor, shard, *gates_[shard.value].epoch);
+  const auto cell = cell_for(actor, shard, *own_[shard.value].epoch);
   if (cell == cells_.end() || cell->second.state != Cell::State::active) return;
   cell->second.used_at = shards_->env().now;
   cell->second.post({Order::Kind::timer});
@@ -276,7 +270,7 @@ void Router::review(Cells::iterator at, Millis now, bool crowded) {
       shards_->replica(cell.shard).log().readable() >= cell.last_commit) {
     // What a failed actor has in the index is unknown.
     if (cell.state == Cell::State::failed) cell.alarm = 0;
-    if (cell.alarm) gates_[cell.shard.value].alarms.expect(*cell.alarm);
+    if (cell.alarm) own_[cell.shard.value].alarms.expect(*cell.alarm);
     remove(at);
     return;
   }
@@ -309,9 +303,7 @@ void Router::report() {
   });
   const auto now = metrics::Clock::now();
   auto oldest = now;
-  for (const Gate& gate : gates_) {
-    if (!gate.held.empty()) oldest = std::min(oldest, gate.held.front().since);
-  }
+  for (const Shard& own : own_) oldest = std::min(oldest, own.gate.waiting_since().value_or(now));
   actors_gauge.set(cells_.size());
   mailboxes_gauge.set(requests);
   deepest_mailbox_gauge.set(deepest);
@@ -322,6 +314,7 @@ Router::Cells::iterator Router::remove(Cells::iterator cell) {
   cell->second.post({Order::Kind::stop});
   shards_->forget(cell->second.shard, cell->second.key);
   ids_.erase(cell->second.key);
+  if (!cell->second.is_counted) --uncounted_;
   actors_.give_back(cell->second.holder);
   reviews_.erase({cell->second.review_at, cell->first});
   return cells_.erase(cell);

@@ -7,6 +7,7 @@
 
 #include "actors/durable/kind.hpp"
 #include "actors/node/alarm_cursor.hpp"
+#include "actors/node/gate.hpp"
 #include "actors/protocol/shares.hpp"
 #include "actors/protocol/turn.hpp"
 #include "cluster-config/config.hpp"
@@ -21,7 +22,7 @@ class Router {
  public:
   // `release` and `dispatch` get each output when it may leave.
   Router(const config::Config& config, storage::ShardSet& shards, PendingBytes pending, Spawn spawn,
-         std::function<void(Reply)> release, std::function<void(Errand)> dispatch);
+         std::function<void(Reply)> release, std::function<void(PostedBundle)> dispatch);
   Router(const Router&) = delete;
   Router& operator=(const Router&) = delete;
   // Stops the actors.
@@ -46,8 +47,9 @@ class Router {
   // Sets the gauges of mailboxes and gates.
   void report();
 
-  // Without the code actor, which the nodes keep active by themselves.
-  std::size_t active_actors() const { return cells_.size() - ids_.count(code_key_); }
+  // Without those of the kinds that `leave_uncounted` has named.
+  std::size_t active_actors() const { return cells_.size() - uncounted_; }
+  void leave_uncounted(ActorKind kind) { uncounted_kinds_.push_back(kind); }
 
  private:
   static constexpr Shares::Rule request_shares{.parts = 4};
@@ -75,26 +77,14 @@ class Router {
     bool rests = false;
     // It is in `busy_`.
     bool is_busy = false;
+    bool is_counted = true;
     std::optional<Timestamp> alarm;
     State state = State::active;
   };
-  struct Held {
-    replication::Barrier barrier;
-    Turn turn;
-    std::chrono::steady_clock::time_point since;
-  };
-  // A commit that the store does not show yet. Its actor reads through it, and its hooks keep alive
-  // what they have changed, such as a roster, which must not be loaded from the store meanwhile.
-  struct Unapplied {
-    replication::Index index = 0;
-    std::shared_ptr<const storage::Commit> commit;
-    std::vector<std::function<void()>> hooks;
-  };
-  struct Gate {
+  struct Shard {
     // The lease under which the shard's actors were activated.
     std::optional<Epoch> epoch;
-    std::deque<Held> held;
-    std::deque<Unapplied> unapplied;
+    Gate gate;
     AlarmCursor alarms;
     // In flight at all of the shard's actors, so no user fills the mailbox of any.
     Shares requests{request_shares};
@@ -104,7 +94,7 @@ class Router {
   Cells::iterator cell_for(const ActorId& actor, ShardId shard, Epoch epoch,
                            Holder holder = privileged);
   replication::Barrier log_turn(Cell& cell, Turn& turn);
-  void pass(Turn& turn, Gate& gate);
+  void pass(Turn& turn, Shard& own);
   bool follow_lease(ShardId shard);
   void review(Cells::iterator at, Millis now, bool crowded);
   void review_by(Cells::value_type& cell, Millis time);
@@ -115,7 +105,7 @@ class Router {
   PendingBytes pending_;
   Spawn spawn_;
   std::function<void(Reply)> release_;
-  std::function<void(Errand)> dispatch_;
+  std::function<void(PostedBundle)> dispatch_;
   // By activation id.
   Cells cells_;
   Shares actors_{actor_shares};
@@ -123,7 +113,8 @@ class Router {
   std::set<Holder> wanting_;
   // Each key is its cell's.
   std::unordered_map<std::string_view, std::uint64_t> ids_;
-  storage::ActorKey code_key_ = code_actor().key();
+  std::vector<ActorKind> uncounted_kinds_;
+  std::size_t uncounted_ = 0;
   std::uint64_t last_id_ = 0;
   std::vector<std::uint64_t> with_mail_;
   // When each cell is next looked at for idleness.
@@ -132,7 +123,7 @@ class Router {
   std::vector<std::uint64_t> busy_;
   // Admitted, but not yet delivered and so not yet in the budget.
   std::size_t undelivered_bytes_ = 0;
-  std::vector<Gate> gates_;
+  std::vector<Shard> own_;
 };
 
 }  // namespace tenure::actors

@@ -6,6 +6,7 @@
 
 #include "storage/commit.hpp"
 #include "wire/error.hpp"
+#include "wire/msgpack.hpp"
 #include "wire/text.hpp"
 #include "wire/value.hpp"
 
@@ -15,25 +16,11 @@ namespace tenure::actors {
 template <class Message>
 using Post = std::function<void(Message)>;
 
-// The letter starts each stored key of the actor.
-enum class ActorKind : std::uint8_t {
-  world = 'w',
-  presence = 'p',
-  chat = 'c',
-  feed = 'f',
-  lobby = 'l',
-  profile = 'u',
-  leaderboard = 'b',
-  queue = 'q',
-  sessions = 's',
-  code = 'g',
-  webhook = 'h',
-  search = 'z',
-  failures = 'x',
-};
+// A letter, which starts each stored key of the actor. The KindTable says what it stands for.
+enum class ActorKind : std::uint8_t {};
 
 struct ActorId {
-  ActorKind kind = ActorKind::world;
+  ActorKind kind{};
   // Actors with the same partition key live in one shard. It holds no control character.
   std::string partition;
   // Tells apart the actors of one kind and partition: a channel's name.
@@ -158,6 +145,17 @@ enum class Bounce : std::uint8_t {
 
 // A result as MessagePack, or an error.
 using Answer = Result<std::string>;
+
+inline Answer to_answer(const Result<Value>& result) {
+  if (!result) return result.error();
+  return to_msgpack(*result);
+}
+
+// For an answer that is no error.
+inline Value result_in(const Answer& answer) {
+  Result<Value> result = from_msgpack(*answer, trusted_limits);
+  return result ? *std::move(result) : Value();
+}
 
 // What a gateway does with a push.
 enum class Delivery : std::uint8_t {

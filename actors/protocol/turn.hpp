@@ -9,8 +9,8 @@ namespace tenure::actors {
 // One activation of an actor on this node. Never used twice.
 using ActivationId = Strong<struct ActivationTag, std::uint64_t>;
 
-// A bundle of letters. The gateway of the sender's node relays it like a client's request.
-struct Errand {
+// A bundle of letters that has passed the gate, as the call that delivers it.
+struct PostedBundle {
   ActivationId sender;
   Call call;
 };
@@ -57,7 +57,7 @@ struct Turn {
   std::vector<std::function<void()>> on_durable;
   // One for each request, sooner or later, and pushes.
   std::vector<Reply> replies;
-  std::vector<Call> errands;
+  std::vector<Call> bundles;
   // An output shows state, so the lease must be confirmed before it leaves (rule 9).
   bool needs_confirmation = false;
   // The actor waits for the store to show its commits.
@@ -78,7 +78,7 @@ struct Turn {
 inline void withdraw_outputs(Turn& turn) {
   turn.on_logged.clear();
   turn.on_durable.clear();
-  turn.errands.clear();
+  turn.bundles.clear();
   for (Reply& reply : turn.replies) {
     if (auto* push = std::get_if<Push>(&reply.outcome)) {
       *push = {.subscriptions = std::move(push->subscriptions), .delivery = Delivery::lost};

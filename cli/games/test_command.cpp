@@ -4,7 +4,7 @@
 #include <iostream>
 #include <sstream>
 
-#include "actors/kinds/world/world.hpp"
+#include "actors/kinds/declare.hpp"
 #include "game/script/lua/test_kit.hpp"
 #include "game/world/host.hpp"
 #include "wire/text.hpp"

@@ -6,7 +6,7 @@
 #include <iostream>
 
 #include "actors/gateway/site/page_files.hpp"
-#include "actors/kinds/world/world.hpp"
+#include "actors/kinds/declare.hpp"
 #include "actors/node.hpp"
 #include "cli/open_files.hpp"
 #include "cli/run/game_watcher.hpp"

@@ -3,6 +3,7 @@
 #include "actors/durable/base_row.hpp"
 #include "actors/durable/disposal.hpp"
 #include "actors/durable/rows/journal.hpp"
+#include "actors/kinds/addresses.hpp"
 #include "actors/kinds/world/tombstone.hpp"
 #include "actors/protocol/clocks.hpp"
 #include "storage/disk/disk_writer.hpp"
@@ -39,9 +40,9 @@ storage::Commit replacement(const storage::ActorKey& actor,
 // An emptied world is deleted, so that its lobby forgets it and the actors beside it go too.
 storage::Commit emptying(const storage::Database& store, const storage::ActorKey& key) {
   const auto actor = actors::ActorId::from_key(key);
-  if (actor.kind != actors::ActorKind::world) return replacement(key, {});
+  if (actor.kind != actors::kinds::world) return replacement(key, {});
   std::vector<std::string> games;
-  const std::string lobbies(1, static_cast<char>(actors::ActorKind::lobby));
+  const std::string lobbies(1, static_cast<char>(actors::kinds::lobby));
   for (ShardId shard; shard.value < store.identity().shards; shard = shard.next()) {
     for (const storage::ActorKey& lobby : store.actors_with_prefix(shard, lobbies)) {
       games.push_back(actors::ActorId::from_key(lobby).partition);
@@ -54,7 +55,7 @@ storage::Commit emptying(const storage::Database& store, const storage::ActorKey
 // Its steps from the last snapshot on are all that a world needs of its log.
 bool is_only_history(const storage::Database& store, const storage::StateKey& lost,
                      std::string_view end) try {
-  if (!lost.actor.starts_with(static_cast<char>(actors::ActorKind::world))) return false;
+  if (!lost.actor.starts_with(static_cast<char>(actors::kinds::world))) return false;
   const actors::Rows rows(store, shard_in(store, lost.actor), storage::ActorKey(lost.actor));
   const std::string history = actors::row_in(Table::history, "");
   const std::string needed =

@@ -3,8 +3,7 @@
 #include <iostream>
 
 #include "actors/kinds/addresses.hpp"
-#include "actors/kinds/world/tombstone.hpp"
-#include "actors/protocol/actor_name.hpp"
+#include "actors/kinds/all.hpp"
 #include "cli/store/settle_loans.hpp"
 #include "cli/store/store_tools.hpp"
 
@@ -24,8 +23,8 @@ Replacements rows_in_backup(storage::BackupReader& reader, const Wanted& is_want
       if (key != last) wants_last = is_wanted(last = key);
       if (!wants_last) continue;
       if (row.lost != storage::StateRow::Lost::nothing) {
-        throw std::runtime_error(actors::describe_actor(key) + " is damaged in " + reader.name() +
-                                 " too; use an older backup");
+        throw std::runtime_error(actors::all_kinds().describe(key) + " is damaged in " +
+                                 reader.name() + " too; use an older backup");
       }
       found[last].push_back(std::move(row));
     }
@@ -38,14 +37,14 @@ Replacements rows_in_backup(storage::BackupReader& reader, const Wanted& is_want
 bool belongs_to(const std::set<std::string>& worlds, const storage::ActorKey& key) {
   const auto actor = actors::ActorId::from_key(key);
   return worlds.contains(actor.partition) &&
-         (actor.kind == actors::ActorKind::world || actors::lives_beside_world(actor));
+         (actor.kind == actors::kinds::world || actors::all_kinds().lives_with_world(actor));
 }
 
 // Even a deleted actor leaves its counters, so only damage takes all of one. A queue and a lane may
 // have nothing to count.
 bool has_vanished(const storage::Database& store, const storage::ActorKey& key) {
   const actors::ActorKind kind = actors::ActorId::from_key(key).kind;
-  return kind != actors::ActorKind::queue && kind != actors::ActorKind::presence &&
+  return kind != actors::kinds::queue && kind != actors::kinds::presence &&
          store.state().version()->view(shard_in(store, key)).header(key).empty();
 }
 
@@ -112,11 +111,11 @@ Status restore_worlds(const StoppedCluster& cluster, const std::filesystem::path
   replace_actors(**store, *chosen, settle_loans(**store, *chosen, rereading(file)));
   for (const storage::ActorKey& key : damaged.in_history) {
     if (chosen->contains(key)) continue;
-    std::cout << "Left " << actors::describe_actor(key)
+    std::cout << "Left " << actors::all_kinds().describe(key)
               << " as it is: only its history is damaged. --world would take it back.\n";
   }
   for (const auto& [key, rows] : *chosen) {
-    std::cout << (rows.empty() ? "Emptied " : "Restored ") << actors::describe_actor(key)
+    std::cout << (rows.empty() ? "Emptied " : "Restored ") << actors::all_kinds().describe(key)
               << (rows.empty() ? ", which the backup does not have"
                                : " as of " + utc_time(reader->header().taken_at))
               << ".\n";

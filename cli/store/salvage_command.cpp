@@ -1,7 +1,7 @@
 #include <spdlog/fmt/fmt.h>
 #include <iostream>
 
-#include "actors/protocol/actor_name.hpp"
+#include "actors/kinds/all.hpp"
 #include "cli/store/replace_actors.hpp"
 #include "cli/store/settle_loans.hpp"
 #include "cli/store/store_commands.hpp"
@@ -52,7 +52,7 @@ void print_salvage(const storage::SalvageReport& report, bool is_single) {
   std::cout << "Lost:\n";
   if (report.lost_entries > 0) std::cout << "  at least " << report.lost_entries << " commits\n";
   for (const auto& [actor, seqs] : report.set_back) {
-    std::cout << "  " << actors::describe_actor(actor)
+    std::cout << "  " << actors::all_kinds().describe(actor)
               << (seqs.first == seqs.second ? " loses its latest changes"
                                             : " goes back from " + seq_words(seqs.second) + " to " +
                                                   seq_words(seqs.first))
@@ -63,7 +63,7 @@ void print_salvage(const storage::SalvageReport& report, bool is_single) {
         << "  whatever the unreadable part of the log held: any world may lose its latest steps\n";
   }
   for (const storage::ActorKey& actor : report.damaged) {
-    std::cout << "  " << actors::describe_actor(actor) << " is damaged\n";
+    std::cout << "  " << actors::all_kinds().describe(actor) << " is damaged\n";
   }
   for (const ShardId shard : report.unproven_shards) {
     std::cout

@@ -13,7 +13,7 @@ namespace tenure::cli {
 namespace {
 
 using actors::ActorId;
-using actors::ActorKind;
+namespace kinds = actors::kinds;
 using actors::Table;
 using storage::ActorKey;
 using ProfileState = game::Profile::State;
@@ -58,7 +58,7 @@ HeldLoans loans_in(const Replacements& actors) {
   HeldLoans held;
   for (const auto& [key, rows] : actors) {
     const ActorId actor = ActorId::from_key(key);
-    if (actor.kind != ActorKind::world) continue;
+    if (actor.kind != kinds::world) continue;
     game::WorldModel model({}, [all = &rows](std::string_view chunk) {
       const auto row = row_among(*all, actors::row_in(Table::chunks, chunk));
       return row ? std::optional<std::string>(*row) : std::nullopt;
@@ -99,7 +99,7 @@ class Profiles {
 
   // Those whose loan is to a replaced world, or that are replaced themselves while lent.
   std::map<ActorKey, ProfileState> unsettled() const {
-    const std::string prefix(1, static_cast<char>(ActorKind::profile));
+    const std::string prefix(1, static_cast<char>(kinds::profile));
     std::set<ActorKey> all;
     for (ShardId shard; shard.value < store_->identity().shards; shard = shard.next()) {
       for (ActorKey& key : store_->actors_with_prefix(shard, prefix)) all.insert(std::move(key));

@@ -10,7 +10,7 @@
 
 #include "actors/admin/stores/orders.hpp"
 #include "actors/admin/stores/row_page.hpp"
-#include "actors/protocol/actor_name.hpp"
+#include "actors/kinds/all.hpp"
 
 namespace tenure::cli {
 
@@ -131,7 +131,7 @@ std::string describe_actors(const std::set<storage::ActorKey>& actors) {
   constexpr std::size_t most_named = 20;
   std::vector<std::string> names;
   for (const storage::ActorKey& actor : actors) {
-    if (names.size() < most_named) names.push_back(actors::describe_actor(actor));
+    if (names.size() < most_named) names.push_back(actors::all_kinds().describe(actor));
   }
   const std::size_t more = actors.size() - names.size();
   return fmt::format("{}{}", fmt::join(names, ", "),

@@ -2,7 +2,7 @@
 #include <iostream>
 #include <map>
 
-#include "actors/protocol/actor_name.hpp"
+#include "actors/kinds/all.hpp"
 #include "cli/store/store_commands.hpp"
 #include "cli/store/store_tools.hpp"
 #include "wire/json.hpp"
@@ -53,8 +53,9 @@ class ShardComparison {
       if (!digest) {
         verdict_.faults.push_back(digest.error().message);
       } else if ((*digest)["damaged"] != Value(0)) {
-        verdict_.faults.push_back("node " + node + " has a damaged row in " +
-                                  actors::describe_actor(bytes_of((*digest)["damaged_actor"])));
+        verdict_.faults.push_back(
+            "node " + node + " has a damaged row in " +
+            actors::all_kinds().describe(bytes_of((*digest)["damaged_actor"])));
       } else {
         page = *digest;
         sides[to_json(page)].push_back(node);
@@ -97,7 +98,7 @@ class ShardComparison {
     std::string key = left != ones.end() ? left->key : "";
     if (right != others.end() && (key.empty() || right->key < key)) key = right->key;
     const std::optional<storage::StateKey> parts = storage::split_state_key(key);
-    return parts ? " in " + actors::describe_actor(parts->subject()) : "";
+    return parts ? " in " + actors::all_kinds().describe(parts->subject()) : "";
   }
 
   Pinned* pinned_;

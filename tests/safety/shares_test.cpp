@@ -1,5 +1,5 @@
 // One greedy user, from many sockets, does not shut out another or an admin.
-#include "actors/protocol/operations.hpp"
+#include "actors/kinds/all.hpp"
 #include "tests/safety/scene.hpp"
 
 namespace tenure::testing {
@@ -132,7 +132,7 @@ TEST_CASE("a user who floods each operation in turn shuts out nobody") {
   open_world(scene.cluster, "w", {"eve", "ada"}, "bazaar");
   const Value large = Map{{"junk", std::string(mebibyte - 1024, 'x')}};
   int sent = 0;
-  for (const actors::Operation& operation : actors::all_operations()) {
+  for (const actors::Operation& operation : actors::all_kinds().operations()) {
     CAPTURE(operation.name);
     must(scene.join("eve", "bazaar", "w"));
     auto eve = sockets_of(scene, "eve", 16);

@@ -14,7 +14,6 @@
 namespace tenure::actors {
 namespace {
 
-constexpr std::string_view pin_ops = "admin.pin.";
 constexpr std::size_t pin_id_bytes = 64;
 constexpr std::int64_t usual_worlds_page = 100;
 constexpr std::int64_t largest_worlds_page = 1000;
@@ -99,79 +98,10 @@ Result<Array> describe_marks(const Result<NodeAnswers>& answers, Marks& all) {
   return described;
 }
 
-// No node is released before all have held, which is what makes the cut consistent.
-void cut_cluster(Fields& fields, const config::Config& config, Requester& requester,
-                 const Requester::Done& done) {
-  const std::int64_t hold =
-      fields.optional_integer("hold_ms", 1, longest_hold.count()).value_or(100);
-  if (const Status read = fields.status(); !read) return done(read.error());
-  const Result<NodeSet> owners = serving_owners(requester.view());
-  if (!owners) return done(owners.error());
-  const std::string pin = to_hex(random_bits());
-  const auto fail = [&requester, nodes = *owners, pin, done](const Error& error) {
-    drop_pin(requester, nodes, pin);
-    done(error);
-  };
-  const auto all_held = [&config, &requester, nodes = *owners, pin, done,
-                         fail](const Result<NodeAnswers>& answers) {
-    Marks marks;
-    const Result<Array> copies = describe_marks(answers, marks);
-    const Status whole =
-        copies ? check_each_shard_once(marks, config.cluster.shards) : copies.error();
-    if (!whole) return fail(whole.error());
-    const std::string cut = to_msgpack(Map{{"pin", pin},
-                                           {"cluster", config.cluster.name},
-                                           {"format", storage::format_version},
-                                           {"copies", *copies}});
-    order_stores(requester, nodes, {StoreOrder::Kind::release, pin},
-                 [cut, done, fail](const Result<NodeAnswers>& released) {
-                   released ? done(cut) : fail(released.error());
-                 });
-  };
-  order_stores(requester, *owners, {StoreOrder::Kind::hold, pin, static_cast<std::uint64_t>(hold)},
-               all_held);
-}
-
 ShardId shard_field(Fields& fields, const ClusterView& view) {
   const auto shard = fields.optional_integer("shard", 0, std::ssize(view.shards) - 1);
   if (!shard) fields.reject("shard", "is missing");
   return {static_cast<std::uint16_t>(shard.value_or(0))};
-}
-
-void pin_copies(Fields& fields, Requester& requester, const Requester::Done& done) {
-  const ShardId shard = shard_field(fields, requester.view());
-  if (const Status read = fields.status(); !read) return done(read.error());
-  const ShardView& known = requester.view().shards[shard.value];
-  NodeSet nodes;
-  for (const replication::Member& member : known.record.in_sync) nodes.insert(member.node);
-  if (!known.serving || nodes.empty()) return done(shard_not_served(shard.value));
-  const std::string pin = to_hex(random_bits());
-  order_stores(requester, nodes, {.kind = StoreOrder::Kind::pin, .pin = pin, .mark = {shard}},
-               [&requester, nodes, pin, done](const Result<NodeAnswers>& answers) {
-                 Marks marks;
-                 const Result<Array> copies = describe_marks(answers, marks);
-                 if (copies) return done(to_msgpack(Map{{"pin", pin}, {"copies", *copies}}));
-                 drop_pin(requester, nodes, pin);
-                 done(copies.error());
-               });
-}
-
-void use_pin(StoreOrder::Kind kind, Fields& fields, const config::Config& config,
-             Requester& requester, const Requester::Done& done) {
-  StoreOrder order{kind, fields.id("pin", pin_id_bytes)};
-  const NodeName node = fields.id("node", config.limits.id_bytes);
-  if (kind == StoreOrder::Kind::read || kind == StoreOrder::Kind::digest) {
-    const auto natural = [&](std::string_view name) {
-      return static_cast<std::uint64_t>(fields.optional_integer(name, 0, INT64_MAX).value_or(0));
-    };
-    order.mark = {shard_field(fields, requester.view()), {{natural("epoch")}, natural("index")}};
-    const std::optional<std::string> from =
-        from_base64(fields.optional_text("from", config.limits.frame_bytes).value_or(""));
-    if (!from) fields.reject("from", "must be the \"next\" of the page before, in base64");
-    order.from = from.value_or("");
-  }
-  if (const Status read = fields.status(); !read) return done(read.error());
-  order_store(requester, node, order, done);
 }
 
 // Each owner has looked only so far, and the page may show nothing beyond the nearest of those.
@@ -206,8 +136,96 @@ Answer merge_worlds(const NodeAnswers& answers, std::size_t limit, std::size_t s
   return to_msgpack(result);
 }
 
-void list_all_worlds(Fields& fields, const config::Config& config, Requester& requester,
-                     const Requester::Done& done) {
+}  // namespace
+
+// No node is released before all have held, which is what makes the cut consistent.
+void cut_cluster(const FlowPtr& flow) {
+  Fields fields(flow->call.input);
+  const config::Config& config = flow->host.config;
+  Requester& requester = flow->host.requester;
+  const Requester::Done& done = flow->done;
+
+  const std::int64_t hold =
+      fields.optional_integer("hold_ms", 1, longest_hold.count()).value_or(100);
+  if (const Status read = fields.status(); !read) return done(read.error());
+  const Result<NodeSet> owners = serving_owners(requester.view());
+  if (!owners) return done(owners.error());
+  const std::string pin = to_hex(random_bits());
+  const auto fail = [&requester, nodes = *owners, pin, done](const Error& error) {
+    drop_pin(requester, nodes, pin);
+    done(error);
+  };
+  const auto all_held = [&config, &requester, nodes = *owners, pin, done,
+                         fail](const Result<NodeAnswers>& answers) {
+    Marks marks;
+    const Result<Array> copies = describe_marks(answers, marks);
+    const Status whole =
+        copies ? check_each_shard_once(marks, config.cluster.shards) : copies.error();
+    if (!whole) return fail(whole.error());
+    const std::string cut = to_msgpack(Map{{"pin", pin},
+                                           {"cluster", config.cluster.name},
+                                           {"format", storage::format_version},
+                                           {"copies", *copies}});
+    order_stores(requester, nodes, {StoreOrder::Kind::release, pin},
+                 [cut, done, fail](const Result<NodeAnswers>& released) {
+                   if (!released) return fail(released.error());
+                   done(cut);
+                 });
+  };
+  order_stores(requester, *owners, {StoreOrder::Kind::hold, pin, static_cast<std::uint64_t>(hold)},
+               all_held);
+}
+
+void pin_copies(const FlowPtr& flow) {
+  Fields fields(flow->call.input);
+  Requester& requester = flow->host.requester;
+  const Requester::Done& done = flow->done;
+
+  const ShardId shard = shard_field(fields, requester.view());
+  if (const Status read = fields.status(); !read) return done(read.error());
+  const ShardView& known = requester.view().shards[shard.value];
+  NodeSet nodes;
+  for (const replication::Member& member : known.record.in_sync) nodes.insert(member.node);
+  if (!known.serving || nodes.empty()) return done(shard_not_served(shard.value));
+  const std::string pin = to_hex(random_bits());
+  order_stores(requester, nodes, {.kind = StoreOrder::Kind::pin, .pin = pin, .mark = {shard}},
+               [&requester, nodes, pin, done](const Result<NodeAnswers>& answers) {
+                 Marks marks;
+                 const Result<Array> copies = describe_marks(answers, marks);
+                 if (copies) return done(to_msgpack(Map{{"pin", pin}, {"copies", *copies}}));
+                 drop_pin(requester, nodes, pin);
+                 done(copies.error());
+               });
+}
+
+void order_pin(StoreOrder::Kind kind, const FlowPtr& flow) {
+  Fields fields(flow->call.input);
+  const config::Config& config = flow->host.config;
+  Requester& requester = flow->host.requester;
+  const Requester::Done& done = flow->done;
+
+  StoreOrder order{kind, fields.id("pin", pin_id_bytes)};
+  const NodeName node = fields.id("node", config.limits.id_bytes);
+  if (kind == StoreOrder::Kind::read || kind == StoreOrder::Kind::digest) {
+    const auto natural = [&](std::string_view name) {
+      return static_cast<std::uint64_t>(fields.optional_integer(name, 0, INT64_MAX).value_or(0));
+    };
+    order.mark = {shard_field(fields, requester.view()), {{natural("epoch")}, natural("index")}};
+    const std::optional<std::string> from =
+        from_base64(fields.optional_text("from", config.limits.frame_bytes).value_or(""));
+    if (!from) fields.reject("from", "must be the \"next\" of the page before, in base64");
+    order.from = from.value_or("");
+  }
+  if (const Status read = fields.status(); !read) return done(read.error());
+  order_store(requester, node, order, done);
+}
+
+void list_all_worlds(const FlowPtr& flow) {
+  Fields fields(flow->call.input);
+  const config::Config& config = flow->host.config;
+  Requester& requester = flow->host.requester;
+  const Requester::Done& done = flow->done;
+
   const std::size_t id_bytes = config.limits.id_bytes;
   const WorldQuery query{
       fields.optional_text("game", id_bytes).value_or(""),
@@ -223,28 +241,6 @@ void list_all_worlds(Fields& fields, const config::Config& config, Requester& re
       [&config, limit = query.limit, done](const Result<NodeAnswers>& answers) {
         done(answers ? merge_worlds(*answers, limit, config.cluster.shards) : answers.error());
       });
-}
-
-}  // namespace
-
-bool is_store_admin(std::string_view op) {
-  return op == "admin.worlds" || op.starts_with(pin_ops);
-}
-
-void run_store_admin(std::string_view op, const Value& input, const config::Config& config,
-                     Requester& requester, const Requester::Done& done) {
-  if (requester.view().shards.empty())
-    return done(Error{Code::unavailable, "this node has not yet read the leases from etcd"});
-  Fields fields(input);
-  if (op == "admin.worlds") return list_all_worlds(fields, config, requester, done);
-  const std::string_view verb = op.substr(pin_ops.size());
-  if (verb == "cluster") return cut_cluster(fields, config, requester, done);
-  if (verb == "shard") return pin_copies(fields, requester, done);
-  if (verb == "read") return use_pin(StoreOrder::Kind::read, fields, config, requester, done);
-  if (verb == "digest") return use_pin(StoreOrder::Kind::digest, fields, config, requester, done);
-  if (verb == "keep") return use_pin(StoreOrder::Kind::keep, fields, config, requester, done);
-  if (verb == "drop") return use_pin(StoreOrder::Kind::drop, fields, config, requester, done);
-  done(Error{Code::unknown_op, "there is no operation " + quote(op)});
 }
 
 }  // namespace tenure::actors

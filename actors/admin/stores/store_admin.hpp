@@ -3,14 +3,19 @@
 // two of them.
 #pragma once
 
-#include "actors/node/requester.hpp"
+#include "actors/admin/stores/orders.hpp"
+#include "actors/node/flows/flow.hpp"
 
 namespace tenure::actors {
 
-bool is_store_admin(std::string_view op);
+void list_all_worlds(const FlowPtr& flow);
+void cut_cluster(const FlowPtr& flow);
+void pin_copies(const FlowPtr& flow);
 
-// The caller has checked that the client is an admin. `done` is called once.
-void run_store_admin(std::string_view op, const Value& input, const config::Config& config,
-                     Requester& requester, const Requester::Done& done);
+void order_pin(StoreOrder::Kind kind, const FlowPtr& flow);
+template <StoreOrder::Kind Order>
+void use_pin(const FlowPtr& flow) {
+  order_pin(Order, flow);
+}
 
 }  // namespace tenure::actors

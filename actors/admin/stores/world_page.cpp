@@ -27,7 +27,7 @@ struct SnapshotSeq {
 // Actors sort by the length of their keys first, so each length is searched on its own.
 std::optional<std::string> world_after(const storage::FrozenShard& shard,
                                        const std::string& after) {
-  const char letter = static_cast<char>(ActorKind::world);
+  const char letter = static_cast<char>(kinds::world);
   const auto start_of = [&](std::size_t length) {
     std::string key;
     storage::append_number(key, length, 2);

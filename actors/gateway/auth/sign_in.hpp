@@ -2,16 +2,9 @@
 #pragma once
 
 #include "actors/gateway/auth/token.hpp"
+#include "actors/protocol/calls.hpp"
 
 namespace tenure::actors {
-
-struct Caller {
-  // Empty for an admin who acts as no user.
-  UserId user;
-  bool admin = false;
-  // Set for the bearer of a JWT, who is signed in until just before this.
-  std::optional<Timestamp> expires_at;
-};
 
 class SignIn {
  public:

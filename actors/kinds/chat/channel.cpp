@@ -1,6 +1,9 @@
 #include "actors/kinds/chat/channel.hpp"
 
+#include "actors/kinds/addresses.hpp"
 #include "actors/kinds/chat/transcript.hpp"
+#include "actors/kinds/declare.hpp"
+#include "actors/kinds/world/members/beside_world.hpp"
 #include "game/services/chat/channel.hpp"
 #include "wire/fields.hpp"
 #include "wire/record.hpp"
@@ -12,10 +15,7 @@ namespace {
 constexpr std::uint64_t refolded_messages = 200;
 
 TranscriptKind::Shape channel_shape(const config::Chat& settings) {
-  return {.append_op = "chat.send",
-          .page_op = "chat.history",
-          .subscribe_op = "chat.subscribe",
-          .items = "messages",
+  return {.items = "messages",
           .page_limit = settings.history_limit,
           .retention = settings.retention != 0 ? settings.retention : 2 * settings.history_limit,
           .decode = TranscriptKind::decode<game::ChatMessage>,
@@ -24,10 +24,14 @@ TranscriptKind::Shape channel_shape(const config::Chat& settings) {
 
 class ChannelKind final : public TranscriptKind {
  public:
-  ChannelKind(BesideWorld world, const Activation& activation, OwnRows& rows)
-      : TranscriptKind(channel_shape(world.config->chat), world.roster, activation, rows),
+  static Result<std::unique_ptr<Kind>> make(const KindContext& context) {
+    return BesideWorld::make<ChannelKind>(context);
+  }
+
+  ChannelKind(const KindContext& context, BesideWorld world)
+      : TranscriptKind(context, channel_shape(context.node.config.chat), world.roster),
         world_(std::move(world)),
-        rows_(&rows),
+        rows_(&context.rows),
         channel_({settings().max_body_length, settings().min_interval}) {}
 
   Traits traits() const override {
@@ -72,7 +76,7 @@ class ChannelKind final : public TranscriptKind {
   }
 
  private:
-  const config::Chat& settings() const { return world_.config->chat; }
+  const config::Chat& settings() const { return world_.node->config.chat; }
 
   Status filter(const std::string& channel, game::ChatMessage& message) {
     const Result<game::GamePtr> game = world_.game();
@@ -95,10 +99,29 @@ class ChannelKind final : public TranscriptKind {
   std::optional<game::SocialHost> hooks_;
 };
 
+std::string describe_chat(const ActorId& actor) {
+  return "the channel " + quote(actor.name) + " of " + quote(actor.partition);
+}
+
+ActorId address_chat(Addressing& request) {
+  return {kinds::chat, request.id("world"), request.id("channel")};
+}
+
 }  // namespace
 
-std::unique_ptr<Kind> make_channel(BesideWorld world, const Activation& activation, OwnRows& rows) {
-  return std::make_unique<ChannelKind>(std::move(world), activation, rows);
+const KindSpec* chat_kind() {
+  using enum Mode;
+  using enum Access;
+  static const KindSpec spec = declare_kind<ChannelKind>(
+      kinds::chat, describe_chat, address_chat,
+      {
+          {"chat.send", write, user, &TranscriptKind::append_and_push},
+          {"chat.history", read, user, &TranscriptKind::page},
+          {"chat.subscribe", subscription, user, &TranscriptKind::subscribe},
+          {calls::export_page, read, engine, &TranscriptKind::export_page},
+      },
+      {}, TranscriptKind::options("channels"));
+  return &spec;
 }
 
 }  // namespace tenure::actors

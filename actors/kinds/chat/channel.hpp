@@ -2,10 +2,10 @@
 // game/services/chat/channel.hpp.
 #pragma once
 
-#include "actors/kinds/world/members/beside_world.hpp"
+#include "actors/protocol/kind_table.hpp"
 
 namespace tenure::actors {
 
-std::unique_ptr<Kind> make_channel(BesideWorld world, const Activation& activation, OwnRows& rows);
+const KindSpec* chat_kind();
 
 }  // namespace tenure::actors

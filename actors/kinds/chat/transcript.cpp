@@ -1,6 +1,6 @@
 #include "actors/kinds/chat/transcript.hpp"
 
-#include "actors/kinds/addresses.hpp"
+#include "actors/kinds/user_traces.hpp"
 
 namespace tenure::actors {
 namespace {
@@ -18,26 +18,38 @@ std::uint64_t last_item(const Effects& effects) {
 
 }  // namespace
 
-TranscriptKind::TranscriptKind(Shape shape, std::shared_ptr<Roster> roster,
-                               const Activation& activation, OwnRows& rows)
-    : shape_(std::move(shape)),
+KindOptions TranscriptKind::options(std::string_view field) {
+  const auto find = [](UserTraces& traces, const ActorId& /*actor*/, const Rows& rows) {
+    return traces.in_tables(rows, {Table::log});
+  };
+  return {.with_world = WithWorld{field, [](const ActorId& actor) { return actor.name; }},
+          .user_data = UserData{field, find},
+          .takes_streams = true};
+}
+
+TranscriptKind::TranscriptKind(const KindContext& context, Shape shape,
+                               std::shared_ptr<Roster> roster)
+    : DeclaredKind(context),
+      shape_(std::move(shape)),
       roster_(std::move(roster)),
-      log_(&rows),
-      pages_(std::bind_front(&OwnRows::events, &rows), shape_.decode, shape_.retention),
-      listeners_(roster_, activation.wake) {}
+      log_(&context.rows),
+      pages_(std::bind_front(&OwnRows::events, log_), shape_.decode, shape_.retention),
+      listeners_(roster_, context.activation.wake) {}
 
 // It reads all of the log, which has more than the items that are still shown.
-Result<Value> TranscriptKind::export_user(const Call& call, const Effects& effects) {
+Result<Value> TranscriptKind::export_user(const Call& call, const Occasion& occasion) {
   Array items;
-  for (Seq next = log_->extent().first; next < effects.seq;) {
-    const auto events = log_->events(next, effects.seq, catch_up_bytes);
+  for (Seq next = log_->extent().first; next < occasion.seq;) {
+    const auto events = log_->events(next, occasion.seq, catch_up_bytes);
     if (!events) return events.error();
-    next = events->empty() ? effects.seq : events->back().first.next();
+    next = events->empty() ? occasion.seq : events->back().first.next();
     for (const auto& [seq, event] : *events) {
       if (shape_.remove(event, call.user)) items.push_back(*shape_.decode(event));
     }
   }
-  return items.empty() ? Map{} : Map{{shape_.items, std::move(items)}};
+  if (items.empty()) return Map{};
+  return Map{
+      {"world", call.actor.partition}, {"name", call.actor.name}, {shape_.items, std::move(items)}};
 }
 
 Result<Value> TranscriptKind::forget_user(const Call& call, Effects& effects) {
@@ -49,14 +61,15 @@ Result<Value> TranscriptKind::forget_user(const Call& call, Effects& effects) {
   return Map{{"erased", true}};
 }
 
-Result<Value> TranscriptKind::handle(const Call& call, Effects& effects) {
-  if (call.op == calls::export_page) return export_page(call, effects);
-  const Result<Seq> joined = roster_->require(call.user);
-  if (!joined) return joined.error();
-  if (call.op == shape_.append_op) return append_and_push(call, effects);
-  if (call.op == shape_.page_op) return page(call, effects);
-  if (call.op == shape_.subscribe_op) return subscribe(call, *joined, effects);
-  return unknown_op(call.op);
+// Clients' operations are for members.
+Result<Value> TranscriptKind::serve(const Operation& operation, const Call& call,
+                                    Effects& effects) {
+  if (operation.access != Access::engine) {
+    const Result<Seq> joined = roster_->require(call.user);
+    if (!joined) return joined.error();
+    caller_joined_ = *joined;
+  }
+  return DeclaredKind::serve(operation, call, effects);
 }
 
 Result<Value> TranscriptKind::append_and_push(const Call& call, Effects& effects) {
@@ -101,7 +114,7 @@ Result<Value> TranscriptKind::export_page(const Call& call, const Effects& effec
   return reply;
 }
 
-Result<Value> TranscriptKind::subscribe(const Call& call, Seq joined, Effects& effects) {
+Result<Value> TranscriptKind::subscribe(const Call& call, Effects& effects) {
   const Result<game::PageRequest> request = game::parse_page(call.input, shape_.page_limit);
   if (!request) return request.error();
   const std::uint64_t last = last_item(effects);
@@ -115,7 +128,7 @@ Result<Value> TranscriptKind::subscribe(const Call& call, Seq joined, Effects& e
   } else if (const Status first = catch_up(subscriber, request->since, effects); !first) {
     return first.error();
   }
-  listeners_.add(subscriber, call.user, joined, effects);
+  listeners_.add(subscriber, call.user, caller_joined_, effects);
   return Map{{"seq", last}};
 }
 

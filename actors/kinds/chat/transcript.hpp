@@ -5,19 +5,16 @@
 #include <deque>
 #include <set>
 
+#include "actors/kinds/declare.hpp"
 #include "actors/kinds/world/members/roster_listeners.hpp"
 #include "game/services/chat/pages.hpp"
 #include "wire/record.hpp"
 
 namespace tenure::actors {
 
-class TranscriptKind : public Kind {
+class TranscriptKind : public DeclaredKind {
  public:
   struct Shape {
-    // The operations that add an item, read a page, and subscribe.
-    std::string_view append_op;
-    std::string_view page_op;
-    std::string_view subscribe_op;
     // The field that holds a list of items, and the event of a push.
     std::string items;
     std::size_t page_limit = 0;
@@ -43,13 +40,20 @@ class TranscriptKind : public Kind {
     return pack(Item{.seq = item->seq, .at = item->at});
   }
 
-  TranscriptKind(Shape shape, std::shared_ptr<Roster> roster, const Activation& activation,
-                 OwnRows& rows);
+  // `field` is where admin.export and admin.export_user have the actors of the kind.
+  static KindOptions options(std::string_view field);
+
+  TranscriptKind(const KindContext& context, Shape shape, std::shared_ptr<Roster> roster);
 
   Traits traits() const override { return {.history = shape_.retention}; }
-  Result<Value> handle(const Call& call, Effects& effects) final;
+  Result<Value> serve(const Operation& operation, const Call& call, Effects& effects) final;
+  Result<Value> append_and_push(const Call& call, Effects& effects);
+  Result<Value> page(const Call& call, const Effects& effects) const;
+  Result<Value> export_page(const Call& call, const Effects& effects) const;
+  Result<Value> subscribe(const Call& call, Effects& effects);
+
   bool is_of_game(std::string_view game) const final { return roster_->is_of_game(game); }
-  Result<Value> export_user(const Call& call, const Effects& effects) final;
+  Result<Value> export_user(const Call& call, const Occasion& occasion) final;
   Result<Value> forget_user(const Call& call, Effects& effects) final;
   void unsubscribed(SubscriberId subscriber) final;
   void wake(Effects& effects) final;
@@ -59,10 +63,6 @@ class TranscriptKind : public Kind {
   virtual Result<Value> append(const Call& call, Effects& effects) = 0;
 
  private:
-  Result<Value> append_and_push(const Call& call, Effects& effects);
-  Result<Value> page(const Call& call, const Effects& effects) const;
-  Result<Value> export_page(const Call& call, const Effects& effects) const;
-  Result<Value> subscribe(const Call& call, Seq joined, Effects& effects);
   Status catch_up(SubscriberId subscriber, std::optional<std::uint64_t> since, Effects& effects);
   Map body_of(game::Page page) const;
 
@@ -70,6 +70,8 @@ class TranscriptKind : public Kind {
   std::shared_ptr<Roster> roster_;
   OwnRows* log_;
   game::Pages pages_;
+  // The step at which the user of the call in hand joined.
+  Seq caller_joined_;
   RosterListeners listeners_;
   // A subscriber either has every item, or waits its turn for those after a number.
   std::set<SubscriberId> live_;

@@ -1,7 +1,10 @@
 #include "actors/kinds/code/code.hpp"
 
+#include "actors/kinds/addresses.hpp"
 #include "actors/kinds/code/code_store.hpp"
+#include "actors/kinds/declare.hpp"
 #include "actors/protocol/clocks.hpp"
+#include "wire/awaiting.hpp"
 #include "wire/fields.hpp"
 #include "wire/record.hpp"
 
@@ -37,35 +40,21 @@ Value describe_release(const Release& release, bool changed) {
              {"changed", changed}};
 }
 
-class CodeKind final : public Kind {
+class CodeKind final : public DeclaredKind {
  public:
-  CodeKind(const config::Config& config, const game::Catalog& games, const game::BundleLoader& load,
-           OwnRows& rows)
-      : config_(&config), games_(&games), load_(&load), store_(rows) {}
-
-  Traits traits() const override { return {}; }
+  explicit CodeKind(const KindContext& context)
+      : DeclaredKind(context),
+        config_(&context.node.config),
+        games_(&context.node.games),
+        load_(&context.node.load_code),
+        store_(context.rows) {}
 
   Status restore(std::string_view /*part*/, std::string_view bytes) override {
     return store_.restore(bytes);
   }
 
-  Result<Value> handle(const Call& call, Effects& effects) override {
-    if (!call.admin) return Error{Code::forbidden, call.op + " needs the admin token"};
-    if (call.op == calls::poll_code) return poll(call.input, effects);
-    if (call.op == calls::read_code) return read(call.input);
-    if (call.op == "admin.games") return list();
-    if (call.op == "admin.upload") return upload(call.input, effects);
-    if (call.op == "admin.deploy") return deploy(call.input, effects);
-    return unknown_op(call.op);
-  }
-
- private:
-  struct Report {
-    Value games;
-    Millis at{0};
-  };
-
-  Value poll(const Value& input, Effects& effects) {
+  Value poll(const Call& call, Effects& effects) {
+    const Value& input = call.input;
     const Millis now = steady_now();
     std::erase_if(reports_,
                   [&](const auto& node) { return now - node.second.at > code_report_lifetime; });
@@ -74,7 +63,8 @@ class CodeKind final : public Kind {
     return Map{{"releases", Binary{pack(store_.releases())}}};
   }
 
-  Result<Value> read(const Value& input) {
+  Result<Value> read(const Call& call) {
+    const Value& input = call.input;
     Result<std::string> data =
         store_.read_piece(static_cast<std::uint64_t>(input["blob"].as<std::int64_t>()),
                           static_cast<std::uint64_t>(input["piece"].as<std::int64_t>()));
@@ -84,10 +74,9 @@ class CodeKind final : public Kind {
     return reply;
   }
 
-  Result<Value> list() const {
+  Result<Value> list(const Call& /*call*/) const {
     if (games_->awaits_deploys()) {
-      return Error{Code::unavailable, "this node is still getting the deployed games",
-                   std::string(comes_soon)};
+      return not_yet(Awaiting::code, "this node is still getting the deployed games");
     }
     Array games;
     for (const std::string& id : games_->ids()) {
@@ -98,7 +87,8 @@ class CodeKind final : public Kind {
     return Map{{"games", std::move(games)}, {"nodes", std::move(nodes)}};
   }
 
-  Result<Value> upload(const Value& input, Effects& effects) {
+  Result<Value> upload(const Call& call, Effects& effects) {
+    const Value& input = call.input;
     Fields fields(input);
     const auto number = fields.optional_integer("upload", 1, any_code_number);
     const auto offset = fields.optional_integer("offset", 0, any_code_number).value_or(0);
@@ -113,7 +103,8 @@ class CodeKind final : public Kind {
     return Map{{"upload", blob->number}, {"bytes", blob->bytes}};
   }
 
-  Result<Value> deploy(const Value& input, Effects& effects) {
+  Result<Value> deploy(const Call& call, Effects& effects) {
+    const Value& input = call.input;
     Fields fields(input);
     const std::optional<std::uint64_t> upload =
         fields.optional_integer("upload", 1, any_code_number);
@@ -130,6 +121,12 @@ class CodeKind final : public Kind {
     effects.despite_error = true;
     return reply;
   }
+
+ private:
+  struct Report {
+    Value games;
+    Millis at{0};
+  };
 
   Result<Value> release(const Result<game::Bundle>& bundle, std::optional<std::uint64_t> upload,
                         bool force, Effects& effects) {
@@ -186,11 +183,30 @@ class CodeKind final : public Kind {
   std::map<NodeName, Report> reports_;
 };
 
+std::string describe_code(const ActorId& /*actor*/) {
+  return "the deployed code";
+}
+
+ActorId address_code(Addressing& /*request*/) {
+  return code_actor();
+}
+
 }  // namespace
 
-std::unique_ptr<Kind> make_code(const config::Config& config, const game::Catalog& games,
-                                const game::BundleLoader& load, OwnRows& rows) {
-  return std::make_unique<CodeKind>(config, games, load, rows);
+const KindSpec* code_kind() {
+  using enum Mode;
+  using enum Access;
+  static const KindSpec spec =
+      declare_kind<CodeKind>(kinds::code, describe_code, address_code,
+                             {
+                                 {calls::poll_code, read, engine, &CodeKind::poll},
+                                 {calls::read_code, read, engine, &CodeKind::read},
+                                 {"admin.games", read, admin, &CodeKind::list},
+                                 {"admin.upload", write, admin, &CodeKind::upload},
+                                 {"admin.deploy", write, admin, &CodeKind::deploy},
+                             },
+                             {}, {.is_always_active = true});
+  return &spec;
 }
 
 }  // namespace tenure::actors

@@ -2,14 +2,10 @@
 // what each node runs. It serves admin.upload, admin.deploy and admin.games.
 #pragma once
 
-#include "actors/durable/kind.hpp"
-#include "cluster-config/config.hpp"
-#include "game/code/catalog.hpp"
+#include "actors/protocol/kind_table.hpp"
 
 namespace tenure::actors {
 
-// Each argument must outlive it.
-std::unique_ptr<Kind> make_code(const config::Config& config, const game::Catalog& games,
-                                const game::BundleLoader& load, OwnRows& rows);
+const KindSpec* code_kind();
 
 }  // namespace tenure::actors

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "actors/durable/kind.hpp"
+#include "actors/kinds/addresses.hpp"
 #include "wire/ids.hpp"
 
 namespace tenure::actors {

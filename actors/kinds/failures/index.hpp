@@ -2,10 +2,10 @@
 // cluster. The failures themselves are their worlds' rows.
 #pragma once
 
-#include "actors/durable/kind.hpp"
+#include "actors/protocol/kind_table.hpp"
 
 namespace tenure::actors {
 
-std::unique_ptr<Kind> make_failure_index(OwnRows& rows);
+const KindSpec* failures_kind();
 
 }  // namespace tenure::actors

@@ -2,10 +2,10 @@
 // game/services/chat/feed.hpp.
 #pragma once
 
-#include "actors/kinds/world/members/beside_world.hpp"
+#include "actors/protocol/kind_table.hpp"
 
 namespace tenure::actors {
 
-std::unique_ptr<Kind> make_feed(BesideWorld world, const Activation& activation, OwnRows& rows);
+const KindSpec* feed_kind();
 
 }  // namespace tenure::actors

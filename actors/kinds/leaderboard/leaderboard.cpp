@@ -2,48 +2,56 @@
 
 #include "actors/durable/rows/snapshot_rows.hpp"
 #include "actors/kinds/addresses.hpp"
+#include "actors/kinds/declare.hpp"
+#include "actors/kinds/user_traces.hpp"
 #include "game/services/players/leaderboard.hpp"
 #include "wire/fields.hpp"
 
 namespace tenure::actors {
 namespace {
 
-class LeaderboardKind final : public Kind {
+class LeaderboardKind final : public DeclaredKind {
  public:
-  LeaderboardKind(const config::Limits& limits, const game::Catalog& games, const ActorId& actor,
-                  OwnRows& rows)
-      : limits_(&limits),
-        games_(&games),
-        game_id_(BoardName(actor).game),
-        rows_(rows),
+  explicit LeaderboardKind(const KindContext& context)
+      : DeclaredKind(context),
+        node_(&context.node),
+        actor_(&context.actor()),
+        rows_(context.rows),
         board_(rows_.store(), {}) {}
 
   Traits traits() const override { return {.left_in_store = ""}; }
 
-  Result<Value> handle(const Call& call, Effects& /*effects*/) override {
-    if (call.op == calls::export_page) return export_page(call.input["after"]);
-    Fields fields(call.input);
-    const std::string game_id = fields.id("game", limits_->id_bytes);
-    const UserId user = fields.optional_id("user", limits_->id_bytes).value_or(call.user);
-    if (const Status read = fields.status(); !read) return read.error();
-    if (const Result<game::GamePtr> game = games_->find(game_id); !game) return game.error();
-    if (call.op == "leaderboard.top") return board_.top(call.input);
-    if (call.op != "leaderboard.rank") return unknown_op(call.op);
-    if (user.empty()) return Error{Code::bad_request, R"("user" is missing; name one, or sign in)"};
-    return board_.rank(user);
+  Result<Value> top(const Call& call) {
+    const Result<UserId> user = user_asked_for(call);
+    return user ? board_.top(call.input) : user.error();
   }
 
-  Status receive(const Letter& letter, Effects& effects) override {
-    if (letter.op != letters::increment) return unknown_op(letter.op);
+  Result<Value> rank(const Call& call) {
+    const Result<UserId> user = user_asked_for(call);
+    if (!user) return user.error();
+    if (user->empty())
+      return Error{Code::bad_request, R"("user" is missing; name one, or sign in)"};
+    return board_.rank(*user);
+  }
+
+  Status increment(const Letter& letter, Effects& effects) {
     board_.add(letter.input["user"].as<std::string>(), letter.input["amount"].as<std::int64_t>());
     rows_.save(effects);
     return {};
   }
 
-  bool is_of_game(std::string_view game) const override { return game == game_id_; }
+  bool is_of_game(std::string_view game) const override { return game == BoardName(*actor_).game; }
 
-  Result<Value> export_user(const Call& call, const Effects& /*effects*/) override {
-    return board_.rank(call.user);
+  Result<Value> export_user(const Call& call, const Occasion& /*occasion*/) override {
+    const Result<Value> ranked = board_.rank(call.user);
+    if (!ranked || (*ranked)["value"].is_null()) return ranked ? Result<Value>(Map{}) : ranked;
+    const BoardName name(*actor_);
+    Map row{{"game", name.game},
+            {"stat", name.stat},
+            {"scope", name.scope},
+            {"value", (*ranked)["value"]}};
+    if (name.scope == "world") row.emplace("world", actor_->partition);
+    return row;
   }
 
   Result<Value> forget_user(const Call& call, Effects& effects) override {
@@ -62,10 +70,9 @@ class LeaderboardKind final : public Kind {
     rows_.save(effects);
   }
 
- private:
-  Map export_page(const Value& after) const {
+  Map export_page(const Call& call) const {
     constexpr std::size_t page_rows = 1000;
-    const auto* name = after.get_if<std::string>();
+    const auto* name = call.input["after"].get_if<std::string>();
     Map totals = board_.totals_after(name != nullptr ? *name : "", page_rows);
     Map page;
     if (totals.size() == page_rows) page.emplace("next", totals.rbegin()->first);
@@ -73,18 +80,75 @@ class LeaderboardKind final : public Kind {
     return page;
   }
 
-  const config::Limits* limits_;
-  const game::Catalog* games_;
-  std::string game_id_;
+ private:
+  Result<UserId> user_asked_for(const Call& call) const {
+    Fields fields(call.input);
+    const std::size_t id_bytes = node_->config.limits.id_bytes;
+    const std::string game_id = fields.id("game", id_bytes);
+    const UserId user = fields.optional_id("user", id_bytes).value_or(call.user);
+    if (const Status read = fields.status(); !read) return read.error();
+    if (const Result<game::GamePtr> game = node_->games.find(game_id); !game) return game.error();
+    return user;
+  }
+
+  const NodeParts* node_;
+  const ActorId* actor_;
   SnapshotRows rows_;
   game::Leaderboard board_;
 };
 
+std::string stat_of_board(const ActorId& board) {
+  return BoardName(board).stat;
+}
+
+// A global board's partition may look like a world's id.
+bool is_board_of_world(const ActorId& board) {
+  return BoardName(board).scope == "world";
+}
+
+Trace find_in_board(UserTraces& traces, const ActorId& board, const Rows& rows) {
+  const std::string total = std::string(game::total_row_prefix) + traces.user();
+  const bool has_total =
+      traces.is_wanted(BoardName(board).game) && traces.has_row(rows, Table::snapshot, total);
+  return has_total ? Trace::mention : Trace::none;
+}
+
+std::string describe_leaderboard(const ActorId& actor) {
+  return "a leaderboard of " + quote(actor.partition);
+}
+
+ActorId address_leaderboard(Addressing& request) {
+  Fields& fields = request.fields;
+  const std::string game = request.id("game");
+  const std::string stat = request.id("stat");
+  const std::string scope = fields.optional_id("scope", request.id_bytes)
+                                .value_or(fields.has("world") ? "world" : "global");
+  if (scope == "world") return leaderboard_actor(game, stat, scope, request.id("world"));
+  if (scope != "global" && scope != "profile") {
+    fields.reject("scope", R"(must be "global", "world" or "profile")");
+  }
+  if (fields.has("world")) fields.reject("world", R"(goes only with the scope "world")");
+  return leaderboard_actor(game, stat, scope, {});
+}
+
 }  // namespace
 
-std::unique_ptr<Kind> make_leaderboard(const config::Limits& limits, const game::Catalog& games,
-                                       const ActorId& actor, OwnRows& rows) {
-  return std::make_unique<LeaderboardKind>(limits, games, actor, rows);
+const KindSpec* leaderboard_kind() {
+  using enum Mode;
+  using enum Access;
+  static const KindSpec spec = declare_kind<LeaderboardKind>(
+      kinds::leaderboard, describe_leaderboard, address_leaderboard,
+      {
+          {"leaderboard.top", read, anyone, &LeaderboardKind::top},
+          {"leaderboard.rank", read, anyone, &LeaderboardKind::rank},
+          {calls::export_page, read, engine, &LeaderboardKind::export_page},
+      },
+      {
+          {letters::increment, &LeaderboardKind::increment},
+      },
+      {.with_world = WithWorld{"boards", stat_of_board, is_board_of_world},
+       .user_data = UserData{"boards", find_in_board}});
+  return &spec;
 }
 
 }  // namespace tenure::actors

@@ -2,13 +2,10 @@
 // rules of game/services/players/leaderboard.hpp.
 #pragma once
 
-#include "actors/durable/kind.hpp"
-#include "cluster-config/config.hpp"
-#include "game/code/catalog.hpp"
+#include "actors/protocol/kind_table.hpp"
 
 namespace tenure::actors {
 
-std::unique_ptr<Kind> make_leaderboard(const config::Limits& limits, const game::Catalog& games,
-                                       const ActorId& actor, OwnRows& rows);
+const KindSpec* leaderboard_kind();
 
 }  // namespace tenure::actors

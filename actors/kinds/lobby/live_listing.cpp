@@ -14,7 +14,6 @@ bool is_listed_live(const std::optional<game::Listing>& listing) {
 }  // namespace
 
 Result<Value> LiveListing::subscribe(const Call& call, Effects& effects) {
-  if (!effects.subscriber) return Error{Code::bad_request, call.op + " needs a WebSocket"};
   Result<game::ListingFilter> filter = game::parse_listing_filter(call.input);
   if (!filter) return filter.error();
   Search search{*effects.subscriber, *std::move(filter), call.input.as<Map>()};

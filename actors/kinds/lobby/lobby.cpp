@@ -5,7 +5,9 @@
 
 #include "actors/durable/rows/snapshot_rows.hpp"
 #include "actors/kinds/addresses.hpp"
+#include "actors/kinds/declare.hpp"
 #include "actors/kinds/lobby/live_listing.hpp"
+#include "actors/kinds/world/flows/flows.hpp"
 #include "game/services/lobby/lobby.hpp"
 #include "game/world/permissions.hpp"
 #include "wire/random.hpp"
@@ -19,13 +21,14 @@ constexpr Timestamp catch_up_pause = 5;
 // One user's share of the lobby's time: about a fifth.
 constexpr std::size_t reads_a_second = 200'000;
 
-class LobbyKind final : public Kind {
+class LobbyKind final : public DeclaredKind {
  public:
-  LobbyKind(const game::Catalog& games, std::string game_id, OwnRows& rows)
-      : games_(&games),
-        game_id_(std::move(game_id)),
-        game_(games.find(game_id_)),
-        rows_(rows),
+  explicit LobbyKind(const KindContext& context)
+      : DeclaredKind(context),
+        games_(&context.node.games),
+        game_id_(context.actor().partition),
+        game_(games_->find(game_id_)),
+        rows_(context.rows),
         lobby_(rows_.store()),
         live_(lobby_.listings()) {
     follow_game();
@@ -33,7 +36,7 @@ class LobbyKind final : public Kind {
 
   Traits traits() const override { return {.left_in_store = ""}; }
 
-  Result<Value> handle(const Call& call, Effects& effects) override {
+  Result<Value> serve(const Operation& operation, const Call& call, Effects& effects) override {
     game_ = games_->find(game_id_);
     if (!game_) return game_.error();
     const std::int64_t slots = lobby_.listings().slots();
@@ -45,15 +48,14 @@ class LobbyKind final : public Kind {
     }
     if (slots != lobby_.listings().slots() && lobby_.listings().is_behind()) lobby_.catch_up();
     const std::size_t reads_before = rows_.reads();
-    Result<Value> answer = serve(call, effects);
+    Result<Value> answer = DeclaredKind::serve(operation, call, effects);
     reads += rows_.reads() - reads_before;
     rows_.save(effects);
     return answer;
   }
 
   // Also for a game that this node lacks: its worlds exist, and the game may come back.
-  Status receive(const Letter& letter, Effects& effects) override {
-    if (letter.op != letters::listing) return unknown_op(letter.op);
+  Status update_listing(const Letter& letter, Effects& effects) {
     const game::ListingIndex& listings = lobby_.listings();
     const std::optional<game::Listing> before = listings.find(letter.peer.partition);
     if (const Status taken = lobby_.report(letter.input); !taken) {
@@ -86,23 +88,10 @@ class LobbyKind final : public Kind {
     rows_.save(effects);
   }
 
- private:
-  void follow_game() {
-    if (!game_) return;
-    const game::Manifest& manifest = (*game_)->manifest();
-    lobby_.set_settings({.slots = manifest.slots,
-                         .singleton = manifest.singleton,
-                         .creates = manifest.create == game::Create::anyone});
-  }
-
-  Result<Value> serve(const Call& call, Effects& effects) {
-    if (call.op == "world.list") return lobby_.listings().list(call.input);
-    if (call.op == "lobby.browse") return lobby_.listings().browse(call.input);
-    if (call.op == "lobby.subscribe") return live_.subscribe(call, effects);
-    if (call.op == "lobby.new_code") return Map{{"join_code", game::make_join_code(random_bits())}};
-    if (call.op == calls::pick) return pick(call, effects);
-    if (call.op == calls::release) return release(call);
-    return unknown_op(call.op);
+  Result<Value> list(const Call& call) { return lobby_.listings().list(call.input); }
+  Result<Value> browse(const Call& call) { return lobby_.listings().browse(call.input); }
+  Result<Value> subscribe(const Call& call, Effects& effects) {
+    return live_.subscribe(call, effects);
   }
 
   Result<Value> pick(const Call& call, const Effects& effects) {
@@ -139,6 +128,15 @@ class LobbyKind final : public Kind {
     return Map{};
   }
 
+ private:
+  void follow_game() {
+    if (!game_) return;
+    const game::Manifest& manifest = (*game_)->manifest();
+    lobby_.set_settings({.slots = manifest.slots,
+                         .singleton = manifest.singleton,
+                         .creates = manifest.create == game::Create::anyone});
+  }
+
   const game::Catalog* games_;
   std::string game_id_;
   // As of the last call.
@@ -151,10 +149,38 @@ class LobbyKind final : public Kind {
   std::unordered_map<Holder, std::size_t> reads_by_user_;
 };
 
+Value new_join_code(LobbyKind& /*lobby*/, const Call& /*call*/) {
+  return Map{{"join_code", game::make_join_code(random_bits())}};
+}
+
+std::string describe_lobby(const ActorId& actor) {
+  return "the lobby of " + quote(actor.partition);
+}
+
+ActorId address_lobby(Addressing& request) {
+  return lobby_actor(request.id("game"));
+}
+
 }  // namespace
 
-std::unique_ptr<Kind> make_lobby(const game::Catalog& games, const ActorId& actor, OwnRows& rows) {
-  return std::make_unique<LobbyKind>(games, actor.partition, rows);
+const KindSpec* lobby_kind() {
+  using enum Mode;
+  using enum Access;
+  static const KindSpec spec = declare_kind<LobbyKind>(
+      kinds::lobby, describe_lobby, address_lobby,
+      {
+          {"world.list", read, anyone, &LobbyKind::list},
+          {"lobby.browse", read, user_or_admin, &LobbyKind::browse},
+          {"lobby.new_code", read, user_or_admin, new_join_code},
+          {"lobby.quick_match", write, user, quick_match_flow},
+          {"lobby.subscribe", subscription, user_or_admin, &LobbyKind::subscribe},
+          {calls::pick, write, engine, &LobbyKind::pick},
+          {calls::release, write, engine, &LobbyKind::release},
+      },
+      {
+          {letters::listing, &LobbyKind::update_listing},
+      });
+  return &spec;
 }
 
 }  // namespace tenure::actors

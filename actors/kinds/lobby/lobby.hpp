@@ -3,11 +3,10 @@
 // fold.
 #pragma once
 
-#include "actors/durable/kind.hpp"
-#include "game/code/catalog.hpp"
+#include "actors/protocol/kind_table.hpp"
 
 namespace tenure::actors {
 
-std::unique_ptr<Kind> make_lobby(const game::Catalog& games, const ActorId& actor, OwnRows& rows);
+const KindSpec* lobby_kind();
 
 }  // namespace tenure::actors

@@ -1,6 +1,9 @@
 #include "actors/kinds/presence/lane.hpp"
 
 #include "actors/kinds/addresses.hpp"
+#include "actors/kinds/declare.hpp"
+#include "actors/kinds/user_traces.hpp"
+#include "actors/kinds/world/members/beside_world.hpp"
 #include "actors/kinds/world/members/roster_listeners.hpp"
 #include "game/services/presence/broadcast.hpp"
 #include "game/services/presence/hooks.hpp"
@@ -37,44 +40,111 @@ class LaneDeadline {
 };
 
 // A commit writes the changed rows straight into the snapshot, so a step has nothing to fold.
-class LaneKind final : public Kind {
+class LaneKind final : public DeclaredKind {
  public:
-  LaneKind(BesideWorld world, const Activation& activation)
-      : world_(std::move(world)),
+  static Result<std::unique_ptr<Kind>> make(const KindContext& context) {
+    return BesideWorld::make<LaneKind>(context);
+  }
+
+  LaneKind(const KindContext& context, BesideWorld world)
+      : DeclaredKind(context),
+        world_(std::move(world)),
         lane_({{settings().max_speed, settings().floor_y, settings().max_vertical_offset,
                 settings().max_elapsed},
                settings().fresh_window,
                settings().idle_cutoff,
                // Well inside the window, so that nobody flickers on a new owner.
                settings().save_interval == Millis{0} ? Millis{0} : settings().fresh_window / 4}),
-        listeners_(world_.roster, activation.wake),
-        wake_(activation.wake) {}
-
-  Traits traits() const override { return {}; }
+        listeners_(world_.roster, context.activation.wake),
+        wake_(context.activation.wake) {}
 
   Status restore(std::string_view part, std::string_view bytes) override {
     reap_at_ = 0;
     return lane_.restore(part, bytes);
   }
 
-  Result<Value> handle(const Call& call, Effects& effects) override {
-    if (call.op == calls::export_page) {
-      return Map{{"items", lane_.list(effects.now, joined_at())["rows"]}};
-    }
+  // Clients' operations are for members.
+  Result<Value> serve(const Operation& operation, const Call& call, Effects& effects) override {
+    if (operation.access == Access::engine) return DeclaredKind::serve(operation, call, effects);
     const Result<Seq> joined = world_.roster->require(call.user);
     if (!joined) return joined.error();
+    caller_joined_ = *joined;
     if (const Status found = find_game(effects.now); !found) return found.error();
-    Result<Value> reply = serve(call, *joined, effects);
+    Result<Value> reply = DeclaredKind::serve(operation, call, effects);
     schedule(effects);
     return reply;
   }
 
+  Result<Value> sync(const Call& call, Effects& effects) {
+    const Result<game::SyncRequest> request = game::parse_sync(call.input);
+    if (!request) return request.error();
+    const Result<game::Ruling> ruling =
+        hooks_->rule(lane_, call.user, caller_joined_, *request, effects.now);
+    if (!ruling) return ruling.error();
+    game::Lane::Synced synced =
+        lane_.sync(call.user, caller_joined_, *request, *ruling, effects.now);
+    // A key's row is committed with the call, so the call's own effect must be too.
+    if (synced.change == Change::roster || settings().save_interval == Millis{0} ||
+        !call.key.empty()) {
+      save(effects);
+    } else {
+      effects.unconfirmed = true;
+      if (!save_at_.is_set()) save_at_.set(effects.now, settings().save_interval);
+    }
+    if (!reap_at_) reap_later(effects.now);
+    show(call.user, caller_joined_, effects.now);
+    return std::move(synced.reply);
+  }
+
+  Result<Value> leave(const Call& call, Effects& effects) {
+    const Result<std::optional<std::string>> session = game::parse_session(call.input);
+    if (!session) return session.error();
+    const bool left = lane_.leave(call.user, *session) != Change::none;
+    if (left) save(effects);
+    show(call.user, caller_joined_, effects.now);
+    return Map{{"left", left}};
+  }
+
+  // The first frame comes with the next tick, so that those who subscribe together share it.
+  Result<Value> subscribe(const Call& call, Effects& effects) {
+    Fields fields(call.input);
+    const bool packed = fields.optional_flag("packed").value_or(false);
+    if (const Status read = fields.status(); !read) return read.error();
+    const Result<std::optional<std::string>> session = game::parse_session(call.input);
+    if (!session) return session.error();
+    if (!broadcast_) start_broadcast(effects.now);
+    const SubscriberId subscriber = effects.subscriber.value();
+    if (*session && sessions_.try_emplace(subscriber, call.user, **session).second) {
+      subscribed_.emplace(call.user, **session);
+    }
+    if (packed) want_packed_.insert(subscriber);
+    listeners_.add(subscriber, call.user, caller_joined_, effects);
+    broadcast_->add_viewer(subscriber.value, call.user, packed);
+    return Map{{"tick", settings().tick.count()}};
+  }
+
+  Value list(const Call& /*call*/, const Effects& effects) {
+    return lane_.list(effects.now, joined_at());
+  }
+
+  Result<Value> residents(const Call& /*call*/, const Effects& effects) {
+    return hooks_->residents(effects.now, [&](const UserId& user) {
+      return lane_.listed(user, world_.roster->joined_at(user), effects.now) != nullptr;
+    });
+  }
+
+  Value export_page(const Call& call, const Effects& effects) {
+    return Map{{"items", list(call, effects)["rows"]}};
+  }
+
   bool is_of_game(std::string_view game) const override { return world_.roster->is_of_game(game); }
 
-  Result<Value> export_user(const Call& call, const Effects& effects) override {
-    const Value listed = lane_.list(effects.now, joined_at());
-    for (const Value& row : listed["rows"].as<Array>()) {
-      if (row["user"] == Value(call.user)) return row;
+  Result<Value> export_user(const Call& call, const Occasion& occasion) override {
+    const Value listed = lane_.list(occasion.now, joined_at());
+    for (Value row : listed["rows"].as<Array>()) {
+      if (row["user"] != Value(call.user)) continue;
+      row.as<Map>().emplace("world", call.actor.partition);
+      return row;
     }
     return Map{};
   }
@@ -123,7 +193,7 @@ class LaneKind final : public Kind {
   }
 
  private:
-  const config::Presence& settings() const { return world_.config->presence; }
+  const config::Presence& settings() const { return world_.node->config.presence; }
 
   game::Lane::JoinedAt joined_at() const {
     return [this](const UserId& user) { return world_.roster->joined_at(user); };
@@ -131,7 +201,7 @@ class LaneKind final : public Kind {
 
   // Not in the constructor: a lane may be activated before its world exists.
   Status find_game(Timestamp now) {
-    const std::uint64_t generation = world_.games->generation();
+    const std::uint64_t generation = world_.node->games.generation();
     if (generation == generation_) return {};
     const Result<game::GamePtr> game = world_.game();
     if (!game) return game.error();
@@ -150,64 +220,6 @@ class LaneKind final : public Kind {
     for (const auto& [id, stay] : listeners_.stays()) {
       broadcast_->add_viewer(id.value, stay.first, want_packed_.contains(id));
     }
-  }
-
-  Result<Value> serve(const Call& call, Seq joined, Effects& effects) {
-    if (call.op == std::string_view("presence.sync")) return sync(call, joined, effects);
-    if (call.op == "presence.list") return lane_.list(effects.now, joined_at());
-    if (call.op == "presence.leave") return leave(call, joined, effects);
-    if (call.op == "presence.subscribe") return subscribe(call, joined, effects);
-    if (call.op != "presence.residents") return unknown_op(call.op);
-    return hooks_->residents(effects.now, [&](const UserId& user) {
-      return lane_.listed(user, world_.roster->joined_at(user), effects.now) != nullptr;
-    });
-  }
-
-  Result<Value> sync(const Call& call, Seq joined, Effects& effects) {
-    const Result<game::SyncRequest> request = game::parse_sync(call.input);
-    if (!request) return request.error();
-    const Result<game::Ruling> ruling =
-        hooks_->rule(lane_, call.user, joined, *request, effects.now);
-    if (!ruling) return ruling.error();
-    game::Lane::Synced synced = lane_.sync(call.user, joined, *request, *ruling, effects.now);
-    // A key's row is committed with the call, so the call's own effect must be too.
-    if (synced.change == Change::roster || settings().save_interval == Millis{0} ||
-        !call.key.empty()) {
-      save(effects);
-    } else {
-      effects.unconfirmed = true;
-      if (!save_at_.is_set()) save_at_.set(effects.now, settings().save_interval);
-    }
-    if (!reap_at_) reap_later(effects.now);
-    show(call.user, joined, effects.now);
-    return std::move(synced.reply);
-  }
-
-  Result<Value> leave(const Call& call, Seq joined, Effects& effects) {
-    const Result<std::optional<std::string>> session = game::parse_session(call.input);
-    if (!session) return session.error();
-    const bool left = lane_.leave(call.user, *session) != Change::none;
-    if (left) save(effects);
-    show(call.user, joined, effects.now);
-    return Map{{"left", left}};
-  }
-
-  // The first frame comes with the next tick, so that those who subscribe together share it.
-  Result<Value> subscribe(const Call& call, Seq joined, Effects& effects) {
-    Fields fields(call.input);
-    const bool packed = fields.optional_flag("packed").value_or(false);
-    if (const Status read = fields.status(); !read) return read.error();
-    const Result<std::optional<std::string>> session = game::parse_session(call.input);
-    if (!session) return session.error();
-    if (!broadcast_) start_broadcast(effects.now);
-    const SubscriberId subscriber = effects.subscriber.value();
-    if (*session && sessions_.try_emplace(subscriber, call.user, **session).second) {
-      subscribed_.emplace(call.user, **session);
-    }
-    if (packed) want_packed_.insert(subscriber);
-    listeners_.add(subscriber, call.user, joined, effects);
-    broadcast_->add_viewer(subscriber.value, call.user, packed);
-    return Map{{"tick", settings().tick.count()}};
   }
 
   // Sessions whose last subscription has ended make way for those that stand by.
@@ -296,6 +308,8 @@ class LaneKind final : public Kind {
 
   BesideWorld world_;
   game::Lane lane_;
+  // The step at which the user of the call in hand joined.
+  Seq caller_joined_;
   // As of that generation of the catalog.
   game::GamePtr game_;
   std::uint64_t generation_ = 0;
@@ -317,10 +331,38 @@ class LaneKind final : public Kind {
   LaneDeadline stale_at_;
 };
 
+Trace find_in_lane(UserTraces& traces, const ActorId& /*lane*/, const Rows& rows) {
+  return traces.in_tables(rows, {Table::snapshot});
+}
+
+std::string describe_presence(const ActorId& actor) {
+  return "the presence lane of " + quote(actor.partition);
+}
+
+ActorId address_presence(Addressing& request) {
+  return {kinds::presence, request.id("world")};
+}
+
 }  // namespace
 
-std::unique_ptr<Kind> make_lane(BesideWorld world, const Activation& activation) {
-  return std::make_unique<LaneKind>(std::move(world), activation);
+const KindSpec* presence_kind() {
+  using enum Mode;
+  using enum Access;
+  static const KindSpec spec = declare_kind<LaneKind>(
+      kinds::presence, describe_presence, address_presence,
+      {
+          {"presence.sync", write, user, &LaneKind::sync, {.pace = Pace::quiet}},
+          {"presence.leave", write, user, &LaneKind::leave},
+          {"presence.list", read, user, &LaneKind::list},
+          {"presence.residents", read, user, &LaneKind::residents},
+          {"presence.subscribe", subscription, user, &LaneKind::subscribe},
+          {calls::export_page, read, engine, &LaneKind::export_page},
+      },
+      {},
+      {.with_world = WithWorld{"presence"},
+       .user_data = UserData{"presence", find_in_lane, false},
+       .takes_streams = true});
+  return &spec;
 }
 
 }  // namespace tenure::actors

@@ -3,10 +3,10 @@
 // answered and pushed at once, and committed together every `presence.save_interval`.
 #pragma once
 
-#include "actors/kinds/world/members/beside_world.hpp"
+#include "actors/protocol/kind_table.hpp"
 
 namespace tenure::actors {
 
-std::unique_ptr<Kind> make_lane(BesideWorld world, const Activation& activation);
+const KindSpec* presence_kind();
 
 }  // namespace tenure::actors

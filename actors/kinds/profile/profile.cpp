@@ -1,9 +1,13 @@
 #include "actors/kinds/profile/profile.hpp"
 
 #include "actors/kinds/addresses.hpp"
+#include "actors/kinds/declare.hpp"
+#include "actors/kinds/profile/flows.hpp"
+#include "actors/kinds/user_traces.hpp"
 #include "game/services/players/leaderboard.hpp"
 #include "game/services/players/profile.hpp"
 #include "game/world/permissions.hpp"
+#include "wire/awaiting.hpp"
 #include "wire/record.hpp"
 
 namespace tenure::actors {
@@ -12,15 +16,14 @@ namespace {
 // Of Table::snapshot, with the name of the stat.
 constexpr char stat_rows = 's';
 
-class ProfileKind final : public Kind {
+class ProfileKind final : public DeclaredKind {
  public:
-  ProfileKind(const game::Catalog& games, const game::Limits& limits, ActorId actor)
-      : limits_(limits),
-        games_(&games),
-        user_(std::move(actor.partition)),
-        game_id_(std::move(actor.name)) {}
-
-  Traits traits() const override { return {}; }
+  explicit ProfileKind(const KindContext& context)
+      : DeclaredKind(context),
+        limits_(game_limits(context.node.config)),
+        games_(&context.node.games),
+        user_(context.actor().partition),
+        game_id_(context.actor().name) {}
 
   Status restore(std::string_view part, std::string_view bytes) override {
     if (part != profile_state_row) {
@@ -37,35 +40,45 @@ class ProfileKind final : public Kind {
     return {};
   }
 
-  Result<Value> handle(const Call& call, Effects& effects) override {
+  Result<Value> serve(const Operation& operation, const Call& call, Effects& effects) override {
     const Result<game::GamePtr> game = games_->find(game_id_);
-    if (!game) return game.error();
-    if (call.op == "leaderboard.stats") {
-      return Map{{"user", user_}, {"stats", stats_}};
-    }
-    if (call.op == "profile.get") return get();
-    if (call.op == "profile.delete") {
-      const Status may = call.admin ? Status() : ask_rules(**game, effects.now);
-      return may ? erase(effects) : may.error();
-    }
-    if (call.op == calls::borrow) return borrow(call, effects);
-    return unknown_op(call.op);
+    return game ? DeclaredKind::serve(operation, call, effects) : game.error();
   }
 
-  Status receive(const Letter& letter, Effects& effects) override {
-    if (letter.op == letters::stat) {
-      const auto& stat = letter.input["stat"].as<std::string>();
-      Value& total = stats_.try_emplace(stat, 0).first->second;
-      total =
-          game::add_to_total(total.as<std::int64_t>(), letter.input["amount"].as<std::int64_t>());
-      effects.rows.set(Table::snapshot, stat_rows + stat, pack(total.as<std::int64_t>()));
-      return {};
+  Value show_stats(const Call& /*call*/) const { return Map{{"user", user_}, {"stats", stats_}}; }
+  Value show(const Call& /*call*/) const { return get(); }
+
+  Result<Value> remove(const Call& call, Effects& effects) {
+    const Status may = call.admin ? Status() : ask_rules(**games_->find(game_id_), effects.now);
+    return may ? erase(effects) : may.error();
+  }
+
+  Result<Value> borrow(const Call& call, Effects& effects) {
+    const auto* world = call.input["world"].get_if<std::string>();
+    if (world == nullptr) return Error{Code::bad_request, R"("world" must be a string)"};
+    const game::Profile::State& state = profile_.state();
+    if (state.lent_to && state.lent_to != *world && call.input["recall"] != Value(true)) {
+      return get();
     }
-    const auto* loan = letter.input["loan"].get_if<std::int64_t>();
-    if (letter.op != letters::give_back || loan == nullptr) return unknown_op(letter.op);
+    record(profile_.borrow(*world, effects.now), effects);
+    // The gateway's next step is to ask the world.
+    effects.await_letters = !effects.letters.empty();
+    return Map{};
+  }
+
+  Status add_to_stat(const Letter& letter, Effects& effects) {
+    const auto& stat = letter.input["stat"].as<std::string>();
+    Value& total = stats_.try_emplace(stat, 0).first->second;
+    total = game::add_to_total(total.as<std::int64_t>(), letter.input["amount"].as<std::int64_t>());
+    effects.rows.set(Table::snapshot, stat_rows + stat, pack(total.as<std::int64_t>()));
+    return {};
+  }
+
+  Status take_back(const Letter& letter, Effects& effects) {
+    const auto loan = letter.input["loan"].as<std::int64_t>();
     std::optional<Value> data;
     if (!letter.input["data"].is_null()) data = letter.input["data"];
-    record(profile_.give_back(letter.peer.partition, static_cast<std::uint64_t>(*loan),
+    record(profile_.give_back(letter.peer.partition, static_cast<std::uint64_t>(loan),
                               std::move(data), effects.now),
            effects);
     return {};
@@ -73,7 +86,7 @@ class ProfileKind final : public Kind {
 
   bool is_of_game(std::string_view game) const override { return game == game_id_; }
 
-  Result<Value> export_user(const Call& /*call*/, const Effects& /*effects*/) override {
+  Result<Value> export_user(const Call& /*call*/, const Occasion& /*occasion*/) override {
     return contents();
   }
 
@@ -105,29 +118,14 @@ class ProfileKind final : public Kind {
     record(profile_.erase(effects.now), effects);
     if (!profile_.state().lent_to) return Map{};
     effects.despite_error = true;
-    return Error{Code::unavailable,
-                 "the world " + quote(*profile_.state().lent_to) +
-                     " has not returned the profile yet; try again",
-                 std::string(not_yet)};
+    return not_yet(Awaiting::other_work, "the world " + quote(*profile_.state().lent_to) +
+                                             " has not returned the profile yet; try again");
   }
 
   Map contents() const {
     Map held = get();
     if (!held.empty() || !stats_.empty()) held.emplace("stats", stats_);
     return held;
-  }
-
-  Result<Value> borrow(const Call& call, Effects& effects) {
-    const auto* world = call.input["world"].get_if<std::string>();
-    if (world == nullptr) return Error{Code::bad_request, R"("world" must be a string)"};
-    const game::Profile::State& state = profile_.state();
-    if (state.lent_to && state.lent_to != *world && call.input["recall"] != Value(true)) {
-      return get();
-    }
-    record(profile_.borrow(*world, effects.now), effects);
-    // The gateway's next step is to ask the world.
-    effects.await_letters = !effects.letters.empty();
-    return Map{};
   }
 
   void record(game::Profile::Outcome outcome, Effects& effects) const {
@@ -152,11 +150,45 @@ class ProfileKind final : public Kind {
   Map stats_;
 };
 
+Trace find_in_profile(UserTraces& traces, const ActorId& profile, const Rows& /*rows*/) {
+  return profile.partition == traces.user() && traces.is_wanted(profile.name) ? Trace::mention
+                                                                              : Trace::none;
+}
+
+// Stats are public. All else of a profile is its owner's alone.
+ActorId address_stats(Addressing& request) {
+  const bool of_another = request.fields.has("user") || request.call.user.empty();
+  std::string game = request.id("game");
+  return profile_actor(std::move(game), of_another ? request.id("user") : request.call.user);
+}
+
+std::string describe_profile(const ActorId& actor) {
+  return "a profile of " + quote(actor.partition);
+}
+
+ActorId address_profile(Addressing& request) {
+  return profile_actor(request.id("game"), request.call.user);
+}
+
 }  // namespace
 
-std::unique_ptr<Kind> make_profile(const game::Catalog& games, const game::Limits& limits,
-                                   ActorId actor) {
-  return std::make_unique<ProfileKind>(games, limits, std::move(actor));
+const KindSpec* profile_kind() {
+  using enum Mode;
+  using enum Access;
+  static const KindSpec spec = declare_kind<ProfileKind>(
+      kinds::profile, describe_profile, address_profile,
+      {
+          {"profile.get", read, user, &ProfileKind::show, {.flow = read_profile_flow}},
+          {"profile.delete", admission, user, &ProfileKind::remove, {.flow = insist_flow}},
+          {"leaderboard.stats", read, anyone, &ProfileKind::show_stats, {.address = address_stats}},
+          {calls::borrow, write, engine, &ProfileKind::borrow},
+      },
+      {
+          {letters::stat, &ProfileKind::add_to_stat},
+          {letters::give_back, &ProfileKind::take_back},
+      },
+      {.user_data = UserData{"profiles", find_in_profile}});
+  return &spec;
 }
 
 }  // namespace tenure::actors

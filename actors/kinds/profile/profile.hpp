@@ -2,15 +2,13 @@
 // profile.get and profile.delete, and the totals of leaderboard.stats.
 #pragma once
 
-#include "actors/durable/kind.hpp"
-#include "game/code/catalog.hpp"
+#include "actors/protocol/kind_table.hpp"
 
 namespace tenure::actors {
 
 // Of Table::snapshot. It holds a game::Profile::State.
 inline constexpr std::string_view profile_state_row = "profile";
 
-std::unique_ptr<Kind> make_profile(const game::Catalog& games, const game::Limits& limits,
-                                   ActorId actor);
+const KindSpec* profile_kind();
 
 }  // namespace tenure::actors

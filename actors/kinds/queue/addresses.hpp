@@ -7,7 +7,7 @@ namespace tenure::actors {
 
 // One for all of a game's queues, so that a user has one ticket among them.
 inline ActorId queue_actor(std::string game) {
-  return {ActorKind::queue, std::move(game)};
+  return {kinds::queue, std::move(game)};
 }
 
 namespace letters {

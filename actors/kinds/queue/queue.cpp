@@ -1,8 +1,11 @@
 #include "actors/kinds/queue/queue.hpp"
 
 #include "actors/durable/user_subscribers.hpp"
+#include "actors/kinds/declare.hpp"
 #include "actors/kinds/queue/addresses.hpp"
+#include "actors/node/flows/flow.hpp"
 #include "game/services/queue/queues.hpp"
+#include "wire/awaiting.hpp"
 #include "wire/random.hpp"
 
 namespace tenure::actors {
@@ -14,29 +17,28 @@ Notice ticket_notice(std::vector<SubscriberId> to, const Value& ticket) {
   return {std::move(to), event, ticket[event].as<Map>()};
 }
 
-class QueueKind final : public Kind {
+class QueueKind final : public DeclaredKind {
  public:
-  QueueKind(const game::Catalog& games, std::string game_id)
-      : games_(&games), game_id_(std::move(game_id)) {}
-
-  Traits traits() const override { return {}; }
+  explicit QueueKind(const KindContext& context)
+      : DeclaredKind(context), games_(&context.node.games), game_id_(context.actor().partition) {}
 
   Status restore(std::string_view /*part*/, std::string_view bytes) override {
     return queues_.restore(bytes);
   }
 
-  Result<Value> handle(const Call& call, Effects& effects) override {
+  Result<Value> serve(const Operation& operation, const Call& call, Effects& effects) override {
+    const Result<game::GamePtr> game = latest_game();
+    return game ? DeclaredKind::serve(operation, call, effects) : game.error();
+  }
+
+  Result<Value> get(const Call& call, const Effects& effects) {
+    return queues_.read(call.user, effects.now);
+  }
+
+  Result<Value> join(const Call& call, Effects& effects) {
     const Result<game::GamePtr> game = latest_game();
     if (!game) return game.error();
-    if (call.op == "queue.get") return queues_.read(call.user, effects.now);
-    if (call.op == "queue.subscribe") return subscribe(call, effects);
-    if (call.op == "queue.leave") {
-      queues_.leave(call.user);
-      record(effects);
-      return Map{};
-    }
-    if (call.op != "queue.join") return unknown_op(call.op);
-    // The gateway has put `stats` there, over whatever the client gave.
+    // The flow has put `stats` there, over whatever the client gave.
     const Status joined =
         queues_.join((*game)->connections(),
                      {call.user, call.admin, call.input, call.input["stats"]}, effects.now);
@@ -45,25 +47,38 @@ class QueueKind final : public Kind {
     return queues_.show(call.user);
   }
 
-  Status receive(const Letter& letter, Effects& effects) override {
-    const std::string& world = letter.peer.partition;
-    if (letter.op == letters::seated) {
-      queues_.seated(letter.input["user"].as<std::string>(), world);
-    } else if (letter.op == letters::launched) {
-      std::vector<UserId> users;
-      for (const Value& user : letter.input["users"].as<Array>()) {
-        users.push_back(user.as<std::string>());
-      }
-      std::optional<Code> failure;
-      if (const auto* name = letter.input["error"].get_if<std::string>()) {
-        failure = code_named(*name).value_or(Code::internal);
-      }
-      // By this node's clock, which need not agree with the world's.
-      queues_.launched(world, users, effects.now + letter.input["hold"].as<std::int64_t>(),
-                       failure);
-    } else {
-      return unknown_op(letter.op);
+  Result<Value> leave(const Call& call, Effects& effects) {
+    queues_.leave(call.user);
+    record(effects);
+    return Map{};
+  }
+
+  Result<Value> subscribe(const Call& call, Effects& effects) {
+    const Result<Value> ticket = queues_.read(call.user, effects.now);
+    if (!ticket) return ticket.error();
+    if (const Status added = subscribers_.add(call, effects); !added) return added.error();
+    queues_.set_subscribed(call.user, true);
+    effects.notices.push_back(ticket_notice({*effects.subscriber}, *ticket));
+    return Map{};
+  }
+
+  Status seated(const Letter& letter, Effects& effects) {
+    queues_.seated(letter.input["user"].as<std::string>(), letter.peer.partition);
+    record(effects);
+    return {};
+  }
+
+  Status launched(const Letter& letter, Effects& effects) {
+    std::vector<UserId> users;
+    for (const Value& user : letter.input["users"].as<Array>())
+      users.push_back(user.as<std::string>());
+    std::optional<Code> failure;
+    if (const auto* name = letter.input["error"].get_if<std::string>()) {
+      failure = code_named(*name).value_or(Code::internal);
     }
+    // By this node's clock, which need not agree with the world's.
+    queues_.launched(letter.peer.partition, users,
+                     effects.now + letter.input["hold"].as<std::int64_t>(), failure);
     record(effects);
     return {};
   }
@@ -80,7 +95,7 @@ class QueueKind final : public Kind {
 
   void on_alarm(Effects& effects) override {
     const Result<game::GamePtr> game = latest_game();
-    if (!game && game.error().reason == comes_soon) return;
+    if (awaiting(game) == Awaiting::code) return;
     const game::ConnectionRules no_queues;
     queues_.run_cycles(game ? (*game)->connections() : no_queues, effects.now,
                        [] { return "w-" + to_hex(random_bits()); });
@@ -91,18 +106,8 @@ class QueueKind final : public Kind {
   // The folder's code may be older than what was deployed, and lack the queues that tickets are in.
   Result<game::GamePtr> latest_game() const {
     if (!games_->awaits_deploys()) return games_->find(game_id_);
-    return Error{Code::unavailable,
-                 "this node is still getting the code of the game " + quote(game_id_),
-                 std::string(comes_soon)};
-  }
-
-  Result<Value> subscribe(const Call& call, Effects& effects) {
-    const Result<Value> ticket = queues_.read(call.user, effects.now);
-    if (!ticket) return ticket.error();
-    if (const Status added = subscribers_.add(call, effects); !added) return added.error();
-    queues_.set_subscribed(call.user, true);
-    effects.notices.push_back(ticket_notice({*effects.subscriber}, *ticket));
-    return Map{};
+    return not_yet(Awaiting::code,
+                   "this node is still getting the code of the game " + quote(game_id_));
   }
 
   void record(Effects& effects) {
@@ -127,10 +132,46 @@ class QueueKind final : public Kind {
   UserSubscribers subscribers_;
 };
 
+// A user joins at the rank that they have earned.
+void join_queue_flow(const FlowPtr& flow) {
+  const Call& client = flow->call;
+  const ActorId profile = profile_actor(client.actor.partition, client.user);
+  flow->send(side_call(profile, "leaderboard.stats", client.user, {}), [flow](const Answer& read) {
+    if (!read) return flow->done(read);
+    // The stats may differ between two tries, which is no reuse of a key.
+    Call call = flow->redirected_without_key(flow->call.actor, flow->call.op,
+                                             {{"stats", result_in(read)["stats"]}});
+    call.weight += read->size();
+    flow->send(std::move(call), flow->done);
+  });
+}
+
+std::string describe_queue(const ActorId& actor) {
+  return "the queues of " + quote(actor.partition);
+}
+
+ActorId address_queue(Addressing& request) {
+  return queue_actor(request.id("game"));
+}
+
 }  // namespace
 
-std::unique_ptr<Kind> make_queue(const game::Catalog& games, const ActorId& actor) {
-  return std::make_unique<QueueKind>(games, actor.partition);
+const KindSpec* queue_kind() {
+  using enum Mode;
+  using enum Access;
+  static const KindSpec spec = declare_kind<QueueKind>(
+      kinds::queue, describe_queue, address_queue,
+      {
+          {"queue.join", admission, user, &QueueKind::join, {.flow = join_queue_flow}},
+          {"queue.leave", write, user, &QueueKind::leave},
+          {"queue.get", read, user, &QueueKind::get},
+          {"queue.subscribe", subscription, user, &QueueKind::subscribe},
+      },
+      {
+          {letters::seated, &QueueKind::seated},
+          {letters::launched, &QueueKind::launched},
+      });
+  return &spec;
 }
 
 }  // namespace tenure::actors

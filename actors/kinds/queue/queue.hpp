@@ -2,12 +2,10 @@
 // rules of game/services/queue/queues.hpp.
 #pragma once
 
-#include "actors/durable/kind.hpp"
-#include "game/code/catalog.hpp"
+#include "actors/protocol/kind_table.hpp"
 
 namespace tenure::actors {
 
-// `games` must outlive it.
-std::unique_ptr<Kind> make_queue(const game::Catalog& games, const ActorId& actor);
+const KindSpec* queue_kind();
 
 }  // namespace tenure::actors

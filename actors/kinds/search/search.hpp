@@ -2,11 +2,10 @@
 // by reading the store, so that it need not load them. It keeps no state.
 #pragma once
 
-#include "actors/durable/kind.hpp"
+#include "actors/protocol/kind_table.hpp"
 
 namespace tenure::actors {
 
-// `database` and `rows` must outlive it.
-std::unique_ptr<Kind> make_search(const storage::Database& database, ShardId shard, OwnRows& rows);
+const KindSpec* search_kind();
 
 }  // namespace tenure::actors

@@ -6,12 +6,8 @@
 namespace tenure::actors {
 
 inline ActorId sessions_actor(UserId user) {
-  return {ActorKind::sessions, std::move(user)};
+  return {kinds::sessions, std::move(user)};
 }
-
-// The `reason` of the `unavailable` that world.join gives while its claim is unanswered. The
-// gateway tries again, and unlike after `not_yet` borrows no profile.
-inline constexpr std::string_view claim_awaited = "claim_awaited";
 
 namespace letters {
 

@@ -1,6 +1,8 @@
 #include "actors/kinds/sessions/index.hpp"
 
+#include "actors/kinds/declare.hpp"
 #include "actors/kinds/sessions/addresses.hpp"
+#include "actors/kinds/sessions/flows.hpp"
 #include "game/game.hpp"
 #include "game/services/sessions/session_index.hpp"
 #include "wire/fields.hpp"
@@ -9,11 +11,9 @@
 namespace tenure::actors {
 namespace {
 
-class SessionIndexKind final : public Kind {
+class SessionIndexKind final : public DeclaredKind {
  public:
-  explicit SessionIndexKind(UserId user) : user_(std::move(user)) {}
-
-  Traits traits() const override { return {}; }
+  using DeclaredKind::DeclaredKind;
 
   Status restore(std::string_view /*part*/, std::string_view bytes) override {
     auto stored = unpack<std::vector<game::IndexedSession>>(bytes);
@@ -22,15 +22,14 @@ class SessionIndexKind final : public Kind {
     return {};
   }
 
-  Result<Value> handle(const Call& call, Effects& effects) override {
-    if (call.op == calls::forget_sessions) {
-      for (const Value& id : call.input["sessions"].as<Array>()) {
-        post(index_.end(id.as<std::string>()), effects);
-      }
-      save(effects);
-      return Map{};
-    }
-    if (call.op != "sessions.list" && call.op != "admin.sessions") return unknown_op(call.op);
+  Result<Value> forget(const Call& call, Effects& effects) {
+    for (const Value& id : call.input["sessions"].as<Array>())
+      post(index_.end(id.as<std::string>()), effects);
+    save(effects);
+    return Map{};
+  }
+
+  Result<Value> list(const Call& call) const {
     Fields fields(call.input);
     const std::optional<std::string> game = fields.optional_id("game", game::max_name_bytes);
     for (const char* flag : {"reconcile", "remove_stale"}) fields.optional_flag(flag);
@@ -38,19 +37,25 @@ class SessionIndexKind final : public Kind {
     return Map{{"sessions", index_.list(game)}};
   }
 
-  Status receive(const Letter& letter, Effects& effects) override {
-    const Value& input = letter.input;
-    if (letter.op == letters::ended) {
-      post(index_.end(input["session"].as<std::string>()), effects);
-    } else if (letter.op == letters::claim) {
-      const auto per_user = static_cast<std::size_t>(input["per_user"].as<std::int64_t>());
-      post(index_.claim(session_in(letter), per_user, input["replace"].as<bool>()), effects);
-    } else if (letter.op != letters::began) {
-      return unknown_op(letter.op);
-    } else {
-      index_.begin(session_in(letter));
-    }
+  Status take(const LetterType& type, const Letter& letter, Effects& effects) override {
+    Status taken = DeclaredKind::take(type, letter, effects);
     save(effects);
+    return taken;
+  }
+
+  Status claim(const Letter& letter, Effects& effects) {
+    const auto per_user = static_cast<std::size_t>(letter.input["per_user"].as<std::int64_t>());
+    post(index_.claim(session_in(letter), per_user, letter.input["replace"].as<bool>()), effects);
+    return {};
+  }
+
+  Status began(const Letter& letter) {
+    index_.begin(session_in(letter));
+    return {};
+  }
+
+  Status ended(const Letter& letter, Effects& effects) {
+    post(index_.end(letter.input["session"].as<std::string>()), effects);
     return {};
   }
 
@@ -78,14 +83,43 @@ class SessionIndexKind final : public Kind {
                      stored.empty() ? std::nullopt : std::optional(pack(stored)));
   }
 
-  UserId user_;
   game::SessionIndex index_;
 };
 
+ActorId address_sessions_of_user(Addressing& request) {
+  return sessions_actor(request.id("user"));
+}
+
+std::string describe_sessions(const ActorId& actor) {
+  return "the sessions of " + quote(actor.partition);
+}
+
+ActorId address_sessions(Addressing& request) {
+  return sessions_actor(request.call.user);
+}
+
 }  // namespace
 
-std::unique_ptr<Kind> make_session_index(const ActorId& actor) {
-  return std::make_unique<SessionIndexKind>(actor.partition);
+const KindSpec* sessions_kind() {
+  using enum Mode;
+  using enum Access;
+  static const KindSpec spec = declare_kind<SessionIndexKind>(
+      kinds::sessions, describe_sessions, address_sessions,
+      {
+          {"sessions.list", read, user, &SessionIndexKind::list, {.flow = list_sessions_flow}},
+          {"admin.sessions",
+           read,
+           admin,
+           &SessionIndexKind::list,
+           {.address = address_sessions_of_user, .flow = list_sessions_flow}},
+          {calls::forget_sessions, write, engine, &SessionIndexKind::forget},
+      },
+      {
+          {letters::claim, &SessionIndexKind::claim},
+          {letters::began, &SessionIndexKind::began},
+          {letters::ended, &SessionIndexKind::ended},
+      });
+  return &spec;
 }
 
 }  // namespace tenure::actors

@@ -2,10 +2,10 @@
 // game/services/sessions/session_index.hpp.
 #pragma once
 
-#include "actors/durable/kind.hpp"
+#include "actors/protocol/kind_table.hpp"
 
 namespace tenure::actors {
 
-std::unique_ptr<Kind> make_session_index(const ActorId& actor);
+const KindSpec* sessions_kind();
 
 }  // namespace tenure::actors

@@ -5,6 +5,9 @@
 #include <future>
 
 #include "actors/kinds/addresses.hpp"
+#include "actors/kinds/declare.hpp"
+#include "actors/plugins/http_poster.hpp"
+#include "actors/plugins/lifecycle.hpp"
 #include "actors/plugins/tally.hpp"
 #include "wire/record.hpp"
 
@@ -51,13 +54,14 @@ struct PostQueue {
 
 // A letter comes only from a durable commit, so a post may leave before this actor's own commit of
 // it is durable: at worst it is sent again.
-class WebhookKind final : public Kind {
+class WebhookKind final : public DeclaredKind {
  public:
-  WebhookKind(const config::Config& config, HttpPoster* poster, const Activation& activation,
-              OwnRows& rows)
-      : config_(&config), poster_(poster), activation_(&activation), rows_(&rows) {}
-
-  Traits traits() const override { return {}; }
+  explicit WebhookKind(const KindContext& context)
+      : DeclaredKind(context),
+        config_(&context.node.config),
+        poster_(context.node.lifecycle != nullptr ? context.node.lifecycle->poster() : nullptr),
+        activation_(&context.activation),
+        rows_(&context.rows) {}
 
   Status restore(std::string_view /*part*/, std::string_view bytes) override {
     const Result<PostQueue> stored = unpack<PostQueue>(bytes);
@@ -66,12 +70,7 @@ class WebhookKind final : public Kind {
     return {};
   }
 
-  Result<Value> handle(const Call& call, Effects& /*effects*/) override {
-    return unknown_op(call.op);
-  }
-
-  Status receive(const Letter& letter, Effects& effects) override {
-    if (letter.op != letters::post) return unknown_op(letter.op);
+  Status enqueue(const Letter& letter, Effects& effects) {
     const auto& id = letter.input["id"].as<std::string>();
     // A world may tick with no one to hold it back, and its next transition outdates this one.
     const auto* by = letter.input["by"].get_if<std::string>();
@@ -188,6 +187,7 @@ class WebhookKind final : public Kind {
   void save(Effects& effects) const { effects.rows.set(Table::snapshot, "queue", pack(queue_)); }
 
   const config::Config* config_;
+  // With none, the posts wait.
   HttpPoster* poster_;
   const Activation* activation_;
   OwnRows* rows_;
@@ -198,11 +198,19 @@ class WebhookKind final : public Kind {
   Tally drops_;
 };
 
+std::string describe_webhook(const ActorId& actor) {
+  return "the webhook queue " + quote(actor.partition);
+}
+
 }  // namespace
 
-std::unique_ptr<Kind> make_webhook(const config::Config& config, HttpPoster* poster,
-                                   const Activation& activation, OwnRows& rows) {
-  return std::make_unique<WebhookKind>(config, poster, activation, rows);
+const KindSpec* webhook_kind() {
+  static const KindSpec spec =
+      declare_kind<WebhookKind>(kinds::webhook, describe_webhook, no_address, {},
+                                {
+                                    {letters::post, &WebhookKind::enqueue},
+                                });
+  return &spec;
 }
 
 }  // namespace tenure::actors

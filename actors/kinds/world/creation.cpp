@@ -1,6 +1,5 @@
 #include "actors/kinds/world/creation.hpp"
 
-#include "actors/kinds/addresses.hpp"
 #include "game/world/permissions.hpp"
 #include "wire/fields.hpp"
 
@@ -18,7 +17,8 @@ Status check_id_is_free(const game::Catalog& games, const game::Game& game, cons
                                     quote(prefix) + "; choose another"};
 }
 
-Status check_player_creation(const game::Game& game, const Call& call, Creation& creation) {
+Status check_player_creation(const game::Game& game, const Call& call, bool is_picked,
+                             Creation& creation) {
   game::CreateOptions& options = creation.options;
   if (creation.seed || options.window) {
     return Error{Code::forbidden,
@@ -28,7 +28,7 @@ Status check_player_creation(const game::Game& game, const Call& call, Creation&
     return Error{Code::forbidden,
                  R"(only the game's queues may give "config.queue"; use queue.join)"};
   }
-  const bool is_picked = call.op == calls::create_picked;
+
   if (!is_picked || game.manifest().create == game::Create::server) {
     if (Status may = game::check_player_creates(game); !may) return may;
   }
@@ -38,12 +38,8 @@ Status check_player_creation(const game::Game& game, const Call& call, Creation&
 
 }  // namespace
 
-bool creates_world(std::string_view op) {
-  return op == "world.create" || op == "admin.create" || op == calls::create_picked;
-}
-
-Result<Creation> read_creation(const game::Catalog& games, const game::Game& game,
-                               const Call& call) {
+Result<Creation> read_creation(const game::Catalog& games, const game::Game& game, const Call& call,
+                               bool is_picked) {
   auto options = game::parse_create_options(WorldId{call.actor.partition}, call.input);
   if (!options) return options.error();
   Fields fields(call.input);
@@ -52,13 +48,13 @@ Result<Creation> read_creation(const game::Catalog& games, const game::Game& gam
   const Result<std::optional<game::Window>> window = game::parse_window(call.input);
   if (!window) return window.error();
   options->window = *window;
-  if (call.op == calls::create_picked && game.manifest().singleton) {
+  if (is_picked && game.manifest().singleton) {
     options->is_private = false;
     options->join_code.reset();
   }
   Creation creation{*std::move(options), seed};
   Status allowed = check_id_is_free(games, game, creation.options.id);
-  if (allowed && !call.admin) allowed = check_player_creation(game, call, creation);
+  if (allowed && !call.admin) allowed = check_player_creation(game, call, is_picked, creation);
   if (!allowed) return allowed.error();
   return creation;
 }

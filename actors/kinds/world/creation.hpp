@@ -12,9 +12,8 @@ struct Creation {
   std::optional<std::uint64_t> seed;
 };
 
-bool creates_world(std::string_view op);
-// For a call of which that holds.
-Result<Creation> read_creation(const game::Catalog& games, const game::Game& game,
-                               const Call& call);
+// `is_picked` is for `calls::create_picked`.
+Result<Creation> read_creation(const game::Catalog& games, const game::Game& game, const Call& call,
+                               bool is_picked);
 
 }  // namespace tenure::actors

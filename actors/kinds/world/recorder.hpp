@@ -5,9 +5,9 @@
 
 #include "actors/kinds/world/history/world_history.hpp"
 #include "actors/kinds/world/members/roster.hpp"
+#include "actors/kinds/world/messages/world_failures.hpp"
 #include "actors/kinds/world/views/audience.hpp"
 #include "actors/kinds/world/views/views.hpp"
-#include "actors/kinds/world/world_failures.hpp"
 
 namespace tenure::actors {
 

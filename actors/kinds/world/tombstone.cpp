@@ -4,37 +4,33 @@
 #include <array>
 
 #include "actors/kinds/addresses.hpp"
-#include "actors/kinds/world/creation.hpp"
+#include "wire/awaiting.hpp"
 
 namespace tenure::actors {
 namespace {
 
 constexpr std::string_view tombstone_row = "deleted";
-constexpr std::array kinds_beside_world{ActorKind::presence, ActorKind::chat, ActorKind::feed,
-                                        ActorKind::leaderboard};
 constexpr Timestamp shortest_burial_wait = 5;
 constexpr Timestamp longest_burial_wait = 500;
 
 class TombstoneKind final : public Kind {
  public:
-  TombstoneKind(std::unique_ptr<Kind> nothing, std::string world, std::shared_ptr<Roster> roster,
-                OwnRows& rows)
-      : nothing_(std::move(nothing)),
-        world_(std::move(world)),
-        roster_(std::move(roster)),
-        rows_(&rows) {}
+  TombstoneKind(std::unique_ptr<Kind> nothing, const KindContext& context,
+                std::shared_ptr<Roster> roster)
+      : nothing_(std::move(nothing)), context_(context), roster_(std::move(roster)) {}
 
   Traits traits() const override { return nothing_->traits(); }
   Status restore(std::string_view /*part*/, std::string_view /*bytes*/) override { return {}; }
 
   Result<Value> handle(const Call& call, Effects& effects) override {
-    if (call.op == "admin.delete") return Map{{"world", world_}};
-    if (!creates_world(call.op) && call.op != calls::await_deletion) {
+    const std::string& world = roster_->world();
+    const auto row = std::ranges::find(context_.spec.operations, call.op, &Operation::name);
+    if (row != context_.spec.operations.end() && row->remains != nullptr)
+      return Map{{"world", world}};
+    if (row == context_.spec.operations.end() || !row->awaits_deletion)
       return nothing_->handle(call, effects);
-    }
-    return Error{Code::unavailable,
-                 "the world " + quote(world_) + " is still being deleted; try again",
-                 std::string(not_yet)};
+    return not_yet(Awaiting::other_work,
+                   "the world " + quote(world) + " is still being deleted; try again");
   }
 
   // Loans that were on their way go back.
@@ -47,7 +43,7 @@ class TombstoneKind final : public Kind {
   // Each stage waits until the one before has settled. A new owner starts again from the first.
   void on_alarm(Effects& effects) override {
     wait_ = std::min(2 * wait_, longest_burial_wait);
-    if (rows_->is_settled()) {
+    if (context_.rows.is_settled()) {
       advance(effects);
       wait_ = shortest_burial_wait;
     }
@@ -63,7 +59,8 @@ class TombstoneKind final : public Kind {
       return;
     }
     if (stage_ == Stage::erase_beside) {
-      for (ActorId& actor : actors_beside(world_, *roster_, *rows_)) {
+      for (ActorId& actor :
+           actors_beside(context_.node.kinds, roster_->world(), *roster_, context_.rows)) {
         effects.letters.push_back({std::move(actor), std::string(erase_op)});
       }
     } else {
@@ -75,9 +72,9 @@ class TombstoneKind final : public Kind {
 
   // Answers as for a world that does not exist.
   std::unique_ptr<Kind> nothing_;
-  std::string world_;
+  KindContext context_;
   std::shared_ptr<Roster> roster_;
-  OwnRows* rows_;
+
   Stage stage_ = Stage::mark_awards;
   Timestamp due_ = 0;
   Timestamp wait_ = shortest_burial_wait;
@@ -85,25 +82,21 @@ class TombstoneKind final : public Kind {
 
 }  // namespace
 
-bool lives_beside_world(const ActorId& actor) {
-  // A global board's partition may look like a world's id.
-  const bool is_global = actor.kind == ActorKind::leaderboard && BoardName(actor).scope != "world";
-  return !is_global && std::ranges::count(kinds_beside_world, actor.kind) > 0;
-}
-
-std::vector<ActorId> actors_beside(const std::string& world, const Roster& roster,
-                                   const OwnRows& rows) {
+std::vector<ActorId> actors_beside(const KindTable& table, const std::string& world,
+                                   const Roster& roster, const OwnRows& rows) {
   // Those in memory first: an actor leaves it only once the store shows its commits.
   const std::vector<storage::ActorKey> holders = roster.holders();
   std::set<storage::ActorKey> keys(holders.begin(), holders.end());
-  for (const ActorKind kind : kinds_beside_world) {
-    const std::vector<storage::ActorKey> stored = rows.neighbours(ActorId{kind, world}.key());
+  for (const KindSpec* kind : table.kinds()) {
+    if (!kind->with_world) continue;
+    const std::vector<storage::ActorKey> stored =
+        rows.neighbours(ActorId{kind->letter, world}.key());
     keys.insert(stored.begin(), stored.end());
   }
   std::vector<ActorId> actors;
   for (const storage::ActorKey& key : keys) {
     ActorId actor = ActorId::from_key(key);
-    if (lives_beside_world(actor)) actors.push_back(std::move(actor));
+    if (table.lives_with_world(actor)) actors.push_back(std::move(actor));
   }
   return actors;
 }
@@ -123,12 +116,12 @@ Effects remains_of_world(const std::string& world, const std::vector<std::string
   return effects;
 }
 
-Result<std::unique_ptr<Kind>> unless_buried(std::unique_ptr<Kind> kind, const std::string& world,
-                                            std::shared_ptr<Roster> roster, OwnRows& rows) {
-  const Result<std::optional<std::string>> row = rows.get(Table::extra, tombstone_row);
+Result<std::unique_ptr<Kind>> unless_buried(std::unique_ptr<Kind> kind, const KindContext& context,
+                                            std::shared_ptr<Roster> roster) {
+  const Result<std::optional<std::string>> row = context.rows.get(Table::extra, tombstone_row);
   if (!row) return row.error();
   if (!*row) return kind;
-  return std::make_unique<TombstoneKind>(std::move(kind), world, std::move(roster), rows);
+  return std::make_unique<TombstoneKind>(std::move(kind), context, std::move(roster));
 }
 
 }  // namespace tenure::actors

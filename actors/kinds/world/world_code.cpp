@@ -2,35 +2,19 @@
 
 #include <spdlog/spdlog.h>
 
-#include "actors/kinds/addresses.hpp"
-#include "actors/kinds/sessions/addresses.hpp"
 #include "actors/protocol/clocks.hpp"
+#include "wire/awaiting.hpp"
 
 namespace tenure::actors {
 namespace {
-
-static_assert(game::code_awaited == comes_soon);
 
 // A migrate that has failed by its time limit may pass on a quieter machine.
 constexpr Millis migrate_again_after{60000};
 constexpr Millis beyond_eviction{1000};
 
 Error code_is_coming(std::string_view game_id) {
-  return {Code::unavailable, "this node is still getting the code of the game " + quote(game_id),
-          std::string(game::code_awaited)};
-}
-
-// These run none of the game's rules, or can do without them.
-bool works_while_paused(std::string_view op) {
-  return op == "world.meta" || op == forget_user_op || op == letters::unposted ||
-         op == calls::has_session || op == calls::list_failures ||
-         (op.starts_with("admin.") && op != "admin.command");
-}
-
-// A pause may be long, and must not keep a user from playing elsewhere. A verdict may be ahead of
-// an eviction in the same line of letters.
-bool frees_a_seat(std::string_view op) {
-  return op == "world.leave" || op == letters::evict || op == letters::verdict;
+  return not_yet(Awaiting::code,
+                 "this node is still getting the code of the game " + quote(game_id));
 }
 
 }  // namespace
@@ -135,10 +119,10 @@ std::optional<game::Outcome> WorldCode::migrate(Timestamp now) {
   return std::nullopt;
 }
 
-Status WorldCode::hold(std::string_view op) {
+Status WorldCode::hold(WhilePaused paused) {
   if (state_ == State::orphaned || !model_->exists()) return {};
-  if (cause_.reason != game::code_awaited && works_while_paused(op)) return {};
-  if (state_ == State::paused && frees_a_seat(op)) return {};
+  if (paused == WhilePaused::works && awaiting(cause_) != Awaiting::code) return {};
+  if (paused == WhilePaused::frees_seat && state_ == State::paused) return {};
   if (state_ == State::paused && steady_now() - paused_at_ >= migrate_again_after) {
     state_ = State::behind;
     cause_ = code_is_coming(model_->game_id());

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "actors/kinds/world/members/roster.hpp"
+#include "actors/protocol/operation.hpp"
 #include "game/world/model.hpp"
 
 namespace tenure::actors {
@@ -39,10 +40,11 @@ class WorldCode {
   // The step to record, under `find` of the world's game. None if it has failed or is not due.
   std::optional<game::Outcome> migrate(Timestamp now);
 
-  // Why the world cannot serve this call or letter now. With `code_awaited` it is sent again.
-  Status admit(std::string_view op) {
+  // Why the world cannot serve this call or letter now. If it awaits code, that is sent again.
+  Status admit(WhilePaused paused) {
+    if (paused == WhilePaused::unchecked) return {};
     if (generation_ == 0) look();
-    return state_ == State::running ? Status() : hold(op);
+    return state_ == State::running ? Status() : hold(paused);
   }
 
  private:
@@ -62,7 +64,7 @@ class WorldCode {
   void wait(Error cause);
   void stop(State state, Error cause);
   bool has_waited_enough() const;
-  Status hold(std::string_view op);
+  Status hold(WhilePaused paused);
 
   const config::Config* config_;
   const game::Catalog* games_;

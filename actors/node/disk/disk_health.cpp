@@ -2,7 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include "actors/protocol/actor_name.hpp"
 #include "actors/protocol/clocks.hpp"
 #include "support/metrics/metrics.hpp"
 
@@ -16,7 +15,8 @@ metrics::Gauge& disk_slow_gauge =
 
 }  // namespace
 
-DiskHealth::DiskHealth(storage::ShardSet& shards) : shards_(&shards) {
+DiskHealth::DiskHealth(storage::ShardSet& shards, const KindTable& kinds)
+    : shards_(&shards), kinds_(&kinds) {
   status_.refilling = !shards.database().replaced_stores().empty();
 }
 
@@ -29,7 +29,7 @@ void DiskHealth::look(const PeerStatuses& peers) {
   for (const auto& [shard, actors] : damaged) {
     for (const storage::ActorKey& actor : actors) {
       if (status_.corrupt.size() == most_corrupt_named) break;
-      status_.corrupt.push_back(describe_actor(actor));
+      status_.corrupt.push_back(kinds_->describe(actor));
     }
   }
   if (status_.refilling && is_cluster_whole(peers)) {
@@ -62,7 +62,7 @@ void DiskHealth::tell(const storage::Findings::Event& event) {
                        : spdlog::info("mended: {}", event.what);
   }
   status_.last_damage =
-      event.shard ? fmt::format("{} in shard {} is damaged: {}", describe_actor(event.actor),
+      event.shard ? fmt::format("{} in shard {} is damaged: {}", kinds_->describe(event.actor),
                                 event.shard->value, event.what)
                   : event.what;
   status_.last_damage_at = wall_now();

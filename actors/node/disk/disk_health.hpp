@@ -4,12 +4,13 @@
 
 #include "actors/node/disk/sync_judge.hpp"
 #include "actors/node/health.hpp"
+#include "actors/protocol/kind_table.hpp"
 
 namespace tenure::actors {
 
 class DiskHealth {
  public:
-  explicit DiskHealth(storage::ShardSet& shards);
+  DiskHealth(storage::ShardSet& shards, const KindTable& kinds);
 
   const DiskStatus& status() const { return status_; }
   void note_sync(std::chrono::microseconds took) { judge_.note_sync(took); }
@@ -22,6 +23,7 @@ class DiskHealth {
   bool is_cluster_whole(const PeerStatuses& peers) const;
 
   storage::ShardSet* shards_;
+  const KindTable* kinds_;
   SyncJudge judge_;
   DiskStatus status_;
 };

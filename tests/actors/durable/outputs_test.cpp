@@ -10,10 +10,10 @@ Call of_payee(Call call) {
 }
 
 // Hands the receiver each bundle that has left the gate. The sender hears of it only if `tell`.
-void run_errands(SteppedNode& node, bool tell) {
-  for (const Errand& errand : std::exchange(node.errands, {})) {
-    REQUIRE(node.ask(errand.call) == "null");
-    if (tell) node.router->receive(Receipt{errand.sender, errand.call.actor.key(), true});
+void deliver_bundles(SteppedNode& node, bool tell) {
+  for (const PostedBundle& bundle : std::exchange(node.bundles, {})) {
+    REQUIRE(node.ask(bundle.call) == "null");
+    if (tell) node.router->receive(Receipt{bundle.sender, bundle.call.actor.key(), true});
   }
 }
 
@@ -34,23 +34,23 @@ Call keep_call(Array keep, Array drop) {
 TEST_CASE_METHOD(SteppedNode, "a letter leaves only once its commit is durable") {
   send(1, call_of("pay", 1));
   run_actors();
-  CHECK(errands.empty());
+  CHECK(bundles.empty());
   finish();
-  CHECK(errands.size() == 1);
+  CHECK(bundles.size() == 1);
 }
 
 TEST_CASE_METHOD(SteppedNode, "letters take effect once and in order across failovers") {
   ask(call_of("pay", 1));
   ask(call_of("pay", 2));
-  run_errands(*this, false);
+  deliver_bundles(*this, false);
   restart();
 
   // No client asks for the sender: the shard's index of alarms brings it back.
   router->ring_alarms(clock);
   finish();
-  run_errands(*this, true);
+  deliver_bundles(*this, true);
   ask(call_of("pay", 3));
-  run_errands(*this, true);
+  deliver_bundles(*this, true);
   CHECK(ask(of_payee(call_of("get"))) == "123");
 
   evict();
@@ -59,25 +59,25 @@ TEST_CASE_METHOD(SteppedNode, "letters take effect once and in order across fail
   router->ring_alarms(clock);
   CHECK(router->active_actors() == 0);
   ask(call_of("pay", 4));
-  run_errands(*this, true);
+  deliver_bundles(*this, true);
   CHECK(ask(of_payee(call_of("get"))) == "1234");
 }
 
 TEST_CASE_METHOD(SteppedNode, "an actor with undelivered letters stays and tries again") {
   ask(call_of("pay", 1));
-  const Errand failed = std::exchange(errands, {}).at(0);
+  const PostedBundle failed = std::exchange(bundles, {}).at(0);
   router->receive(Receipt{failed.sender, failed.call.actor.key(), false});
   finish();
-  CHECK(errands.empty());
+  CHECK(bundles.empty());
   evict();
   CHECK(router->active_actors() == 1);
   finish();
-  CHECK(errands.size() == 1);
+  CHECK(bundles.size() == 1);
 }
 
 TEST_CASE_METHOD(SteppedNode, "a reply waits for its letters but not for ever") {
   CHECK(ask(call_of("pay", 1, "awaited")).empty());
-  GENERATE(true, false) ? run_errands(*this, true) : wait(Millis{500});
+  GENERATE(true, false) ? deliver_bundles(*this, true) : wait(Millis{500});
   CHECK(finish() == "0");
 }
 

@@ -41,7 +41,7 @@ class Counter final : public Kind {
                        pack(alarm_.emplace(call.input.as<std::int64_t>())));
     }
     if (call.op == "pay") {
-      effects.letters.push_back({{ActorKind::world, "payee"}, "add", call.input});
+      effects.letters.push_back({{ActorKind{'w'}, "payee"}, "add", call.input});
       effects.await_letters = !call.key.empty();
     }
     if (call.op != "add") return total_;
@@ -80,8 +80,8 @@ class Counter final : public Kind {
 };
 
 inline Call call_of(const std::string& op, Value input = {}, std::string key = {}) {
-  return {{ActorKind::world, "w"}, op, "ada", false, op != "get" && op != "watch", std::move(key),
-          std::move(input),        100};
+  return {{ActorKind{'w'}, "w"}, op, "ada", false, op != "get" && op != "watch", std::move(key),
+          std::move(input),      100};
 }
 
 // An outcome as one word: a result, an error's code, "retry" or "busy".
@@ -145,7 +145,7 @@ class SteppedNode {
   void restart() {
     router.reset();
     replies.clear();
-    errands.clear();
+    bundles.clear();
     store.close();
     store.open();
     start();
@@ -173,7 +173,7 @@ class SteppedNode {
   Timestamp clock = 0;
   int folds = 0;
   std::vector<Reply> replies;
-  std::vector<Errand> errands;
+  std::vector<PostedBundle> bundles;
 
  private:
   void start() {
@@ -191,7 +191,7 @@ class SteppedNode {
     router.emplace(
         config, *store.shards, pending, spawn,
         [this](Reply reply) { replies.push_back(std::move(reply)); },
-        [this](Errand errand) { errands.push_back(std::move(errand)); });
+        [this](PostedBundle bundle) { bundles.push_back(std::move(bundle)); });
   }
 
   std::optional<Services> services_;

@@ -28,7 +28,7 @@ struct Subscribed {
     settings.cluster.shards = 1;
     move_to(Epoch{1});
     subscriptions.tick({});
-    subscriptions.open(session, 7, call_of("watch", Map{}), [](const Answer& /*reply*/) {});
+    subscriptions.open(client, 7, call_of("watch", Map{}), [](const Answer& /*reply*/) {});
     answer(to_msgpack(Map{}));
   }
 
@@ -48,8 +48,8 @@ struct Subscribed {
   RecordingServer server;
   Requester requester{settings, {"g", 1}, [] { return Millis{0}; }};
   Subscriptions subscriptions{settings, server, requester};
-  std::shared_ptr<Session> session =
-      std::make_shared<Session>(Session{.binary = false, .caller = Caller{"ada"}});
+  std::shared_ptr<Client> client =
+      std::make_shared<Client>(Client{.binary = false, .caller = Caller{"ada"}});
 };
 
 }  // namespace
@@ -72,7 +72,7 @@ TEST_CASE_METHOD(Subscribed, "a renewal is tried until it is answered and a refu
   subscriptions.tick({});
   answer(Error{Code::not_member});
   CHECK(Value(server.frames) == json(R"([{"sub": 7, "event": "closed", "code": "not_member"}])"));
-  CHECK(session->subscriptions.empty());
+  CHECK(client->subscriptions.empty());
 }
 
 TEST_CASE_METHOD(Subscribed,

@@ -1,4 +1,4 @@
-#include "actors/node/requester.hpp"
+#include "actors/node/flows/requester.hpp"
 
 #include <random>
 

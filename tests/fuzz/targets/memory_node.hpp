@@ -2,6 +2,7 @@
 // second. Letters arrive at once, and an actor that reads its own rows finds none.
 #pragma once
 
+#include "actors/kinds/declare.hpp"
 #include "actors/kinds/world/members/roster.hpp"
 #include "cluster-config/config.hpp"
 #include "tests/actors/durable/no_rows.hpp"
@@ -13,6 +14,7 @@ class MemoryNode final : actors::NoRows {
   struct Actor {
     // For the kinds that read their rows back.
     actors::MemoryTables tables;
+    actors::Activation activation;
     // Null for a kind that needs a store or a network.
     std::unique_ptr<actors::Kind> kind;
     Seq next;
@@ -20,7 +22,7 @@ class MemoryNode final : actors::NoRows {
     actors::RowWrites rows;
   };
 
-  explicit MemoryNode(const config::Config& config) : config_(&config) {}
+  explicit MemoryNode(const config::Config& config);
 
   // `stored` is what a new one finds in its tables.
   Actor& actor(const actors::ActorId& id, const actors::RowWrites& stored = {});
@@ -29,10 +31,11 @@ class MemoryNode final : actors::NoRows {
   const std::map<storage::ActorKey, Actor>& all() const { return actors_; }
 
  private:
-  std::unique_ptr<actors::Kind> make(const actors::ActorId& id, actors::OwnRows& tables);
+  std::unique_ptr<actors::Kind> make(Actor& actor);
+  std::shared_ptr<actors::Roster> roster_of(const actors::Activation& activation);
   void apply(const actors::ActorId& id, actors::Effects effects, int hops);
 
-  const config::Config* config_;
+  actors::NodeParts node_;
   Timestamp now_ = 1'000'000;
   actors::SubscriberId subscriber_;
   std::map<std::string, std::shared_ptr<actors::Roster>> rosters_;

@@ -1,4 +1,5 @@
 // What one node reads from another: the link's frames, and the batches and commits in them.
+#include "actors/kinds/addresses.hpp"
 #include "actors/links/wire_link.hpp"
 #include "actors/node/health.hpp"
 #include "actors/node/peer_mail.hpp"
@@ -63,7 +64,7 @@ std::vector<std::string> link_seeds() {
     batches.push_back({.replication = {{ShardId{1}, Epoch{2}, body}}});
   }
   const actors::Call call{
-      {actors::ActorKind::world, "w1"}, "world.command", "ada", false, true, "k", Map{{"n", 1}}};
+      {actors::kinds::world, "w1"}, "world.command", "ada", false, true, "k", Map{{"n", 1}}};
   const actors::Request request{
       {"a", 7}, 2, 1, 1, 1, Epoch{2}, std::make_shared<const actors::Call>(call)};
   batches.push_back({.requests = {request}});

@@ -1,5 +1,6 @@
 // What an actor reads from its store, as if it had passed its checksum: a kind either refuses the
 // rows as damaged, or can serve with them.
+#include "actors/kinds/addresses.hpp"
 #include "tests/fuzz/targets/memory_node.hpp"
 #include "tests/fuzz/targets/targets.hpp"
 #include "wire/record.hpp"
@@ -43,7 +44,7 @@ bool load_and_use(std::string_view input) try {
   const Map request{{"game", "bank"}, {"command", "engine.pass"}, {"stat", "s"}};
   for (const char* op : {"world.meta", "world.get", "world.command", "world.leave", "world.list",
                          "leaderboard.top", "profile.get"}) {
-    const bool suits = stored->id.kind == actors::ActorKind::world ||
+    const bool suits = stored->id.kind == actors::kinds::world ||
                        !std::string_view(op).starts_with("world.") ||
                        std::string_view(op) == "world.list";
     if (suits)

@@ -3,6 +3,7 @@
 
 #include "actors/gateway/gateway.hpp"
 #include "actors/gateway/replies.hpp"
+#include "actors/kinds/all.hpp"
 #include "tests/fuzz/targets/memory_node.hpp"
 #include "tests/fuzz/targets/targets.hpp"
 #include "wire/json.hpp"
@@ -50,12 +51,12 @@ std::size_t play_session(MemoryNode& node, std::string_view input) {
   static const actors::SignIn sign_in = *actors::SignIn::create(fuzz_config());
   ReadingServer server;
   std::vector<actors::Request> requests;
-  actors::Gateway gateway(
-      {fuzz_config(), "a", sign_in, true, server, [&](actors::NodeInput message) {
-         if (auto* sent = std::get_if<std::vector<actors::Request>>(&message)) {
-           requests.insert(requests.end(), sent->begin(), sent->end());
-         }
-       }});
+  actors::Gateway gateway({fuzz_config(), actors::all_kinds(), "a", sign_in, true, server,
+                           [&](actors::NodeInput message) {
+                             if (auto* sent = std::get_if<std::vector<actors::Request>>(&message)) {
+                               requests.insert(requests.end(), sent->begin(), sent->end());
+                             }
+                           }});
   gateway.receive(actors::ClusterView{{"a"}, {{{Epoch{1}, "a"}, true}}});
   const transport::ConnectionId socket{1};
   gateway.on_open(socket);

@@ -1,4 +1,3 @@
-// Archive: keyframes, keeping what snapshots overwrite, and trimming.
 #include "actors/kinds/world/history/archive.hpp"
 
 #include <algorithm>
@@ -29,7 +28,7 @@ constexpr std::size_t kept_part_overhead = 64;
 void Archive::load() {
   if (std::exchange(loaded_, true)) return;
   const LogExtent log = rows_->extent();
-  if (const std::optional<Seq> newest = keyframe_up_to(log.next)) {
+  if (const std::optional<Seq> newest = ArchiveReader(*rows_).keyframe_up_to(log.next)) {
     newest_ = keyframe_from(*newest).value_or(Keyframe{*newest});
   }
   next_floor_ = keyframe_from(log.first.next());
@@ -43,27 +42,14 @@ void Archive::load() {
 }
 
 std::optional<Archive::Keyframe> Archive::keyframe_from(Seq first) {
-  std::optional<Keyframe> found;
-  rows_->scan(Table::history, archive_rows::index(first), [&](auto name, auto value) {
-    if (!name.starts_with('i')) return false;
-    if (name.size() != archive_rows::index_prefix_bytes) return true;
-    const Result<Timestamp> time = unpack<Timestamp>(value.value_or(""));
-    found = {Seq{storage::read_number(name.substr(1))}, time ? *time : snapshot_time()};
-    return false;
-  });
-  if (!found) return found;
+  const std::optional<Seq> seq = ArchiveReader(*rows_).keyframe_from(first);
+  if (!seq) return std::nullopt;
+  const auto index = rows_->get(Table::history, archive_rows::index(*seq));
+  const Result<Timestamp> time = unpack<Timestamp>(index ? index->value_or("") : "");
+  std::optional<Keyframe> found = Keyframe{*seq, time ? *time : snapshot_time()};
   const auto row = rows_->get(Table::history, archive_rows::descending(found->seq));
   const Result<std::uint64_t> written = unpack<std::uint64_t>(row ? row->value_or("") : "");
   if (written) found->written = *written;
-  return found;
-}
-
-std::optional<Seq> Archive::keyframe_up_to(Seq last) {
-  std::optional<Seq> found;
-  rows_->scan(Table::history, archive_rows::descending(last), [&](auto name, auto /*value*/) {
-    if (name.starts_with('k')) found = Seq{~storage::read_number(name.substr(1))};
-    return false;
-  });
   return found;
 }
 

@@ -5,13 +5,14 @@
 // kept at or after it, or else the live row. The live snapshot reads as a keyframe in the same way,
 // and an untrimmed log needs none, since it starts from nothing.
 //
-// Making a keyframe is always safe, so damaged rows never stop a write. Reads give `corrupt`.
+// Making a keyframe is always safe, so damaged rows never stop a write.
 #pragma once
 
 #include <set>
 #include <span>
 
 #include "actors/durable/kind.hpp"
+#include "actors/kinds/world/history/archive_reader.hpp"
 #include "game/world/model.hpp"
 
 namespace tenure::actors {
@@ -45,18 +46,6 @@ class Archive {
   // The log before this step is no longer needed.
   Seq kept_from() const { return kept_from_; }
 
-  // The oldest step that can be replayed, and the oldest that can be with its chunks.
-  Seq first_replayable();
-  Result<Seq> first_with_chunks();
-  // Where a replay to that step starts. None for the empty world before step 0.
-  std::optional<Seq> keyframe_for(Seq to);
-  // Gives every part but the chunks to `restore`, until that fails.
-  using Restore = std::function<Status(std::string_view name, std::string_view bytes)>;
-  Status read_parts(Seq keyframe, const Restore& restore);
-  Result<std::optional<std::string>> read_chunk(Seq keyframe, std::string_view key);
-  // The first `most` keys after `after` that may have been a chunk's at some keyframe.
-  std::set<std::string> chunk_keys(const std::string& after, std::size_t most);
-
  private:
   struct Keyframe {
     Seq seq;
@@ -74,7 +63,7 @@ class Archive {
 
   void load();
   std::optional<Keyframe> keyframe_from(Seq first);
-  std::optional<Seq> keyframe_up_to(Seq last);
+
   Timestamp snapshot_time();
   bool is_keyframe_due(const LogExtent& log, const std::optional<Retention>& retention);
   void add_keyframe(Seq seq, RowWrites& out);

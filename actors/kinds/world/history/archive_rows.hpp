@@ -1,4 +1,4 @@
-// The rows of Table::history, for the two halves of Archive.
+// The rows of Table::history, for Archive and ArchiveReader.
 #pragma once
 
 #include "actors/durable/rows/rows.hpp"

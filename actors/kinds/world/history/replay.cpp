@@ -30,7 +30,7 @@ struct ChunkChoice {
   }
 };
 
-Result<ChunkChoice> choose_chunks(const Value& request, Archive& archive) {
+Result<ChunkChoice> choose_chunks(const Value& request, ArchiveReader& archive) {
   Fields fields(request);
   const Array* named = fields.optional_array("chunks");
   const std::optional<std::string> after =
@@ -56,7 +56,8 @@ Result<ChunkChoice> choose_chunks(const Value& request, Archive& archive) {
 
 class Replay {
  public:
-  Replay(OwnRows& rows, Archive& archive, const game::Limits& limits, Seq to, ChunkChoice chunks)
+  Replay(OwnRows& rows, ArchiveReader& archive, const game::Limits& limits, Seq to,
+         ChunkChoice chunks)
       : rows_(&rows),
         archive_(&archive),
         to_(to),
@@ -139,7 +140,7 @@ class Replay {
   }
 
   OwnRows* rows_;
-  Archive* archive_;
+  ArchiveReader* archive_;
   Seq to_;
   std::optional<Seq> keyframe_;
   ChunkChoice chunks_;
@@ -149,8 +150,9 @@ class Replay {
 
 }  // namespace
 
-Result<Value> replay_world(OwnRows& rows, Archive& archive, const game::Limits& limits, Seq to,
+Result<Value> replay_world(OwnRows& rows, const game::Limits& limits, Seq to,
                            const Value& request) {
+  ArchiveReader archive(rows);
   const Seq first = archive.first_replayable();
   const Seq end = rows.extent().next;
   if (to < first || to >= end) {

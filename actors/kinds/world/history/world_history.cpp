@@ -9,7 +9,7 @@
 #include "actors/kinds/world/history/steps.hpp"
 #include "actors/kinds/world/tombstone.hpp"
 #include "actors/kinds/world/views/reader.hpp"
-#include "actors/kinds/world/world.hpp"
+#include "wire/awaiting.hpp"
 #include "wire/fields.hpp"
 
 namespace tenure::actors {
@@ -17,10 +17,10 @@ namespace tenure::actors {
 void WorldHistory::stepped(const game::Game* game, const game::Step& step, Effects& effects) {
   if (!forgotten_.empty()) effects.snapshot = true;
   if (step.drops_chunks && !starts_anew_) archive_.before_chunk_drop(effects.seq, effects.rows);
-  if (lifecycle_ != nullptr) lifecycle_->stepped(model_->tree(), step, effects);
+  if (node_->lifecycle != nullptr) node_->lifecycle->stepped(model_->tree(), step, effects);
   if (game == nullptr) return;
   const game::HistoryPolicy& policy = game->manifest().history;
-  const config::Storage& settings = config_->storage;
+  const config::Storage& settings = node_->config.storage;
   constexpr std::uint64_t steps_in_bound = 10'000;
   const std::uint64_t steps = policy.steps.value_or(settings.history_steps);
   const Retention retention{
@@ -62,53 +62,53 @@ void WorldHistory::forget(const UserId& user, const game::Step& step, Effects& e
   effects.redact = [user](std::string_view event) { return step_without(user, event); };
 }
 
-bool WorldHistory::serves(std::string_view op) {
-  constexpr auto served =
-      std::to_array<std::string_view>({"admin.history", "admin.replay", "admin.inspect",
-                                       "admin.export", "admin.delete", calls::await_deletion});
-  return std::ranges::find(served, op) != served.end();
+Status WorldHistory::check_settled() const {
+  if (!starts_anew_ && forgotten_.empty()) return {};
+  return not_yet(Awaiting::code, "its history is being erased");
 }
 
-Result<Value> WorldHistory::handle(const Call& call, Effects& effects) {
-  if (starts_anew_ || !forgotten_.empty()) {
-    return Error{Code::unavailable, "its history is being erased", std::string(comes_soon)};
-  }
-  if (call.op == "admin.history") {
-    return with_range(list_steps(*rows_, call.input, config_->limits.id_bytes));
-  }
-  if (call.op == "admin.export") return export_world(call);
-  if (call.op == "admin.delete") return erase(call, effects);
-  // The world is a new one of the same id.
-  if (call.op == calls::await_deletion) return Map{};
-  return replay(call);
+Result<Value> WorldHistory::list(const Call& call) {
+  return with_range(list_steps(*rows_, call.input, node_->config.limits.id_bytes));
 }
 
 Result<Value> WorldHistory::with_range(Result<Value> read) {
   if (!read) return read;
-  read->as<Map>().emplace("first", archive_.first_replayable().value);
-  read->as<Map>().emplace("last", rows_->extent().next.value - 1);
+  read->as<Map>().emplace("first", ArchiveReader(*rows_).first_replayable().value);
+  read->as<Map>().emplace("last", last_step().value);
   return read;
 }
 
-Result<Value> WorldHistory::replay(const Call& call) {
+Result<Seq> WorldHistory::step_asked_for(const Call& call) const {
   Fields fields(call.input);
   const auto given = fields.optional_integer("to", 0, std::numeric_limits<std::int64_t>::max());
   if (const Status read = fields.status(); !read) return read.error();
-  const Seq last{rows_->extent().next.value - 1};
-  Seq to = given && call.op != "admin.inspect" ? Seq{static_cast<std::uint64_t>(*given)} : last;
-  if (call.op == "admin.export") {
-    const Result<Seq> chunks_from = archive_.first_with_chunks();
-    if (!chunks_from || to < std::max(*chunks_from, archive_.first_replayable())) to = last;
-  }
-  return with_range(replay_world(*rows_, archive_, game_limits(*config_), to, call.input));
+  return given ? Seq{static_cast<std::uint64_t>(*given)} : last_step();
 }
 
-// The gateway goes on to the actors that `beside` lists.
+Result<Value> WorldHistory::replay_to(Seq to, const Call& call) {
+  return with_range(replay_world(*rows_, game_limits(node_->config), to, call.input));
+}
+
+Result<Value> WorldHistory::replay(const Call& call) {
+  const Result<Seq> to = step_asked_for(call);
+  return to ? replay_to(*to, call) : to.error();
+}
+
+Result<Value> WorldHistory::inspect(const Call& call) {
+  return replay_to(last_step(), call);
+}
+
+// The flow goes on to the actors that `beside` lists.
 Result<Value> WorldHistory::export_world(const Call& call) {
-  Result<Value> page = replay(call);
+  const Result<Seq> to = step_asked_for(call);
+  if (!to) return to.error();
+  ArchiveReader archive(*rows_);
+  const Result<Seq> chunks_from = archive.first_with_chunks();
+  const bool is_kept = chunks_from && *to >= std::max(*chunks_from, archive.first_replayable());
+  Result<Value> page = replay_to(is_kept ? *to : last_step(), call);
   if (!page) return page;
   Array beside;
-  for (const ActorId& actor : actors_beside(call.actor.partition, *roster_, *rows_)) {
+  for (const ActorId& actor : actors_beside(node_->kinds, call.actor.partition, *roster_, *rows_)) {
     beside.emplace_back(Binary{actor.key()});
   }
   page->as<Map>().emplace("beside", std::move(beside));

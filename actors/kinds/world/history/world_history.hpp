@@ -2,6 +2,7 @@
 // data. For the world's actor. It runs no game code.
 #pragma once
 
+#include "actors/kinds/declare.hpp"
 #include "actors/kinds/world/history/archive.hpp"
 #include "actors/kinds/world/members/roster.hpp"
 #include "actors/plugins/lifecycle.hpp"
@@ -10,14 +11,14 @@ namespace tenure::actors {
 
 class WorldHistory {
  public:
-  // All but `roster` must outlive it. `lifecycle` is null if nothing listens.
-  WorldHistory(const config::Config& config, game::WorldModel& model, OwnRows& rows,
-               std::shared_ptr<Roster> roster, Lifecycle* lifecycle)
-      : config_(&config),
+  // All but `roster` must outlive it.
+  WorldHistory(const NodeParts& node, game::WorldModel& model, OwnRows& rows,
+               std::shared_ptr<Roster> roster)
+      : node_(&node),
         model_(&model),
         rows_(&rows),
         roster_(std::move(roster)),
-        lifecycle_(lifecycle),
+
         archive_(rows) {}
 
   // After each step. `game` is null if it is not served.
@@ -31,20 +32,25 @@ class WorldHistory {
   // Before the step that erases the user is recorded.
   void forget(const UserId& user, const game::Step& step, Effects& effects);
 
-  static bool serves(std::string_view op);
-  Result<Value> handle(const Call& call, Effects& effects);
-
- private:
-  Result<Value> with_range(Result<Value> read);
+  // The operations below wait until this succeeds.
+  Status check_settled() const;
+  Result<Value> list(const Call& call);
   Result<Value> replay(const Call& call);
+  Result<Value> inspect(const Call& call);
   Result<Value> export_world(const Call& call);
   Result<Value> erase(const Call& call, Effects& effects);
 
-  const config::Config* config_;
+ private:
+  Result<Value> with_range(Result<Value> read);
+  Result<Seq> step_asked_for(const Call& call) const;
+  Result<Value> replay_to(Seq to, const Call& call);
+  Seq last_step() const { return {rows_->extent().next.value - 1}; }
+
+  const NodeParts* node_;
   game::WorldModel* model_;
   OwnRows* rows_;
   std::shared_ptr<Roster> roster_;
-  Lifecycle* lifecycle_;
+
   Archive archive_;
   // The history has been dropped, and the next snapshot must keep nothing of the last.
   bool starts_anew_ = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/kinds/sessions/addresses.hpp"
+#include "wire/awaiting.hpp"
 #include "wire/random.hpp"
 #include "wire/record.hpp"
 
@@ -43,9 +44,8 @@ void Claims::save(Effects& effects) const {
 }
 
 Status Claims::require(const game::Game& game, const UserId& user, Effects& effects) {
-  const Error awaited{Code::unavailable,
-                      "the other sessions of " + quote(user) + " are being checked; try again",
-                      std::string(claim_awaited)};
+  const Error awaited = not_yet(Awaiting::session_claim, "the other sessions of " + quote(user) +
+                                                             " are being checked; try again");
   const auto claim = std::ranges::find(claims_, user, &Claim::user);
   if (claim != claims_.end()) {
     if (!claim->refusal) return claim->granted ? Status() : awaited;
@@ -92,15 +92,25 @@ void Claims::post_all_ended(Effects& effects) const {
   for (const Claim& claim : claims_) post_session_end(claim.user, claim.session, effects);
 }
 
-void Claims::receive(const Letter& letter, Effects& effects) {
+void Claims::decide(const Letter& letter, Effects& effects) {
+  const auto* holder = letter.input["holder"].get_if<std::string>();
+  if (holder == nullptr) return settle(letter, std::nullopt, effects);
+  settle(letter,
+         Error{Code::session_exists, quote(letter.peer.partition) + " is in the world " +
+                                         quote(*holder) + " already; leave it first"},
+         effects);
+}
+
+void Claims::evict(const Letter& letter, Effects& effects) {
+  settle(letter, Error{Code::session_replaced, "a later join has taken this one's place"}, effects);
+}
+
+void Claims::settle(const Letter& letter, std::optional<Error> refusal, Effects& effects) {
   const auto claim =
       std::ranges::find(claims_, letter.input["session"].as<std::string>(), &Claim::session);
   if (claim == claims_.end()) return;
-  if (letter.op == letters::evict) {
-    claim->refusal = Error{Code::session_replaced, "a later join has taken this one's place"};
-  } else if (const auto* holder = letter.input["holder"].get_if<std::string>()) {
-    claim->refusal = Error{Code::session_exists, quote(claim->user) + " is in the world " +
-                                                     quote(*holder) + " already; leave it first"};
+  if (refusal) {
+    claim->refusal = std::move(refusal);
   } else {
     claim->granted = true;
   }

@@ -16,8 +16,8 @@ class Claims {
  public:
   Status load(OwnRows& rows);
 
-  // Succeeds once the user's claim is granted. Until then it gives `unavailable` with the reason
-  // `claim_awaited`; and it may give `session_exists`, `session_replaced` or `overloaded`.
+  // Succeeds once the user's claim is granted. Until then it awaits the `session_claim`; and it may
+  // give `session_exists`, `session_replaced` or `overloaded`.
   Status require(const game::Game& game, const UserId& user, Effects& effects);
   // Ends the user's claim because they have joined, and gives its session's id.
   std::optional<std::string> take(const UserId& user, Effects& effects);
@@ -26,8 +26,9 @@ class Claims {
   // For a world that is being deleted.
   void post_all_ended(Effects& effects) const;
 
-  // The letter `verdict`, or `evict`. One about another session changes nothing.
-  void receive(const Letter& letter, Effects& effects);
+  // The letters `verdict` and `evict`. One about another session changes nothing.
+  void decide(const Letter& letter, Effects& effects);
+  void evict(const Letter& letter, Effects& effects);
 
   std::optional<Timestamp> next_expiry() const;
   void expire(Effects& effects);
@@ -47,6 +48,7 @@ class Claims {
     }
   };
 
+  void settle(const Letter& letter, std::optional<Error> refusal, Effects& effects);
   void save(Effects& effects) const;
 
   std::vector<Claim> claims_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/kinds/addresses.hpp"
 #include "wire/record.hpp"
 
 namespace tenure::actors {
@@ -30,7 +31,7 @@ ChatCommons::Channels stored_channels(const storage::Database& database, ShardId
                                       const std::string& world) {
   ChatCommons::Channels channels;
   for (const storage::ActorKey& key :
-       database.actors_with_prefix(shard, ActorId{ActorKind::chat, world}.key())) {
+       database.actors_with_prefix(shard, ActorId{kinds::chat, world}.key())) {
     const Rows rows(database, shard, key);
     bool is_empty = true;
     const Status read =
@@ -225,9 +226,9 @@ Result<std::shared_ptr<Roster>> Rosters::of(const Activation& activation) {
   const std::string& world = activation.actor.partition;
   std::shared_ptr<Roster> roster = share({world, activation.epoch}, activation.shard);
   const Status loaded =
-      roster->load(Rows(*database_, activation.shard, ActorId{ActorKind::world, world}.key()));
+      roster->load(Rows(*database_, activation.shard, ActorId{kinds::world, world}.key()));
   if (!loaded) return loaded.error();
-  if (activation.actor.kind == ActorKind::world) return roster;
+  if (activation.actor.kind == kinds::world) return roster;
   return roster->held_by(activation.actor.key());
 }
 

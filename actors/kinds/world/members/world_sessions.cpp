@@ -2,6 +2,7 @@
 
 #include "actors/kinds/sessions/addresses.hpp"
 #include "game/world/seats.hpp"
+#include "wire/awaiting.hpp"
 #include "wire/fields.hpp"
 #include "wire/random.hpp"
 #include "wire/record.hpp"
@@ -19,10 +20,6 @@ constexpr std::string_view paused_since_row = "sessions_paused";
 
 std::string session_row(std::string_view user) {
   return std::string("session/").append(user);
-}
-
-bool awaits_loan(const Error& error) {
-  return error.code == Code::unavailable && error.reason == not_yet;
 }
 
 Result<game::ConnectRequest> connect_request(const Call& call, const Effects& effects) {
@@ -142,32 +139,29 @@ Result<Value> WorldSessions::join(const game::Game& game, const UserId& user,
     return plain();
   }
   const Status entry = model_->check_entry(game, user, join_code, effects.now);
-  if (entry || awaits_loan(entry.error())) {
+  if (entry || awaiting(entry) == Awaiting::other_work) {
     if (const Status granted = claims_.require(game, user, effects); !granted)
       return granted.error();
   }
   Result<Value> joined = plain();
-  if (!joined && !awaits_loan(joined.error())) claims_.give_up(user, effects);
+  if (!joined && awaiting(joined) != Awaiting::other_work) claims_.give_up(user, effects);
   return joined;
 }
 
-Result<Value> WorldSessions::handle(const game::Game* game, const Call& call, Effects& effects,
-                                    const Plain& plain) {
-  if (call.op == calls::has_session) {
-    const game::WorldSession* session = table_.find(call.user);
-    return Value(session != nullptr && call.input["session"] == session->id);
-  }
-  if (game == nullptr) return plain();
-  if (call.op.starts_with("relay.")) return use_relay(*game, call, effects);
-  const bool has_session = game->connections().sessions || table_.find(call.user) != nullptr;
-  if (call.op != "world.subscribe" || !has_session || call.input["spectate"] == Value(true)) {
-    return plain();
-  }
-  return subscribe(*game, call, effects, plain);
+Value WorldSessions::has_session(const Call& call) const {
+  const game::WorldSession* session = table_.find(call.user);
+  return session != nullptr && call.input["session"] == session->id;
 }
 
-Result<Value> WorldSessions::subscribe(const game::Game& game, const Call& call, Effects& effects,
+Result<Value> WorldSessions::subscribe(const game::Game* game, const Call& call, Effects& effects,
                                        const Plain& plain) {
+  if (game == nullptr || call.input["spectate"] == Value(true)) return plain();
+  if (!game->connections().sessions && table_.find(call.user) == nullptr) return plain();
+  return connect(*game, call, effects, plain);
+}
+
+Result<Value> WorldSessions::connect(const game::Game& game, const Call& call, Effects& effects,
+                                     const Plain& plain) {
   const UserId& user = call.user;
   const Result<game::ConnectRequest> read = connect_request(call, effects);
   if (!read) return read.error();
@@ -267,17 +261,26 @@ void WorldSessions::displace(const std::vector<std::string>& connections, Effect
   if (!ids.empty()) effects.close(std::move(ids), Code::session_replaced);
 }
 
-Result<Value> WorldSessions::use_relay(const game::Game& game, const Call& call, Effects& effects) {
+Status WorldSessions::open_relay(const game::Game& game, const Call& call) {
   if (!model_->is_member(call.user)) {
     return Error{Code::not_member, quote(call.user) + " is not a member of the world " +
                                        quote(call.actor.partition) + "; join it first"};
   }
-  const std::optional<game::RelayRules>& rules = game.connections().relay;
-  if (!rules)
+  if (!game.connections().relay)
     return Error{Code::forbidden, "the game " + quote(game.manifest().id) + " has no relay"};
   if (!relay_) relay_ = std::make_unique<MemberRelay>(*model_, table_);
-  if (call.op == "relay.send") return relay_->send(*rules, call, effects);
-  if (call.op != "relay.subscribe") return unknown_op(call.op);
+  return {};
+}
+
+Result<Value> WorldSessions::send_to_relay(const game::Game& game, const Call& call,
+                                           Effects& effects) {
+  if (const Status open = open_relay(game, call); !open) return open.error();
+  return relay_->send(game.connections().relay.value(), call, effects);
+}
+
+Result<Value> WorldSessions::subscribe_to_relay(const game::Game& game, const Call& call,
+                                                Effects& effects) {
+  if (const Status open = open_relay(game, call); !open) return open.error();
 
   Fields fields(call.input);
   std::optional<std::string> name = fields.optional_id("name", game::max_relay_name_bytes);
@@ -293,16 +296,21 @@ Result<Value> WorldSessions::use_relay(const game::Game& game, const Call& call,
   return Map{};
 }
 
-Status WorldSessions::receive(const Letter& letter, Effects& effects, const Plain& leave) {
+Status WorldSessions::take_verdict(const Letter& letter, Effects& effects) {
+  claims_.decide(letter, effects);
+  return {};
+}
+
+Status WorldSessions::take_eviction(const Letter& letter, Effects& effects, const Plain& leave) {
   const UserId& user = letter.peer.partition;
   const auto& id = letter.input["session"].as<std::string>();
   const game::WorldSession* session = table_.find(user);
   if (session == nullptr || session->id != id) {
-    claims_.receive(letter, effects);
-    if (letter.op == letters::evict) post_session_end(user, id, effects);
+    claims_.evict(letter, effects);
+    post_session_end(user, id, effects);
     return {};
   }
-  if (letter.op != letters::evict) return {};
+
   std::vector<std::string> connections;
   connections.reserve(session->connections.size());
   for (const game::SessionConnection& own : session->connections) connections.push_back(own.id);

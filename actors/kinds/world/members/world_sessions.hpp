@@ -34,11 +34,16 @@ class WorldSessions {
 
   Result<Value> join(const game::Game& game, const UserId& user, std::string_view join_code,
                      Effects& effects, const Plain& plain);
-  // world.subscribe, the relay's operations and `calls::has_session`; otherwise `plain`.
-  Result<Value> handle(const game::Game* game, const Call& call, Effects& effects,
-                       const Plain& plain);
-  // The letters `verdict` and `evict`. `leave` makes the letter's user leave.
-  Status receive(const Letter& letter, Effects& effects, const Plain& leave);
+  // world.subscribe. `game` is null if it is not served.
+  Result<Value> subscribe(const game::Game* game, const Call& call, Effects& effects,
+                          const Plain& plain);
+  Value has_session(const Call& call) const;
+  Result<Value> send_to_relay(const game::Game& game, const Call& call, Effects& effects);
+  Result<Value> subscribe_to_relay(const game::Game& game, const Call& call, Effects& effects);
+
+  Status take_verdict(const Letter& letter, Effects& effects);
+  // `leave` makes the letter's user leave.
+  Status take_eviction(const Letter& letter, Effects& effects, const Plain& leave);
   // For a world that is being deleted: clears its sessions and claims from their users' indexes.
   void post_all_ended(Effects& effects) const;
   // The connection drops at that time, unless it is renewed first.
@@ -63,9 +68,9 @@ class WorldSessions {
     std::string connection;
   };
 
-  Result<Value> subscribe(const game::Game& game, const Call& call, Effects& effects,
-                          const Plain& plain);
-  Result<Value> use_relay(const game::Game& game, const Call& call, Effects& effects);
+  Result<Value> connect(const game::Game& game, const Call& call, Effects& effects,
+                        const Plain& plain);
+  Status open_relay(const game::Game& game, const Call& call);
   // For a member whose view has failed, which is no fault of theirs.
   void keep_seat(const game::Game& game, const UserId& user, Effects& effects);
   // Makes a step of changes to the windows, unless there are none.

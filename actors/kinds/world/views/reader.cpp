@@ -49,26 +49,10 @@ Value world_meta(const game::WorldModel& model, Seq seq) {
   return *read_at(model.meta(), seq);
 }
 
-Result<Value> WorldReader::handle(const Call& call, Effects& effects) {
-  using Topic = Interest::Topic;
-  const Seq seq = seq_before(effects);
-  // A view is a member's own, or a spectator's. The rest is open to admins too.
-  if (call.op == "world.get") return get(call, seq);
-  if (call.op == "world.subscribe") return subscribe(call, Topic::view, effects);
-  if (!call.admin && !model_->is_member(call.user)) return model_->view(call.user).error();
-  if (call.op == "world.meta") return world_meta(*model_, seq);
-  if (call.op == "world.chunks") return chunks(call, seq);
-  if (call.op == "world.subscribe_meta") return subscribe(call, Topic::meta, effects);
-  if (call.op == "world.subscribe_chunks") return subscribe(call, Topic::chunks, effects);
-  if (call.op != "world.flush") return unknown_op(call.op);
-  effects.snapshot = true;
-  return Map{{"seq", seq.value}};
-}
-
-Result<Value> WorldReader::chunks(const Call& call, Seq seq) {
+Result<Value> WorldReader::chunks(const Call& call, const Effects& effects) {
   const Result<std::vector<std::string>> keys = requested_chunk_keys(call.input);
   if (!keys) return keys.error();
-  return read_at(chunks_view(*model_, *keys), seq);
+  return read_at(chunks_view(*model_, *keys), seq_before(effects));
 }
 
 Result<Interest> WorldReader::view_interest(const Call& call, const game::Game& game) const {
@@ -89,7 +73,8 @@ Result<Interest> WorldReader::view_interest(const Call& call, const game::Game& 
   return Interest{.user = call.user, .as_member = false, .spectates = true};
 }
 
-Result<Value> WorldReader::get(const Call& call, Seq seq) {
+Result<Value> WorldReader::get(const Call& call, const Effects& effects) {
+  const Seq seq = seq_before(effects);
   const Result<game::GamePtr> game = game_();
   if (!game) return game.error();
   const Result<Interest> interest = view_interest(call, **game);
@@ -100,7 +85,6 @@ Result<Value> WorldReader::get(const Call& call, Seq seq) {
 }
 
 Result<Value> WorldReader::subscribe(const Call& call, Interest::Topic topic, Effects& effects) {
-  if (!effects.subscriber) return Error{Code::bad_request, call.op + " needs a WebSocket"};
   const SubscriberId id = *effects.subscriber;
   const Seq seq = seq_before(effects);
   Fields fields(call.input);

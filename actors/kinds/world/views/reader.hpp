@@ -30,8 +30,10 @@ class WorldReader {
         rows_(&rows),
         game_(std::move(game)) {}
 
-  // world.get, meta, chunks, flush and the three that subscribe; otherwise `unknown_op`.
-  Result<Value> handle(const Call& call, Effects& effects);
+  // A view is a member's own, or a spectator's.
+  Result<Value> get(const Call& call, const Effects& effects);
+  Result<Value> subscribe(const Call& call, Interest::Topic topic, Effects& effects);
+  Result<Value> chunks(const Call& call, const Effects& effects);
 
  private:
   // Where a subscriber stands: after that step, and some frames of the next ones.
@@ -43,9 +45,6 @@ class WorldReader {
   using Steps = std::vector<std::pair<Seq, game::Step>>;
 
   Result<Interest> view_interest(const Call& call, const game::Game& game) const;
-  Result<Value> get(const Call& call, Seq seq);
-  Result<Value> chunks(const Call& call, Seq seq);
-  Result<Value> subscribe(const Call& call, Interest::Topic topic, Effects& effects);
   Status start_view(const Call& call, const std::optional<Resume>& resume, Effects& effects);
   // The steps after `since`, up to and including `seq`. None if the log cannot give them.
   std::optional<Steps> steps_after(Seq since, Seq seq) const;

@@ -17,7 +17,7 @@ struct Crowded {
   }
 
   Effects subscribe(const UserId& user, std::uint64_t id, const Map& filter) {
-    Effects effects{.subscriber = SubscriberId{id}};
+    Effects effects(Occasion{.subscriber = SubscriberId{id}});
     must(live.subscribe({.user = user, .input = filter}, effects));
     return effects;
   }

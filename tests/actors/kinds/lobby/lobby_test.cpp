@@ -1,8 +1,8 @@
 // What the lobby's shell commits. Its rules are tested in tests/game.
-#include "actors/kinds/lobby/lobby.hpp"
 
 #include "actors/kinds/addresses.hpp"
 #include "tests/actors/durable/no_rows.hpp"
+#include "tests/actors/kinds/kind_rig.hpp"
 #include "tests/support/printing.hpp"
 
 namespace tenure::actors {
@@ -19,17 +19,17 @@ Call pick_by(const UserId& user) {
 }  // namespace
 
 TEST_CASE("the lobby's alarm frees the seat of a join that never came") {
-  game::Catalog games;
-  must(games.add(std::make_shared<Solitaire>(), "test"));
+  KindRig rig;
+  must(rig.games.add(std::make_shared<Solitaire>(), "test"));
   MemoryTables rows;
-  const auto lobby = make_lobby(games, lobby_actor("solitaire"), rows);
-  Effects picked{.now = 1000};
+  const auto lobby = rig.make(lobby_actor("solitaire"), rows);
+  Effects picked(Occasion{.now = 1000});
   const Value first = must(lobby->handle(pick_by("ada"), picked));
   REQUIRE_FALSE(picked.rows.empty());
   rows.commit(picked.rows);
   REQUIRE(lobby->alarm() == 16000);
 
-  Effects rung{.now = 16000};
+  Effects rung(Occasion{.now = 16000});
   lobby->on_alarm(rung);
   REQUIRE_FALSE(rung.rows.empty());
   rows.commit(rung.rows);
@@ -38,10 +38,10 @@ TEST_CASE("the lobby's alarm frees the seat of a join that never came") {
 }
 
 TEST_CASE("one user's searches get only a share of the lobby's time") {
-  game::Catalog games;
-  must(games.add(std::make_shared<Solitaire>(), "test"));
+  KindRig rig;
+  must(rig.games.add(std::make_shared<Solitaire>(), "test"));
   MemoryTables rows;
-  const auto lobby = make_lobby(games, lobby_actor("solitaire"), rows);
+  const auto lobby = rig.make(lobby_actor("solitaire"), rows);
   for (int i = 0; i < 2000; ++i) {
     const std::string world = "w" + std::to_string(i);
     const Map report{{"meta", Map{{"world", world}, {"status", "running"}}}};
@@ -50,7 +50,7 @@ TEST_CASE("one user's searches get only a share of the lobby's time") {
     rows.commit(effects.rows);
   }
   const auto search = [&](const UserId& user, Timestamp now) {
-    Effects effects{now};
+    Effects effects(Occasion{now});
     return lobby->handle({.op = "lobby.browse", .user = user, .input = Map{{"label", "z"}}},
                          effects);
   };
@@ -61,9 +61,9 @@ TEST_CASE("one user's searches get only a share of the lobby's time") {
 }
 
 TEST_CASE("the lobby of an unknown game stores nothing") {
-  const game::Catalog no_games;
+  KindRig rig;
   NoRows rows;
-  const auto lobby = make_lobby(no_games, lobby_actor("chess"), rows);
+  const auto lobby = rig.make(lobby_actor("chess"), rows);
   Effects effects;
   CHECK(error_of(lobby->handle(pick_by("ada"), effects)).code == Code::unknown_game);
   CHECK((effects.rows.empty() && !effects.despite_error && !lobby->alarm()));

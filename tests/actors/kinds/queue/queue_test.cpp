@@ -1,7 +1,10 @@
 // The queue's actor, on a node that has just started.
-#include "actors/kinds/queue/queue.hpp"
 
+#include "actors/kinds/addresses.hpp"
+#include "tests/actors/durable/no_rows.hpp"
+#include "tests/actors/kinds/kind_rig.hpp"
 #include "tests/support/printing.hpp"
+#include "wire/awaiting.hpp"
 
 namespace tenure::actors {
 namespace {
@@ -16,9 +19,11 @@ class QueuedGame final : public game::Game {
 }  // namespace
 
 TEST_CASE("a queue keeps its tickets until the node knows what is deployed") {
-  game::Catalog games;
+  KindRig rig;
+  game::Catalog& games = rig.games;
+  NoRows rows;
   games.put({std::make_shared<QueuedGame>(true)});
-  const std::unique_ptr<Kind> queue = make_queue(games, {ActorKind::queue, "queued"});
+  const std::unique_ptr<Kind> queue = rig.make({kinds::queue, "queued"}, rows);
   Effects effects;
   const auto send = [&](const char* op) {
     return queue->handle(
@@ -30,7 +35,7 @@ TEST_CASE("a queue keeps its tickets until the node knows what is deployed") {
   games.set_awaits_deploys(true);
   effects.now = queue->alarm().value();
   queue->on_alarm(effects);
-  CHECK(error_of(send("queue.get")).reason == comes_soon);
+  CHECK(awaiting(send("queue.get")) == Awaiting::code);
 
   games.put({std::make_shared<QueuedGame>(true)});
   games.set_awaits_deploys(false);

@@ -121,11 +121,11 @@ TEST_CASE("a renewal goes on after the last frame that was passed on") {
                must(model.command(game, "ada", "announce", 1, 0))};
   const auto resumed = [&](std::string_view input) {
     Audience audience;
-    Effects effects{.seq = Seq{3}, .subscriber = SubscriberId{1}};
+    Effects effects(Occasion{.seq = Seq{3}, .subscriber = SubscriberId{1}});
     Views views(model, audience);
-    must(WorldReader(model, audience, views, log, [&] {
-           return Result<game::GamePtr>(announcer);
-         }).handle({.op = "world.subscribe", .user = "ada", .input = json(input)}, effects));
+    must(WorldReader(model, audience, views, log, [&] { return Result<game::GamePtr>(announcer); })
+             .subscribe({.op = "world.subscribe", .user = "ada", .input = json(input)},
+                        Interest::Topic::view, effects));
     return frames_in_words(effects.notices);
   };
   CHECK(resumed(R"({"since": 2})").empty());

@@ -2,8 +2,11 @@
 #include <random>
 
 #include "actors/durable/instance.hpp"
+#include "actors/kinds/addresses.hpp"
+#include "actors/kinds/all.hpp"
+#include "actors/kinds/declare.hpp"
 #include "actors/kinds/world/history/archive_rows.hpp"
-#include "actors/kinds/world/world.hpp"
+#include "actors/kinds/world/members/roster.hpp"
 #include "storage/layout.hpp"
 #include "tests/storage/local_shards.hpp"
 #include "wire/msgpack.hpp"
@@ -160,11 +163,9 @@ class KeptWorld {
   testing::LocalShards store_;
   Rosters rosters_{*store_.database};
   Timestamp clock_ = 0;
-  Activation activation_{{ActorKind::world, "w"}, {}, store_.epoch()};
-  Services services_{config_, *store_.database,
-                     [this](const Activation& activation, OwnRows& rows) {
-                       return make_world(config_, games_, "w", must(rosters_.of(activation)), rows);
-                     },
+  Activation activation_{{kinds::world, "w"}, {}, store_.epoch()};
+  NodeParts node_{config_, all_kinds(), games_, std::bind_front(&Rosters::of, &rosters_)};
+  Services services_{config_, *store_.database, std::bind_front(&NodeParts::make, &node_),
                      [this] { return clock_; }, [] { return Millis{0}; }};
   std::optional<Instance> instance_;
   Turn turn_;

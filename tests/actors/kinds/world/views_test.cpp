@@ -92,8 +92,9 @@ struct Stage : NoRows {
   }
   Value tick() { return run(model.on_alarm(*game, now += 10)); }
   Value subscribe(const UserId& user, std::string_view input = "{}") {
-    Effects effects{.seq = Seq{log.size()}, .subscriber = SubscriberId{++subscribers}};
-    must(reader.handle({.op = "world.subscribe", .user = user, .input = json(input)}, effects));
+    Effects effects(Occasion{.seq = Seq{log.size()}, .subscriber = SubscriberId{++subscribers}});
+    must(reader.subscribe({.op = "world.subscribe", .user = user, .input = json(input)},
+                          Interest::Topic::view, effects));
     return shown(effects);
   }
 
@@ -167,7 +168,7 @@ TEST_CASE("one view that is too large costs the other viewers nothing") {
 
 TEST_CASE("a member cannot see past the radius of interest by spectating") {
   Stage stage(std::make_shared<Scripted>(game::ViewRules{}, true));
-  Effects effects{.seq = Seq{3}};
+  Effects effects(Occasion{.seq = Seq{3}});
   const Call call{.op = "world.get", .user = "ada", .input = Map{{"spectate", true}}};
   CHECK(error_of(stage.reader.handle(call, effects)).code == Code::forbidden);
 }

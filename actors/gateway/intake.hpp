@@ -1,0 +1,76 @@
+// Intake: what a request goes through whether it came by HTTP or on a socket. It is decoded,
+// authorized by its row in the table of operations, put in order, and started.
+#pragma once
+
+#include "actors/gateway/gateway_list.hpp"
+#include "actors/gateway/request_rates.hpp"
+#include "actors/gateway/subscriptions.hpp"
+#include "actors/gateway/traffic.hpp"
+#include "actors/node/flows/flow.hpp"
+#include "actors/node/node_messages.hpp"
+
+namespace tenure::actors {
+
+struct GatewaySetup {
+  const config::Config& config;
+  const KindTable& kinds;
+  NodeName node;
+  SignIn sign_in;
+  // Anyone may use the admin operations. For `tenure dev`.
+  bool open_admin = false;
+  transport::Server& server;
+  Post<NodeInput> to_node;
+};
+
+// A request, once it is decoded. Over HTTP it has no client and no id.
+struct Incoming {
+  std::shared_ptr<Client> client;
+  Value id;
+  std::optional<Caller> caller;
+  std::string op;
+  // Null if the table has no such name.
+  const Operation* operation = nullptr;
+  Value input;
+  std::size_t bytes = 0;
+};
+
+class Intake {
+ public:
+  // All must outlive it.
+  Intake(const GatewaySetup& setup, FlowHost& flows, Subscriptions& subscriptions)
+      : rates(setup.config.limits),
+        traffic(setup.kinds),
+        gateways(list_gateways(setup.config, {})),
+        setup_(&setup),
+        flows_(&flows),
+        subscriptions_(&subscriptions) {}
+
+  Result<Value> decode(std::string_view bytes, bool binary) const;
+  void serve(Incoming request, Requester::Done done);
+  // For a socket's request that has been authorized.
+  void start(const std::shared_ptr<Client>& client, const Value& id, const Operation& operation,
+             Call call, Requester::Done done, Millis deadline);
+
+  // The result of `hello`.
+  Map welcome(const UserId& user) const;
+  Status check_ready() const;
+
+  RequestRates rates;
+  Traffic traffic;
+  std::vector<ListedGateway> gateways;
+  bool is_draining = false;
+
+ private:
+  Result<Caller> authorize(const Incoming& request) const;
+  void wait_for_admission(const std::shared_ptr<Client>& client, const Value& id,
+                          const Operation& operation, Call call, Requester::Done done,
+                          Millis deadline);
+
+  const GatewaySetup* setup_;
+  FlowHost* flows_;
+  Subscriptions* subscriptions_;
+  // Of the requests in clients' queues.
+  Shares waiting_{held_shares};
+};
+
+}  // namespace tenure::actors

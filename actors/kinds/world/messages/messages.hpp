@@ -1,0 +1,39 @@
+// WorldMessages: takes a world's messages, sends back those that it cannot take, and serves the
+// operations on its failures. For the world's actor, whether or not the world exists.
+#pragma once
+
+#include "actors/kinds/world/recorder.hpp"
+#include "actors/kinds/world/world_code.hpp"
+
+namespace tenure::actors {
+
+class WorldMessages {
+ public:
+  // All must outlive it.
+  WorldMessages(game::WorldModel& model, WorldCode& code, WorldRecorder& recorder,
+                WorldFailures& failures, std::size_t shards)
+      : model_(&model), code_(&code), recorder_(&recorder), failures_(&failures), shards_(shards) {}
+
+  Result<Value> retry(const Call& call, Effects& effects) { return settle(call, true, effects); }
+  Result<Value> discard(const Call& call, Effects& effects) { return settle(call, false, effects); }
+
+  // Each letter is taken in one commit with what becomes of it, so a message is always in one
+  // place.
+  Status take_message(const Letter& letter, Effects& effects);
+  Status take_undelivered(const Letter& letter, Effects& effects);
+  Status take_unposted(const Letter& letter, Effects& effects);
+
+ private:
+  Result<Value> settle(const Call& call, bool runs_again, Effects& effects);
+  Result<game::GamePtr> own_game() const;
+  Status run_again(const WorldFailures::Entry& entry, Effects& effects);
+  Status record(const game::Game* game, game::Outcome outcome, Effects& effects);
+
+  game::WorldModel* model_;
+  WorldCode* code_;
+  WorldRecorder* recorder_;
+  WorldFailures* failures_;
+  std::size_t shards_;
+};
+
+}  // namespace tenure::actors
