@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "game/generator.hpp"
+#include "game/state/generator.hpp"
 #include "game/match.hpp"
 #include "game/player_inputs.hpp"
 #include "game/round.hpp"

@@ -19,11 +19,7 @@ Map state_for_hooks(const SocialRules& rules, const Value& state) {
 bool changes_state_for_hooks(const SocialRules& rules, const Patch& patch) {
   const auto touches = [&](const std::string& key) {
     return std::ranges::any_of(patch, [&](const PatchOp& op) {
-      const auto is = [&](std::size_t at, std::string_view name) {
-        const auto* part = std::get_if<std::string>(&op.path[at]);
-        return part != nullptr && *part == name;
-      };
-      return !op.path.empty() && is(0, "state") && (op.path.size() == 1 || is(1, key));
+      return key_at(op.path, 0) == "state" && (op.path.size() == 1 || key_at(op.path, 1) == key);
     });
   };
   return std::ranges::any_of(rules.presence.reads, touches) ||
@@ -33,9 +29,9 @@ bool changes_state_for_hooks(const SocialRules& rules, const Patch& patch) {
 SocialHost::SocialHost(Source source, std::vector<std::string> reads, const Limits& limits)
     : source_(std::move(source)), reads_(std::move(reads)), limits_(limits) {}
 
-void SocialHost::replace(Path path, Value value) {
-  const std::string part = part_of(path);
-  invariant(tree_.apply(part, {PatchOp::Kind::replace, std::move(path), std::move(value)}).ok(),
+void SocialHost::replace(const std::string& part, Value value) {
+  PatchOp::Kind kind = PatchOp::Kind::replace;
+  invariant(tree_.exchange(part, {part}, kind, value).ok(),
             "a world has the parts that hooks see");
 }
 
@@ -49,9 +45,9 @@ std::uint64_t SocialHost::version() {
       state.insert(*found);
     }
   }
-  replace({"meta"}, Map{{"id", facts_->id}, {"game", facts_->game}});
-  replace({"members"}, facts_->members);
-  replace({"state"}, std::move(state));
+  replace("meta", Map{{"id", facts_->id}, {"game", facts_->game}});
+  replace("members", facts_->members);
+  replace("state", std::move(state));
   return ++version_;
 }
 

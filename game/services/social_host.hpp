@@ -47,7 +47,7 @@ class SocialHost {
 
  private:
   Status run(std::string_view name, Timestamp now, const std::function<Status(World&)>& hook);
-  void replace(Path path, Value value);
+  void replace(const std::string& part, Value value);
 
   Source source_;
   std::vector<std::string> reads_;

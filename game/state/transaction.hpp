@@ -4,7 +4,7 @@
 
 #include <exception>
 
-#include "game/generator.hpp"
+#include "game/state/generator.hpp"
 #include "game/limits.hpp"
 #include "game/state/step.hpp"
 #include "game/state/tree.hpp"

@@ -72,6 +72,11 @@ std::size_t weight_of(const Value& value) {
   }
 }
 
+std::string_view key_at(const Path& path, std::size_t place) {
+  const auto* key = place < path.size() ? std::get_if<std::string>(&path[place]) : nullptr;
+  return key != nullptr ? std::string_view(*key) : std::string_view();
+}
+
 std::string part_of(const Path& path) {
   const auto* top = path.empty() ? nullptr : std::get_if<std::string>(path.data());
   if (top == nullptr) return {};
@@ -168,11 +173,6 @@ std::size_t Tree::part_bytes(std::string_view part) const {
   return found == bytes_.end() ? 0 : found->second;
 }
 
-Result<PatchOp> Tree::apply(const std::string& part, PatchOp op) {
-  if (const Status done = exchange(part, op.path, op.kind, op.value); !done) return done.error();
-  return op;
-}
-
 Status Tree::exchange(const std::string& part, const Path& path, PatchOp::Kind& kind,
                       Value& value) {
   const bool removes = kind == PatchOp::Kind::remove;
@@ -192,9 +192,9 @@ Status Tree::exchange(const std::string& part, const Path& path, PatchOp::Kind& 
   }
   if (part == std::string_view("members")) index_members(path, kind, value);
   if ((removes || adds) && !formers_.has_all && is_part_root(path)) {
-    if (const auto user = player_of(part)) {
-      removes ? void(formers_.removed.emplace(*user)) : void(formers_.removed.erase(UserId(*user)));
-    }
+    const auto user = player_of(part);
+    if (user && removes) formers_.removed.emplace(*user);
+    if (user && !removes) formers_.removed.erase(UserId(*user));
   }
   index_header(part);
   return {};

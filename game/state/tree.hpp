@@ -33,6 +33,8 @@ std::size_t weight_of(const Value& value);
 // Of a string or a key.
 std::size_t text_weight(std::string_view text);
 
+// Empty if the path has no key there.
+std::string_view key_at(const Path& path, std::size_t place);
 // The part that holds `path`; empty if it is in none.
 std::string part_of(const Path& path);
 // Where a part lives; empty if the name is not a part's.
@@ -49,6 +51,8 @@ std::optional<std::string_view> player_of(std::string_view part);
 
 class Tree {
  public:
+  using Members = std::multiset<std::string, TextOrder>;
+
   // With no loader of players, they are all in memory.
   explicit Tree(ChunkLoader load_chunk = {}, PlayerLoader load_players = {});
 
@@ -60,22 +64,18 @@ class Tree {
   bool has_meta() const { return has_meta_; }
   const std::string& game_id() const { return game_id_; }
   Timestamp time() const { return time_; }
-  bool is_member(std::string_view user) const {
+  const Members& members() const {
     awake();
-    return members_.contains(user);
+    return members_;
   }
+  bool is_member(std::string_view user) const { return members().contains(user); }
   // 0 if the part is absent.
   std::size_t part_bytes(std::string_view part) const;
 
-  // Returns the operation that undoes `op`; on an error nothing changes. `part` is
-  // `part_of(op.path)`, and if it is a chunk it must be loaded.
-  Result<PatchOp> apply(const std::string& part, PatchOp op);
-  // The same with no copy of the path, as `exchange_at`.
+  // Writes, and leaves in `kind` and `value` what undoes that; on an error nothing changes. `part`
+  // is `part_of(path)`, and if it is a chunk it must be loaded.
   Status exchange(const std::string& part, const Path& path, PatchOp::Kind& kind, Value& value);
   void set_time(Timestamp time);
-
-  // Whether a part has the shape that the rest of the code relies on.
-  bool is_sound(std::string_view part) const;
 
   // Brings a chunk, or the fact that there is none, into memory, and gives its size. It moves no
   // other value. The loader's error or exception, or `corrupt`, changes nothing.
@@ -123,7 +123,7 @@ class Tree {
   std::string game_id_;
   Timestamp time_ = 0;
   // These two are empty while it is packed.
-  mutable std::multiset<std::string, TextOrder> members_;
+  mutable Members members_;
   mutable TextMap<std::size_t> bytes_;
   ChunkLoader load_chunk_;
   ChunkCache cache_;

@@ -2,14 +2,10 @@
 
 #include <algorithm>
 
+#include "game/state/tree.hpp"
+
 namespace tenure::game {
 namespace {
-
-// Empty if the path has no key there.
-std::string_view key_at(const Path& path, std::size_t place) {
-  const auto* key = place < path.size() ? std::get_if<std::string>(&path[place]) : nullptr;
-  return key != nullptr ? std::string_view(*key) : std::string_view();
-}
 
 Value view_op(PatchOp::Kind kind, std::string pointer, Value value) {
   Map op;

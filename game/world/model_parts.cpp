@@ -1,5 +1,6 @@
 // WorldModel: parts, recovery, and reading chunks.
 #include "game/chunk_key.hpp"
+#include "game/state/shapes.hpp"
 #include "game/world/model.hpp"
 #include "wire/msgpack.hpp"
 #include "wire/text.hpp"
@@ -9,7 +10,7 @@ namespace {
 
 Status check_sound(const Transaction& transaction) {
   for (const auto& [part, bytes] : transaction.touched()) {
-    if (!transaction.tree().is_sound(part)) {
+    if (!is_sound(transaction.tree(), part)) {
       return Error{Code::corrupt, "the stored world's part " + quote(part) + " is malformed"};
     }
   }

@@ -50,12 +50,8 @@ std::optional<std::pair<Timestamp, UserId>> next_seat_expiry(const Value& tree) 
 }
 
 bool touches_away(const Patch& patch) {
-  const auto is_key = [](const PathPart& part, std::string_view key) {
-    const auto* text = std::get_if<std::string>(&part);
-    return text != nullptr && *text == key;
-  };
-  return std::ranges::any_of(patch, [&](const PatchOp& op) {
-    return is_key(op.path.front(), "public") && (op.path.size() == 1 || is_key(op.path[1], "away"));
+  return std::ranges::any_of(patch, [](const PatchOp& op) {
+    return key_at(op.path, 0) == "public" && (op.path.size() == 1 || key_at(op.path, 1) == "away");
   });
 }
 

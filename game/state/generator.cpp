@@ -1,6 +1,6 @@
 // Written out here so that a game's library needs to link nothing but the game API. A test compares
 // it with OpenSSL's.
-#include "game/generator.hpp"
+#include "game/state/generator.hpp"
 
 #include <bit>
 #include <cstring>

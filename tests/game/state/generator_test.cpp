@@ -1,4 +1,4 @@
-#include "game/generator.hpp"
+#include "game/state/generator.hpp"
 
 #include <openssl/evp.h>
 #include <cstring>

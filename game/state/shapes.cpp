@@ -1,8 +1,8 @@
-// Tree: the shapes that stored parts must have.
+#include "game/state/shapes.hpp"
+
 #include <algorithm>
 
-#include "game/generator.hpp"
-#include "game/state/tree.hpp"
+#include "game/state/generator.hpp"
 
 namespace tenure::game {
 namespace {
@@ -62,10 +62,10 @@ bool is_sound_loan(const Value& loan) {
 
 }  // namespace
 
-bool Tree::is_sound(std::string_view part) const {
+bool is_sound(const Tree& tree, std::string_view part) {
   using Kind = Value::Kind;
   const Path path = path_of(part);
-  const Value* value = find(awake(), path);
+  const Value* value = find(tree.root(), path);
   if (value == nullptr) return path.size() != 1;
   if (part == "meta") return is_sound_meta(*value);
   if (part == "clock") return is_sound_clock(*value);
@@ -75,8 +75,9 @@ bool Tree::is_sound(std::string_view part) const {
   }
   if (part.starts_with("input/")) return has_integers(*value, {"consumed", "seq"});
   if (part == "members") {
-    return value->kind() == Kind::array && value->as<Array>().size() == members_.size() &&
-           std::ranges::adjacent_find(members_) == members_.end();
+    const Tree::Members& members = tree.members();
+    return value->kind() == Kind::array && value->as<Array>().size() == members.size() &&
+           std::ranges::adjacent_find(members) == members.end();
   }
   if (part == "wakes") {
     return value->kind() == Kind::array && std::ranges::all_of(value->as<Array>(), is_sound_wake);
