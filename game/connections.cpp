@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "game/world/create_options.hpp"
-#include "game/world/host.hpp"
+#include "game/names.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "game/world/host.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {

@@ -10,6 +10,7 @@
 #include "game/connections.hpp"
 #include "game/history_policy.hpp"
 #include "game/input.hpp"
+#include "game/names.hpp"
 #include "game/play_rules.hpp"
 #include "game/scope.hpp"
 #include "game/social.hpp"
@@ -19,8 +20,6 @@ namespace tenure::game {
 
 inline constexpr std::size_t default_slots = 16;
 inline constexpr std::size_t max_slots = 4096;
-// Of a game's id, a command's name and a refusal's reason.
-inline constexpr std::size_t max_name_bytes = 256;
 inline constexpr std::int64_t first_version = 1;
 inline constexpr std::int64_t max_version = 1'000'000'000'000'000;
 inline constexpr double min_tick_rate = 0.001;
@@ -173,7 +172,7 @@ class Game {
 };
 
 // Goes up with every change to the layout of a type that a compiled game shares with the server.
-inline constexpr std::uint32_t abi_version = 6;
+inline constexpr std::uint32_t abi_version = 7;
 
 // What a shared library exports. `abi` stays the first field.
 struct Export {

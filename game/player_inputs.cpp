@@ -3,17 +3,18 @@
 #include <limits>
 
 #include "game/realtime/live.hpp"
-#include "game/world/host.hpp"
+#include "game/state/game_call.hpp"
+#include "game/world.hpp"
 
 namespace tenure::game {
 
 void PlayerInputs::require_tick() const {
-  if (Host::transaction(*world_).policy().live->is_ticking) return;
+  if (world_->call_->transaction.policy().live->is_ticking) return;
   throw Fault(Code::script_error, "inputs can be taken only in on_tick or on_sub_step");
 }
 
 Value PlayerInputs::idle_frame(const Value& idle) {
-  const Policy& policy = Host::transaction(*world_).policy();
+  const Policy& policy = world_->call_->transaction.policy();
   const InputRules& rules = *policy.play->inputs;
   const bool is_wanted = idle.is_null() ? rules.idle || rules.make_idle : idle != Value(false);
   if (!is_wanted || buffer_ == nullptr || rules.buffer == 0) return {};

@@ -2,66 +2,15 @@
 // call. A misuse or a passed limit throws Fault, which fails the call and undoes its writes.
 #pragma once
 
-#include <stdexcept>
-
-#include "game/state/generator.hpp"
+#include "game/limits.hpp"
 #include "game/match.hpp"
 #include "game/player_inputs.hpp"
+#include "game/ref.hpp"
 #include "game/round.hpp"
-#include "game/state/transaction.hpp"
 
 namespace tenure::game {
 
-class Fault : public std::runtime_error {
- public:
-  Fault(Code code, const std::string& message) : std::runtime_error(message), code_(code) {}
-  Code code() const { return code_; }
-
- private:
-  Code code_;
-};
-
-// A place in the world, which need not exist yet. It names the place, not the value that is there:
-// after `hand[0].erase()`, `hand[0]` is the next card. Indexes count from 0.
-class Ref {
- public:
-  Ref(Transaction& transaction, Path path) : transaction_(&transaction), path_(std::move(path)) {}
-  Ref(const Ref&) = default;
-  // `a = b` would read as a write. Use `a.set(b.get())`.
-  Ref& operator=(const Ref&) = delete;
-
-  Ref operator[](std::string_view key) const { return child(std::string(key)); }
-  Ref operator[](std::size_t index) const { return child(index); }
-
-  bool exists() const;
-  // A null Value if nothing is there. What these return by reference lasts until the next write.
-  const Value& get() const;
-  // Each throws if the value is of another kind; `number` takes any number.
-  bool boolean() const;
-  std::int64_t integer() const;
-  double number() const;
-  const std::string& text() const;
-  // Of an array or a map.
-  std::size_t size() const;
-
-  // The map or array that holds this place must exist, and an index must be in use.
-  void set(Value value) const;
-  // Later elements of an array move down. Does nothing if nothing is there.
-  void erase() const;
-  // On an array.
-  void push(Value value) const;
-  void insert(std::size_t index, Value value) const;
-
- private:
-  Ref child(PathPart part) const;
-  const Value* locate() const;
-  [[noreturn]] void wrong_kind(std::string_view wanted) const;
-  template <class T>
-  const T& typed(std::string_view wanted) const;
-
-  Transaction* transaction_;
-  Path path_;
-};
+class GameCall;
 
 struct AwardOptions {
   // "global", "world" or "profile". By default "world" if a world is named, and otherwise "global".
@@ -72,21 +21,21 @@ struct AwardOptions {
 
 class World {
  public:
-  World(Transaction& transaction, Timestamp now);
+  explicit World(GameCall& call) : call_(&call) {}
   World(const World&) = delete;
   World& operator=(const World&) = delete;
 
   const std::string& id() const;
   // The time of this step. It never goes back.
-  Timestamp now() const { return now_; }
+  Timestamp now() const;
   // User ids, in the order of joining.
   const Array& members() const;
   bool is_member(std::string_view user) const;
 
   // In `init`: the user who made the world. Empty for an admin or a queue.
-  const UserId& creator() const { return creator_; }
+  const UserId& creator() const;
   // In `on_message`: the game of the world that sent it.
-  const std::string& sender_game() const { return sender_game_; }
+  const std::string& sender_game() const;
 
   // Starts as an empty map.
   Ref state();
@@ -144,7 +93,7 @@ class World {
   bool is_away(std::string_view user) const;
   // Each moves the time at which such a member leaves, and does nothing for another user.
   void hold_seat(std::string_view user, Timestamp time);
-  void release_seat(std::string_view user) { hold_seat(user, now_); }
+  void release_seat(std::string_view user) { hold_seat(user, now()); }
 
   // From the world's own generator, which a failed call leaves where it was. In [0, 1).
   double random();
@@ -156,31 +105,9 @@ class World {
 
  private:
   friend class Host;
+  friend class PlayerInputs;
 
-  std::uint64_t next_random();
-  void count_emitted(std::size_t bytes);
-  const Value& shown(std::string_view key) const;
-  Match& changed_match();
-  Match* match_in_play(const std::vector<UserId>& users);
-  Millis turn_timeout(std::optional<Millis> given) const;
-  Live& live() const;
-  const RewindGroup& rewind_group(std::string_view name) const;
-
-  Transaction* transaction_;
-  Timestamp now_;
-  // Set by the first draw.
-  std::optional<Generator> generator_;
-  // For a world that had none.
-  std::string new_key_;
-  UserId creator_;
-  std::string sender_game_;
-  std::optional<Error> refusal_;
-  Emitted emitted_;
-  std::vector<std::pair<Timestamp, std::string>> wakes_;
-  // The tree must not change under a script, so these are written once the call has succeeded.
-  std::optional<Match> match_;
-  bool match_changed_ = false;
-  std::optional<Value> result_;
+  GameCall* call_;
 };
 
 }  // namespace tenure::game

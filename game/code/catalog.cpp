@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "game/world/host.hpp"
+#include "game/names.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {

@@ -31,8 +31,7 @@ SocialHost::SocialHost(Source source, std::vector<std::string> reads, const Limi
 
 void SocialHost::replace(const std::string& part, Value value) {
   PatchOp::Kind kind = PatchOp::Kind::replace;
-  invariant(tree_.exchange(part, {part}, kind, value).ok(),
-            "a world has the parts that hooks see");
+  invariant(tree_.exchange(part, {part}, kind, value).ok(), "a world has the parts that hooks see");
 }
 
 std::uint64_t SocialHost::version() {

@@ -4,8 +4,8 @@
 
 #include <exception>
 
-#include "game/state/generator.hpp"
 #include "game/limits.hpp"
+#include "game/state/generator.hpp"
 #include "game/state/step.hpp"
 #include "game/state/tree.hpp"
 

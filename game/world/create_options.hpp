@@ -2,6 +2,7 @@
 #pragma once
 
 #include "game/code/code_stamp.hpp"
+#include "game/names.hpp"
 #include "game/round.hpp"
 #include "wire/error.hpp"
 #include "wire/ids.hpp"
@@ -10,8 +11,6 @@
 namespace tenure::game {
 
 inline constexpr std::size_t max_join_code_bytes = 64;
-// Of a mode and of each tag.
-inline constexpr std::size_t max_tag_bytes = 64;
 inline constexpr std::size_t max_tags = 16;
 inline constexpr std::size_t max_world_label_bytes = 256;
 

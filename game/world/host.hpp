@@ -2,7 +2,7 @@
 #pragma once
 
 #include "game/game.hpp"
-#include "game/state/transaction.hpp"
+#include "game/state/game_call.hpp"
 
 namespace tenure::game {
 
@@ -40,23 +40,13 @@ class Host {
                                     const Rules& rules);
 
   // For a script host, which reads the tree and writes operations directly.
-  static Transaction& transaction(World& world) { return *world.transaction_; }
-  static const std::optional<Error>& refusal(const World& world) { return world.refusal_; }
-  static Match& match(World& world) { return world.changed_match(); }
-  static void set_creator(World& world, const UserId& user) { world.creator_ = user; }
-  static void set_sender_game(World& world, const std::string& id) { world.sender_game_ = id; }
-
- private:
-  static Result<Value> finish(World& world, Result<Value> result);
-  static void keep_effects(World& world);
-  static void keep_play(World& world);
+  static Transaction& transaction(World& world) { return world.call_->transaction; }
+  static const std::optional<Error>& refusal(const World& world) { return world.call_->refusal; }
+  static Match& match(World& world) { return world.call_->changed_match(); }
+  static void set_creator(World& world, const UserId& user) { world.call_->creator = user; }
+  static void set_sender_game(World& world, const std::string& id) {
+    world.call_->sender_game = id;
+  }
 };
-
-// A game's own words, made fit for a message or a log: UTF-8, no control characters, at most 1 KiB.
-std::string one_line(std::string_view text);
-// Whether `text` is one line of 1 to `max_name_bytes` bytes.
-bool is_name(std::string_view text);
-// The first few names, quoted, for an error that says what there is.
-std::string list_names(const std::vector<std::string>& names);
 
 }  // namespace tenure::game

@@ -102,15 +102,6 @@ std::optional<Timestamp> reserved_until(const Value& tree, std::string_view user
   return seat_expiry_of(reserved);
 }
 
-bool World::is_away(std::string_view user) const {
-  return game::is_away(transaction_->tree().root(), user);
-}
-
-void World::hold_seat(std::string_view user, Timestamp time) {
-  if (!is_away(user) || seat_expiry_of(away_in(transaction_->tree().root())[user]) == time) return;
-  transaction_->force(PatchOp::Kind::add, {"public", "away", UserId(user), "expires_at"}, time);
-}
-
 Outcome WorldModel::disconnect(const Game& game, const UserId& user, Timestamp now) {
   const std::optional<SessionRules>& rules = game.connections().sessions;
   if (!rules || !is_member(user) || is_away(tree(), user)) return {};

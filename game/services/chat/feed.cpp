@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "game/world/host.hpp"
+#include "game/names.hpp"
 #include "wire/msgpack.hpp"
 #include "wire/text.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "game/world/host.hpp"
+#include "game/names.hpp"
 #include "wire/fields.hpp"
 #include "wire/record.hpp"
 #include "wire/text.hpp"
