@@ -15,6 +15,12 @@ Pace stored_pace(const Value& tree) {
   return {pace[std::size_t{0}].as<std::int64_t>(), pace[1].as<double>()};
 }
 
+Value describe(const Timestep& timestep) {
+  return Map{{"step_ms", timestep.step_ms},
+             {"sub_steps", timestep.sub_steps},
+             {"patch_ms", timestep.step_ms * static_cast<double>(timestep.ticks_per_patch())}};
+}
+
 InputBuffer& Live::buffer_of(const Value& tree, std::string_view user) {
   const auto held = inputs.find(user);
   if (held != inputs.end()) return held->second;

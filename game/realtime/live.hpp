@@ -28,5 +28,7 @@ struct Live {
 
 InputAck stored_ack(const Value& tree, std::string_view user);
 Pace stored_pace(const Value& tree);
+// {step_ms, sub_steps, patch_ms}, as clients are told.
+Value describe(const Timestep& timestep);
 
 }  // namespace tenure::game

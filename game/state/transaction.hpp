@@ -59,6 +59,7 @@ class Transaction {
   const Patch& patch() const { return patch_; }
   // By the calls that succeeded.
   Emitted& emitted() { return emitted_; }
+  bool is_empty() const { return patch_.empty() && emitted_.bytes == 0; }
 
   // Of the last call, if it failed in a script.
   std::string& traceback() { return traceback_; }

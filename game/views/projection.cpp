@@ -13,12 +13,6 @@ Value View::whole() const {
   return view;
 }
 
-Value describe(const Timestep& timestep) {
-  return Map{{"step_ms", timestep.step_ms},
-             {"sub_steps", timestep.sub_steps},
-             {"patch_ms", timestep.step_ms * static_cast<double>(timestep.ticks_per_patch())}};
-}
-
 Result<Value> Projection::ask(std::string_view name, const ViewRules::ForUser& hook,
                               const UserId& user) {
   return model_->ask(*game_, name, [&](World& world) { return hook(world, user); });
@@ -115,7 +109,7 @@ Result<Value> member_view(WorldModel& model, const Game& game, const UserId& use
 }
 
 Status check_spectator(const WorldModel& model, const Game& game, std::string_view join_code) {
-  if (game.play().views.spectators) return model.check_join_code(join_code);
+  if (game.play().views.spectators) return check_join_code(model.tree(), join_code);
   return Error{Code::forbidden,
                "the game " + quote(game.manifest().id) + " has no spectators; join the world"};
 }

@@ -51,7 +51,4 @@ Result<Value> member_view(WorldModel& model, const Game& game, const UserId& use
 // `forbidden` unless the game has spectators, or `world_private` without the join code.
 Status check_spectator(const WorldModel& model, const Game& game, std::string_view join_code);
 
-// {step_ms, sub_steps, patch_ms}, as clients are told.
-Value describe(const Timestep& timestep);
-
 }  // namespace tenure::game

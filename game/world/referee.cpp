@@ -24,6 +24,10 @@ Error is_not_awaited() {
 
 }  // namespace
 
+bool match_is_paused(const Game& game, const Value& tree) {
+  return game.play().match && seats_are_frozen(tree);
+}
+
 void note_failure(const Status& ran, Outcome& outcome) {
   if (!ran && !outcome.hook_error) outcome.hook_error = ran.error();
 }

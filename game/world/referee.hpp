@@ -55,6 +55,7 @@ class Referee {
   Outcome* outcome_;
 };
 
+bool match_is_paused(const Game& game, const Value& tree);
 // Keeps the first failure of a step's hooks as `hook_error`.
 void note_failure(const Status& ran, Outcome& outcome);
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "game/round.hpp"
-#include "game/world/host.hpp"
-#include "game/world/model.hpp"
 
 namespace tenure::game {
 namespace {
@@ -20,16 +18,6 @@ std::optional<Timestamp> seat_expiry_of(const Value& seat) {
 
 PatchOp set_seat_expiry(const UserId& user, Timestamp time) {
   return {PatchOp::Kind::add, {"public", "away", user, "expires_at"}, time};
-}
-
-Outcome run_session_hook(Transaction& transaction, const Step& step, std::string_view name,
-                         const std::function<Status(World&, const UserId&)>& hook) {
-  if (!hook) return {};
-  const Status ran = Host::hook(transaction, step.time, name,
-                                [&](World& world) { return hook(world, step.user); });
-  Outcome outcome;
-  if (!ran) outcome.hook_error = ran.error();
-  return outcome;
 }
 
 }  // namespace
@@ -100,32 +88,6 @@ std::optional<Timestamp> reserved_until(const Value& tree, std::string_view user
   const auto* users = reserved["users"].get_if<Array>();
   if (users == nullptr || std::ranges::find(*users, Value(user)) == users->end()) return {};
   return seat_expiry_of(reserved);
-}
-
-Outcome WorldModel::disconnect(const Game& game, const UserId& user, Timestamp now) {
-  const std::optional<SessionRules>& rules = game.connections().sessions;
-  if (!rules || !is_member(user) || is_away(tree(), user)) return {};
-  if (rules->reconnect == Millis(0) && !is_paused(game)) return dismiss(&game, user, now);
-  Step step{step_time(now), user, "engine.disconnect"};
-  Transaction transaction(tree_, limits_, policy_of(game));
-  Map seat{{"since", step.time}};
-  if (rules->reconnect) seat.emplace("expires_at", step.time + rules->reconnect->count());
-  show_away(transaction);
-  transaction.force(PatchOp::Kind::add, {"public", "away", user}, std::move(seat));
-  Outcome outcome = run_session_hook(transaction, step, "on_disconnect", rules->on_disconnect);
-  return conclude(transaction, std::move(step), std::move(outcome));
-}
-
-Outcome WorldModel::reconnect(const Game& game, const UserId& user, Timestamp now) {
-  if (!is_away(tree(), user)) return {};
-  Step step{step_time(now), user, "engine.reconnect"};
-  Transaction transaction(tree_, limits_, policy_of(game));
-  clear_away(transaction, user);
-  Outcome outcome;
-  if (const std::optional<SessionRules>& rules = game.connections().sessions) {
-    outcome = run_session_hook(transaction, step, "on_reconnect", rules->on_reconnect);
-  }
-  return conclude(transaction, std::move(step), std::move(outcome));
 }
 
 }  // namespace tenure::game

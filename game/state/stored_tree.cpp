@@ -1,7 +1,7 @@
-// WorldModel: parts, recovery, and reading chunks.
+#include "game/state/stored_tree.hpp"
+
 #include "game/chunk_key.hpp"
 #include "game/state/shapes.hpp"
-#include "game/world/model.hpp"
 #include "wire/msgpack.hpp"
 #include "wire/text.hpp"
 
@@ -19,7 +19,7 @@ Status check_sound(const Transaction& transaction) {
 
 }  // namespace
 
-void WorldModel::rest() {
+void StoredTree::rest() {
   constexpr std::size_t most_packed_parts = 256;
   tree_.rest();
   if (changed_.empty() || changed_.size() > most_packed_parts) return;
@@ -27,14 +27,14 @@ void WorldModel::rest() {
   changed_.clear();
 }
 
-void WorldModel::unpack_changed() {
+void StoredTree::unpack_changed() {
   if (packed_changed_.empty()) return;
   const Value parts = Unpacker(std::exchange(packed_changed_, {})).value();
   for (const auto& [name, bytes] : parts.as<Map>())
     changed_.emplace(name, bytes.as<std::int64_t>());
 }
 
-Patch WorldModel::commit(Transaction& transaction, const Step& step) {
+Patch StoredTree::commit(Transaction& transaction, const Step& step) {
   unpack_changed();
   const auto note = [this](const std::string& part) {
     const std::optional<std::string_view> key = chunk_key_of(part);
@@ -48,7 +48,7 @@ Patch WorldModel::commit(Transaction& transaction, const Step& step) {
   tree_.set_time(step.time);
   note("clock");
   for (const auto& [part, bytes] : transaction.touched()) note(part);
-  if (step.command == "engine.leave" && tree()["players"].find(step.user) != nullptr) {
+  if (step.command == "engine.leave" && tree_.root()["players"].find(step.user) != nullptr) {
     tree_.keep_player(step.user);
   }
   if (step.drops_chunks) {
@@ -62,7 +62,7 @@ Patch WorldModel::commit(Transaction& transaction, const Step& step) {
   return transaction.commit();
 }
 
-std::vector<Part> WorldModel::take_changed_parts() {
+std::vector<Part> StoredTree::take_changed_parts() {
   unpack_changed();
   std::vector<Part> parts;
   parts.reserve(changed_.size());
@@ -70,7 +70,7 @@ std::vector<Part> WorldModel::take_changed_parts() {
     const std::optional<std::string_view> key = chunk_key_of(name);
     Part& part = parts.emplace_back(
         Part{.name = std::string(key.value_or(name)), .is_chunk = key.has_value()});
-    if (const Value* value = find(tree(), path_of(name))) part.bytes = to_msgpack(*value);
+    if (const Value* value = find(tree_.root(), path_of(name))) part.bytes = to_msgpack(*value);
     if (key) tree_.mark_chunk_stored(*key);
   }
   changed_.clear();
@@ -81,7 +81,7 @@ std::vector<Part> WorldModel::take_changed_parts() {
   return parts;
 }
 
-Status WorldModel::restore(std::string_view name, std::string_view bytes) {
+Status StoredTree::restore(std::string_view name, std::string_view bytes) {
   Result<Value> value = from_msgpack(bytes, trusted_limits);
   Transaction transaction(tree_, limits_);
   if (!value || chunk_key_of(name) ||
@@ -93,11 +93,11 @@ Status WorldModel::restore(std::string_view name, std::string_view bytes) {
   return {};
 }
 
-Status WorldModel::fold(const Step& step) {
+Status StoredTree::fold(const Step& step) {
   const auto misfit = [&](const std::string& cause) {
     return Error{Code::corrupt, "the stored step " + quote(step.command) + " is wrong: " + cause};
   };
-  if (step_time(step.time) != step.time) return misfit("it is older than the step before it");
+  if (step.time < tree_.time()) return misfit("it is older than the step before it");
   Transaction transaction(tree_, limits_);
   for (const PatchOp& op : step.patch) {
     if (const Status status = transaction.record(op); !status) {
@@ -105,32 +105,26 @@ Status WorldModel::fold(const Step& step) {
     }
   }
   if (Status status = check_sound(transaction); !status) return status;
-  if (!exists()) return misfit("the world was never created");
+  if (!tree_.has_meta()) return misfit("the world was never created");
   commit(transaction, step);
   return {};
 }
 
-Status WorldModel::load_members() {
+Status StoredTree::load_members() {
   const Transaction loading(tree_, limits_);
-  for (const Value& user : tree()["members"].as<Array>()) {
+  for (const Value& user : tree_.root()["members"].as<Array>()) {
     if (Status loaded = tree_.load_player(user.as<std::string>()); !loaded) return loaded;
   }
   return {};
 }
 
-Result<Value> WorldModel::player(std::string_view user) {
+Result<Value> StoredTree::player(std::string_view user) {
   const Transaction reading(tree_, limits_);
   if (const Status loaded = tree_.load_player(user); !loaded) return loaded.error();
-  return tree()["players"][user];
+  return tree_.root()["players"][user];
 }
 
-Result<Value> WorldModel::chunks(std::string_view user, const std::vector<std::string>& keys) {
-  if (exists() && !is_member(user)) return not_member(user);
-  return chunks(keys);
-}
-
-Result<Value> WorldModel::chunks(const std::vector<std::string>& keys) {
-  if (!exists()) return no_world();
+Result<Value> StoredTree::chunks(const std::vector<std::string>& keys) {
   std::set<std::string_view> wanted;
   for (const std::string& key : keys) {
     if (const Status status = check_chunk_key(key); !status) return status.error();
@@ -147,7 +141,7 @@ Result<Value> WorldModel::chunks(const std::vector<std::string>& keys) {
   for (const std::string_view key : wanted) {
     const Result<std::size_t> bytes = tree_.load_chunk(key);
     if (!bytes) return bytes.error();
-    const Value* chunk = tree()["chunks"].find(key);
+    const Value* chunk = tree_.root()["chunks"].find(key);
     if (chunk == nullptr) continue;
     total += *bytes;
     if (total > limits_.state_bytes && !found.empty()) {
