@@ -153,7 +153,8 @@ TEST_CASE("private worlds block whom JGengine 0.18 blocks and also empty codes")
 
 TEST_CASE("every section of the reference cases is named by a test") {
   std::string sources;
-  for (const auto& file : std::filesystem::directory_iterator(testing::source_path("tests/game"))) {
+  const std::filesystem::path folder = testing::source_path("tests/game");
+  for (const auto& file : std::filesystem::recursive_directory_iterator(folder)) {
     if (file.path().extension() == ".cpp") sources += testing::read_file(file.path());
   }
   const Value rules = reference_rules();
