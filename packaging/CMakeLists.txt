@@ -6,8 +6,12 @@ install(TARGETS tenure RUNTIME DESTINATION bin)
 
 # For C++ games.
 install(TARGETS tenure_game tenure_wire ARCHIVE DESTINATION lib/tenure)
-install(DIRECTORY ${root}/game ${root}/wire DESTINATION include/tenure
-        FILES_MATCHING PATTERN *.hpp PATTERN script EXCLUDE)
+file(GLOB game_api CONFIGURE_DEPENDS ${root}/game/*.hpp)
+install(FILES ${game_api} DESTINATION include/tenure/game)
+# Those that game/*.hpp include or the docs name, and all that they include in turn.
+foreach(name builder error fields ids msgpack patch record text_order unpacker value)
+  install(FILES ${root}/wire/${name}.hpp DESTINATION include/tenure/wire)
+endforeach()
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(tenure-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES tenure-config.cmake ${root}/cmake/game_library.cmake
