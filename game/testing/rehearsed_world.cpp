@@ -31,7 +31,11 @@ void RehearsedWorld::store(const Step& step) {
   }
   for (Part& part : model_->take_changed_parts()) {
     auto& table = part.is_chunk ? chunks_ : parts_;
-    part.bytes ? void(table[part.name] = *std::move(part.bytes)) : void(table.erase(part.name));
+    if (part.bytes) {
+      table[part.name] = *std::move(part.bytes);
+    } else {
+      table.erase(part.name);
+    }
   }
   steps_.clear();
 }

@@ -19,9 +19,4 @@ Value without_hidden(const InterestRules& rules, std::string_view key, const Val
                      const Hidden& hidden);
 Value without_hidden(const InterestRules& rules, const Value& state, const Hidden& hidden);
 
-inline Value within_interest(const InterestRules& rules, const Value& state,
-                             std::string_view user) {
-  return without_hidden(rules, state, hidden_from(rules, state, user));
-}
-
 }  // namespace tenure::game

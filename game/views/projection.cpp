@@ -88,7 +88,11 @@ Result<View> Projection::view_of(const UserId& user) {
   Map& own = seen.own.as<Map>();
   Status status = is_own ? add_state(user, seen) : Status();
   const auto put = [&](const char* key, Result<Value> value) {
-    value ? void(own.emplace(key, *std::move(value))) : void(status = value.error());
+    if (value) {
+      own.emplace(key, *std::move(value));
+    } else {
+      status = value.error();
+    }
   };
   if (user.empty()) {
     put("player", Value());

@@ -48,14 +48,6 @@ ViewChanges view_changes(const Patch& patch) {
   return changes;
 }
 
-Array to_view_ops(Patch patch) {
-  Array ops;
-  ops.reserve(patch.size());
-  for (PatchOp& op : patch)
-    ops.push_back(view_op(op.kind, to_pointer(op.path), std::move(op.value)));
-  return ops;
-}
-
 bool admits(const Patch& patch, std::string_view user) {
   return std::ranges::any_of(patch, [&](const PatchOp& op) {
     return key_at(op.path, 0) == "members" && (op.path.size() == 1 || op.value == Value(user));

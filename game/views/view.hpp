@@ -23,9 +23,6 @@ struct ViewChanges {
 
 ViewChanges view_changes(const Patch& patch);
 
-// As RFC 6902 writes it.
-Array to_view_ops(Patch patch);
-
 // Whether the patch may make `user` a member. Their view before it says nothing of the one after.
 bool admits(const Patch& patch, std::string_view user);
 // Whether it touches anything of world.meta but `updated_at`.

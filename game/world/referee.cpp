@@ -135,10 +135,11 @@ std::optional<Status> Referee::command(std::string_view name, const UserId& user
 Status Referee::set_paused(bool paused) {
   const std::optional<Timestamp> since = match()->paused_at;
   if (since.has_value() == paused) return {};
-  act([&](World& /*world*/, Match& playing) {
-    paused ? playing.pause(now_) : playing.resume(now_);
-  });
-  if (paused) return {};
+  if (paused) {
+    act([&](World& /*world*/, Match& playing) { playing.pause(now_); });
+    return {};
+  }
+  act([&](World& /*world*/, Match& playing) { playing.resume(now_); });
   Array wakes = transaction_->tree().root()["wakes"].as<Array>();
   for (Value& wake : wakes)
     *wake.find("time") = saturating_sum(wake["time"].as<std::int64_t>(), now_ - *since);
@@ -231,8 +232,11 @@ void Referee::time_out() {
       count = static_cast<std::size_t>(++playing.timeouts[user]);
       world.emit("engine.timeout", Map{{"user", user}});
     });
-    const bool is_gone = rules.max_timeouts > 0 && count >= rules.max_timeouts;
-    is_gone ? put_out(user, "timeout") : note(pass(user, true));
+    if (rules.max_timeouts > 0 && count >= rules.max_timeouts) {
+      put_out(user, "timeout");
+    } else {
+      note(pass(user, true));
+    }
   }
   judge();
 }

@@ -84,34 +84,34 @@ bool ListingIndex::has_room(const Listing& listing) const {
 
 // A place among all worlds in an order that is paged holds the listing, since a search by label
 // reads many of those.
-ListingIndex::Places ListingIndex::places_of(const Listing& listing, bool with_room) const {
-  Places places;
+ListingIndex::IndexRows ListingIndex::index_rows_of(const Listing& listing, bool with_room) const {
+  IndexRows rows;
   const std::vector<std::string> facets = facets_of(listing.mode, listing.tags);
   const auto add = [&](Order order, std::int64_t first, std::int64_t second) {
     const std::string place = PageCursor{first, second, listing.world}.place();
     const bool is_paged = order == Order::latest || order == Order::busiest;
-    places.emplace(order_rows(order, "") + place, is_paged ? pack(listing) : "");
+    rows.emplace(order_rows(order, "") + place, is_paged ? pack(listing) : "");
     if (!is_paged && order != Order::fullest) return;
-    for (const std::string& facet : facets) places.emplace(order_rows(order, facet) + place, "");
+    for (const std::string& facet : facets) rows.emplace(order_rows(order, facet) + place, "");
   };
   const auto phase = static_cast<std::int64_t>(listing.phase);
   add(Order::oldest, listing.created_at, 0);
-  if (listing.is_private) return places;
+  if (listing.is_private) return rows;
   if (with_room) {
     add(Order::with_room, phase, listing.created_at);
     add(Order::fullest, -taken_seats(listing), listing.updated_at);
   }
-  if (listing.provisional) return places;
+  if (listing.provisional) return rows;
   add(Order::busiest, -listing.member_count, -listing.updated_at);
   if (listing.phase == Listing::Phase::running) add(Order::latest, -listing.updated_at, 0);
-  return places;
+  return rows;
 }
 
-ListingIndex::Places ListingIndex::stored_places(const Listing& listing) const {
-  return places_of(listing, is_behind() || has_room(listing));
+ListingIndex::IndexRows ListingIndex::stored_index_rows(const Listing& listing) const {
+  return index_rows_of(listing, is_behind() || has_room(listing));
 }
 
-void ListingIndex::move(const Places& from, const Places& to) {
+void ListingIndex::replace(const IndexRows& from, const IndexRows& to) {
   follow_slots();
   for (const auto& [row, bytes] : from) {
     if (!to.contains(row)) rows_->set(row, std::nullopt);
@@ -141,7 +141,7 @@ std::vector<Listing> ListingIndex::catch_up() {
     return !next;
   });
   for (const Listing& listing : listings) {
-    move(stored_places(listing), places_of(listing, has_room(listing)));
+    replace(stored_index_rows(listing), index_rows_of(listing, has_room(listing)));
   }
   progress_ = {slots_, next, is_usable() || !next};
   rows_->set(progress_row, pack(*progress_));
@@ -149,21 +149,22 @@ std::vector<Listing> ListingIndex::catch_up() {
 }
 
 void ListingIndex::put(const std::optional<Listing>& before, const Listing& listing) {
-  move(before ? stored_places(*before) : Places(), places_of(listing, has_room(listing)));
+  replace(before ? stored_index_rows(*before) : IndexRows(),
+          index_rows_of(listing, has_room(listing)));
   rows_->set(listing_rows + listing.world, pack(listing));
 }
 
 void ListingIndex::erase(const Listing& listing) {
-  move(stored_places(listing), {});
+  replace(stored_index_rows(listing), {});
   rows_->set(listing_rows + listing.world, std::nullopt);
 }
 
 void ListingIndex::add_reserved(const std::string& world, std::int64_t seats) {
   const Listing listing = find(world).value();
-  const Places before = stored_places(listing);
+  const IndexRows before = stored_index_rows(listing);
   reserved_[world] += seats;
   if (reserved_[world] == 0) reserved_.erase(world);
-  move(before, places_of(listing, has_room(listing)));
+  replace(before, index_rows_of(listing, has_room(listing)));
 }
 
 // Every facet of the filter has all the worlds that it admits, in the same order. So any one gives

@@ -39,7 +39,7 @@ class ListingIndex {
   // These two take a world that is listed.
   void erase(const Listing& listing);
   void add_reserved(const std::string& world, std::int64_t seats);
-  // For a seat that the stored places count already.
+  // For a seat that the stored index counts already.
   void restore_reserved(const std::string& world) { ++reserved_[world]; }
   bool has_room(const Listing& listing) const;
 
@@ -76,13 +76,14 @@ class ListingIndex {
     // The last place that it looked at, unless there is none after it.
     std::optional<std::string> stopped_at;
   };
-  using Places = std::map<std::string, std::string>;
+  // The `x` rows of one listing, by name.
+  using IndexRows = std::map<std::string, std::string>;
 
   std::int64_t taken_seats(const Listing& listing) const;
-  Places places_of(const Listing& listing, bool with_room) const;
+  IndexRows index_rows_of(const Listing& listing, bool with_room) const;
   // Those that it may have, whatever the slots were when it was last placed.
-  Places stored_places(const Listing& listing) const;
-  void move(const Places& from, const Places& to);
+  IndexRows stored_index_rows(const Listing& listing) const;
+  void replace(const IndexRows& from, const IndexRows& to);
   void follow_slots();
   Search search(Order order, const ListingFilter& filter, const std::string& first,
                 std::size_t limit, const Test& test) const;

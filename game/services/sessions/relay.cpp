@@ -18,8 +18,11 @@ Result<RelayMessage> parse_relay_message(const Value& request, const RelayRules&
   if (const Array* users = fields.optional_array("to")) {
     std::set<UserId>& to = message.to.emplace();
     for (const Value& user : *users) {
-      const auto* id = user.get_if<std::string>();
-      id != nullptr ? void(to.insert(*id)) : fields.reject("to", "must hold only user ids");
+      if (const auto* id = user.get_if<std::string>()) {
+        to.insert(*id);
+      } else {
+        fields.reject("to", "must hold only user ids");
+      }
     }
   }
   if (const Status read = fields.status(); !read) return read.error();

@@ -18,13 +18,13 @@ const WorldSession* SessionTable::find(std::string_view user) const {
 
 void SessionTable::set_indexed(const UserId& user, const WorldSession& session, bool indexed) {
   const auto set = [&](std::set<Deadline>& deadlines, const std::optional<Timestamp>& time) {
-    if (!time) return;
-    indexed ? void(deadlines.emplace(*time, user)) : void(deadlines.erase({*time, user}));
+    if (time && indexed) deadlines.emplace(*time, user);
+    if (time && !indexed) deadlines.erase({*time, user});
   };
   set(no_shows_, session.connect_by);
   for (const SessionConnection& connection : session.connections) {
     set(drops_, connection.drops_at);
-    if (!connection.dropped) indexed ? ++undropped_ : --undropped_;
+    if (!connection.dropped) undropped_ = indexed ? undropped_ + 1 : undropped_ - 1;
   }
 }
 

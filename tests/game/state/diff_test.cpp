@@ -1,6 +1,7 @@
 #include "game/state/diff.hpp"
 
-#include "game/views/view.hpp"
+#include <array>
+
 #include "tests/support/json_patch.hpp"
 #include "tests/support/printing.hpp"
 #include "tests/support/random_value.hpp"
@@ -12,7 +13,14 @@ Array diff_as_ops(const Value& before, const Value& after) {
   Path path;
   Patch patch;
   diff_values(before, after, path, patch);
-  return to_view_ops(patch);
+  constexpr std::array names{"add", "replace", "remove"};
+  Array ops;
+  for (const PatchOp& op : patch) {
+    Map shown{{"op", names.at(static_cast<std::size_t>(op.kind))}, {"path", to_pointer(op.path)}};
+    if (op.kind != PatchOp::Kind::remove) shown.emplace("value", op.value);
+    ops.emplace_back(std::move(shown));
+  }
+  return ops;
 }
 
 }  // namespace
