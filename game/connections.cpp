@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "game/names.hpp"
+#include "game/text/names.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {

@@ -10,7 +10,6 @@
 #include "game/connections.hpp"
 #include "game/history_policy.hpp"
 #include "game/input.hpp"
-#include "game/names.hpp"
 #include "game/play_rules.hpp"
 #include "game/scope.hpp"
 #include "game/social.hpp"

@@ -2,10 +2,18 @@
 #pragma once
 
 #include "wire/ids.hpp"
+#include "wire/value.hpp"
 
 namespace tenure::game {
 
-// Sizes of values are counted as `weight_of` does: close to their MessagePack size.
+// Close to the size in MessagePack, and additive, so that it can be tracked write by write.
+std::size_t weight_of(const Value& value);
+// Of a string or a key.
+inline std::size_t text_weight(std::string_view text) {
+  return text.size() + (text.size() < 32 ? 1 : 3);
+}
+
+// Sizes of values are counted as `weight_of` does.
 struct Limits {
   // CPU time of one call into a script. Compiled games cannot be interrupted.
   Millis time_limit{100};
@@ -24,6 +32,10 @@ struct Limits {
   std::size_t chunk_cache_bytes = std::size_t{8} << 20;
 };
 
+// Of a game's id, a command's name and a refusal's reason.
+inline constexpr std::size_t max_name_bytes = 256;
+// Of a mode and of each tag.
+inline constexpr std::size_t max_tag_bytes = 64;
 inline constexpr double default_chunk_size = 64;
 // That one call may touch, a scope may list, and a radius query may give.
 inline constexpr std::size_t max_chunks_per_call = 1024;

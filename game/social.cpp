@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "game/names.hpp"
+#include "game/text/names.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "game/names.hpp"
+#include "game/text/names.hpp"
 #include "wire/msgpack.hpp"
 #include "wire/random.hpp"
 #include "wire/text.hpp"

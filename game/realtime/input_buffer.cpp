@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "game/state/tree.hpp"
+#include "game/limits.hpp"
 #include "wire/fields.hpp"
 
 namespace tenure::game {

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "game/names.hpp"
-#include "game/ref.hpp"
-#include "game/round.hpp"
 #include "game/state/diff.hpp"
+#include "game/text/names.hpp"
+#include "game/world.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {

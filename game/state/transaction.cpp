@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "game/chunk_key.hpp"
-#include "game/ref.hpp"
+#include "game/world.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {

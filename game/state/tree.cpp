@@ -35,42 +35,7 @@ bool is_whole_part(std::string_view name) {
   return std::ranges::find(whole_parts, name) != whole_parts.end();
 }
 
-std::size_t integer_weight(std::int64_t number) {
-  if (number >= -32 && number < 128) return 1;
-  if (number >= -32768 && number < 65536) return 3;
-  return number == static_cast<std::int32_t>(number) ? 5 : 9;
-}
-
 }  // namespace
-
-std::size_t text_weight(std::string_view text) {
-  return text.size() + (text.size() < 32 ? 1 : 3);
-}
-
-std::size_t weight_of(const Value& value) {
-  std::size_t weight = 1;
-  switch (value.kind()) {
-    case Value::Kind::integer:
-      return integer_weight(value.as<std::int64_t>());
-    case Value::Kind::big_integer:
-    case Value::Kind::real:
-      return 9;
-    case Value::Kind::text:
-      return text_weight(value.as<std::string>());
-    case Value::Kind::binary:
-      return 1 + text_weight(value.as<Binary>().bytes);
-    case Value::Kind::array:
-      for (const Value& item : value.as<Array>()) weight += weight_of(item);
-      return weight;
-    case Value::Kind::map:
-      for (const auto& [key, item] : value.as<Map>()) {
-        weight += text_weight(key) + weight_of(item);
-      }
-      return weight;
-    default:
-      return weight;
-  }
-}
 
 std::string_view key_at(const Path& path, std::size_t place) {
   const auto* key = place < path.size() ? std::get_if<std::string>(&path[place]) : nullptr;
@@ -231,7 +196,7 @@ void Tree::index_members(const Path& path, PatchOp::Kind undo_kind, const Value&
 void Tree::set_time(Timestamp time) {
   if (std::exchange(time_, time) == time) return;
   Value& stored = *awake().find("clock")->find("time");
-  if (const std::size_t gained = integer_weight(time) - weight_of(stored); gained != 0) {
+  if (const std::size_t gained = weight_of(time) - weight_of(stored); gained != 0) {
     bytes_.find("clock")->second += gained;
   }
   stored = time;

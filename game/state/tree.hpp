@@ -21,17 +21,13 @@
 
 #include <set>
 
+#include "game/limits.hpp"
 #include "game/state/chunk_cache.hpp"
 #include "game/state/former_players.hpp"
 #include "wire/ids.hpp"
 #include "wire/patch.hpp"
 
 namespace tenure::game {
-
-// Close to the size in MessagePack, and additive, so that it can be tracked write by write.
-std::size_t weight_of(const Value& value);
-// Of a string or a key.
-std::size_t text_weight(std::string_view text);
 
 // Empty if the path has no key there.
 std::string_view key_at(const Path& path, std::size_t place);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "game/code/code_stamp.hpp"
-#include "game/names.hpp"
+#include "game/limits.hpp"
 #include "game/round.hpp"
 #include "wire/error.hpp"
 #include "wire/ids.hpp"

@@ -3,6 +3,7 @@
 
 #include "game/game.hpp"
 #include "game/state/game_call.hpp"
+#include "game/text/names.hpp"
 
 namespace tenure::game {
 

@@ -6,11 +6,6 @@
 
 namespace tenure::game {
 
-// Of a game's id, a command's name and a refusal's reason.
-inline constexpr std::size_t max_name_bytes = 256;
-// Of a mode and of each tag.
-inline constexpr std::size_t max_tag_bytes = 64;
-
 // A game's own words, made fit for a message or a log: UTF-8, no control characters, at most 1 KiB.
 std::string one_line(std::string_view text);
 // Whether `text` is one line of 1 to `max_name_bytes` bytes.

@@ -1,7 +1,8 @@
-#include "game/names.hpp"
+#include "game/text/names.hpp"
 
 #include <algorithm>
 
+#include "game/limits.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {
