@@ -70,7 +70,7 @@ Status PendingStep::hook(std::string_view name, const std::function<Status(World
 Outcome PendingStep::commit(const UserId& user, std::string_view command, Value input) {
   core_->ticks.store(transaction);
   Emitted& emitted = transaction.emitted();
-  Step& step = outcome.step.emplace(Step{time, user, std::string(command), std::move(input)});
+  Step& step = outcome.step.emplace(time, user, std::string(command), std::move(input));
   step.events = std::move(emitted.events);
   step.drops_chunks = outcome.drop_chunks;
   step.patch = core_->stored.commit(transaction, step);
