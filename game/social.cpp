@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "game/world/host.hpp"
+#include "game/text/names.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {

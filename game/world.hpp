@@ -4,13 +4,16 @@
 
 #include <stdexcept>
 
-#include "game/generator.hpp"
+#include "game/limits.hpp"
 #include "game/match.hpp"
 #include "game/player_inputs.hpp"
 #include "game/round.hpp"
-#include "game/state/transaction.hpp"
+#include "wire/patch.hpp"
 
 namespace tenure::game {
+
+class GameCall;
+class Transaction;
 
 class Fault : public std::runtime_error {
  public:
@@ -72,21 +75,21 @@ struct AwardOptions {
 
 class World {
  public:
-  World(Transaction& transaction, Timestamp now);
+  explicit World(GameCall& call) : call_(&call) {}
   World(const World&) = delete;
   World& operator=(const World&) = delete;
 
   const std::string& id() const;
   // The time of this step. It never goes back.
-  Timestamp now() const { return now_; }
+  Timestamp now() const;
   // User ids, in the order of joining.
   const Array& members() const;
   bool is_member(std::string_view user) const;
 
   // In `init`: the user who made the world. Empty for an admin or a queue.
-  const UserId& creator() const { return creator_; }
+  const UserId& creator() const;
   // In `on_message`: the game of the world that sent it.
-  const std::string& sender_game() const { return sender_game_; }
+  const std::string& sender_game() const;
 
   // Starts as an empty map.
   Ref state();
@@ -144,7 +147,7 @@ class World {
   bool is_away(std::string_view user) const;
   // Each moves the time at which such a member leaves, and does nothing for another user.
   void hold_seat(std::string_view user, Timestamp time);
-  void release_seat(std::string_view user) { hold_seat(user, now_); }
+  void release_seat(std::string_view user) { hold_seat(user, now()); }
 
   // From the world's own generator, which a failed call leaves where it was. In [0, 1).
   double random();
@@ -156,31 +159,9 @@ class World {
 
  private:
   friend class Host;
+  friend class PlayerInputs;
 
-  std::uint64_t next_random();
-  void count_emitted(std::size_t bytes);
-  const Value& shown(std::string_view key) const;
-  Match& changed_match();
-  Match* match_in_play(const std::vector<UserId>& users);
-  Millis turn_timeout(std::optional<Millis> given) const;
-  Live& live() const;
-  const RewindGroup& rewind_group(std::string_view name) const;
-
-  Transaction* transaction_;
-  Timestamp now_;
-  // Set by the first draw.
-  std::optional<Generator> generator_;
-  // For a world that had none.
-  std::string new_key_;
-  UserId creator_;
-  std::string sender_game_;
-  std::optional<Error> refusal_;
-  Emitted emitted_;
-  std::vector<std::pair<Timestamp, std::string>> wakes_;
-  // The tree must not change under a script, so these are written once the call has succeeded.
-  std::optional<Match> match_;
-  bool match_changed_ = false;
-  std::optional<Value> result_;
+  GameCall* call_;
 };
 
 }  // namespace tenure::game

@@ -2,14 +2,10 @@
 
 #include <algorithm>
 
+#include "game/state/tree.hpp"
+
 namespace tenure::game {
 namespace {
-
-// Empty if the path has no key there.
-std::string_view key_at(const Path& path, std::size_t place) {
-  const auto* key = place < path.size() ? std::get_if<std::string>(&path[place]) : nullptr;
-  return key != nullptr ? std::string_view(*key) : std::string_view();
-}
 
 Value view_op(PatchOp::Kind kind, std::string pointer, Value value) {
   Map op;
@@ -50,14 +46,6 @@ ViewChanges view_changes(const Patch& patch) {
     }
   }
   return changes;
-}
-
-Array to_view_ops(Patch patch) {
-  Array ops;
-  ops.reserve(patch.size());
-  for (PatchOp& op : patch)
-    ops.push_back(view_op(op.kind, to_pointer(op.path), std::move(op.value)));
-  return ops;
 }
 
 bool admits(const Patch& patch, std::string_view user) {

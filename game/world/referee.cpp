@@ -24,6 +24,10 @@ Error is_not_awaited() {
 
 }  // namespace
 
+bool match_is_paused(const Game& game, const Value& tree) {
+  return game.play().match && seats_are_frozen(tree);
+}
+
 void note_failure(const Status& ran, Outcome& outcome) {
   if (!ran && !outcome.hook_error) outcome.hook_error = ran.error();
 }
@@ -131,10 +135,11 @@ std::optional<Status> Referee::command(std::string_view name, const UserId& user
 Status Referee::set_paused(bool paused) {
   const std::optional<Timestamp> since = match()->paused_at;
   if (since.has_value() == paused) return {};
-  act([&](World& /*world*/, Match& playing) {
-    paused ? playing.pause(now_) : playing.resume(now_);
-  });
-  if (paused) return {};
+  if (paused) {
+    act([&](World& /*world*/, Match& playing) { playing.pause(now_); });
+    return {};
+  }
+  act([&](World& /*world*/, Match& playing) { playing.resume(now_); });
   Array wakes = transaction_->tree().root()["wakes"].as<Array>();
   for (Value& wake : wakes)
     *wake.find("time") = saturating_sum(wake["time"].as<std::int64_t>(), now_ - *since);
@@ -227,8 +232,11 @@ void Referee::time_out() {
       count = static_cast<std::size_t>(++playing.timeouts[user]);
       world.emit("engine.timeout", Map{{"user", user}});
     });
-    const bool is_gone = rules.max_timeouts > 0 && count >= rules.max_timeouts;
-    is_gone ? put_out(user, "timeout") : note(pass(user, true));
+    if (rules.max_timeouts > 0 && count >= rules.max_timeouts) {
+      put_out(user, "timeout");
+    } else {
+      note(pass(user, true));
+    }
   }
   judge();
 }
