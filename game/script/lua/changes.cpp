@@ -32,10 +32,10 @@ class Reader {
 
   void count(std::size_t bytes) {
     bytes_ += bytes;
-    const std::size_t limit = budget(lua_).limits().step_bytes;
+    const std::size_t limit = meter(lua_).limits().step_bytes;
     if (bytes_ <= limit) return;
-    budget(lua_).exceed(std::string("one step may ") + limit_of_ + " " + std::to_string(limit) +
-                        " bytes (step_bytes), and this one passed that at " + lua_path(path));
+    meter(lua_).exceed(std::string("one step may ") + limit_of_ + " " + std::to_string(limit) +
+                       " bytes (step_bytes), and this one passed that at " + lua_path(path));
   }
 
   void check_key(std::string_view key) {
@@ -61,7 +61,7 @@ class Reader {
     luaL_checkstack(lua_, 8, "nesting");
     const void* table = lua_topointer(lua_, -1);
     if (std::ranges::find(open_, table) != open_.end()) reject("it contains itself (a cycle)");
-    const std::size_t nesting = budget(lua_).limits().nesting;
+    const std::size_t nesting = meter(lua_).limits().nesting;
     if (path.size() > nesting + part_depth(path) - 1) {
       reject("nesting is deeper than " + std::to_string(nesting));
     }
@@ -122,7 +122,7 @@ class Reader {
     Map map;
     std::size_t others = 0;
     for (lua_pushnil(lua_); lua_next(lua_, -2) != 0; lua_pop(lua_, 1)) {
-      budget(lua_).spend();
+      meter(lua_).spend();
       if (lua_type(lua_, -2) != LUA_TSTRING) {
         ++others;
         continue;

@@ -1,5 +1,5 @@
 // Turns what a handler left in Lua into Values. Each fails, naming the path, for what cannot be
-// stored, and exceeds the Budget past `step_bytes`.
+// stored, and exceeds the Meter past `step_bytes`.
 #pragma once
 
 #include "game/script/lua/overlay.hpp"

@@ -1,11 +1,11 @@
 // What the C++ functions of one VM share, and the helpers that they all use.
 //
 // Lua is built as C++, so its errors run destructors. It would also swallow an exception of ours:
-// code that Lua calls reports a failure through `fail` or the Budget, never by throwing.
+// code that Lua calls reports a failure through `fail` or the Meter, never by throwing.
 #pragma once
 
-#include "game/script/lua/budget.hpp"
 #include "game/script/lua/loader.hpp"
+#include "game/script/lua/meter.hpp"
 
 namespace tenure::game::lua {
 
@@ -13,7 +13,7 @@ class Overlay;
 class Sources;
 
 struct Context {
-  Budget budget;
+  Meter meter;
   // Both null outside a call, as while the file loads.
   World* world = nullptr;
   Overlay* overlay = nullptr;
@@ -32,8 +32,8 @@ inline Context& context(lua_State* lua) {
   return **static_cast<Context**>(lua_getextraspace(lua));
 }
 
-inline Budget& budget(lua_State* lua) {
-  return context(lua).budget;
+inline Meter& meter(lua_State* lua) {
+  return context(lua).meter;
 }
 
 // Places in the registry.
@@ -90,7 +90,7 @@ auto raising_faults(lua_State* lua, const Body& body) {
   try {
     return body();
   } catch (const Fault& fault) {
-    if (fault.code() == Code::script_limit) budget(lua).exceed(fault.what());
+    if (fault.code() == Code::script_limit) meter(lua).exceed(fault.what());
     fail(lua, fault.what());
   }
 }

@@ -127,7 +127,7 @@ void Overlay::push_cell(const Cell& cell) {
 // Pushes the new proxy.
 Node& Overlay::add_node(const Node& parent, PathPart part, const Value& stored) {
   const auto* key = std::get_if<std::string>(&part);
-  budget(lua_).charge(sizeof(Node) + (2 * (cell_bytes + (key != nullptr ? key->size() : 0))));
+  meter(lua_).charge(sizeof(Node) + (2 * (cell_bytes + (key != nullptr ? key->size() : 0))));
   lua_newtable(lua_);
   push_slot(lua_, Slot::proxy_metatable);
   lua_setmetatable(lua_, -2);
@@ -149,7 +149,7 @@ void Overlay::reach(const Node& node, std::string_view key) {
   if (node.access != Node::Access::chunks && node.access != Node::Access::players) return;
   // Loading is slow enough to count against the time limit.
   constexpr std::size_t load_work = 64;
-  budget(lua_).spend(load_work + key.size());
+  meter(lua_).spend(load_work + key.size());
   Transaction& transaction = Host::transaction(*context(lua_).world);
   raising_faults(lua_, [&] {
     node.access == Node::Access::chunks ? transaction.reach_chunk(key)
@@ -182,7 +182,7 @@ const std::string* Overlay::next_key(const Node& node, std::optional<std::string
   if (node.access == Node::Access::chunks) misused_chunks(lua_);
   if (node.access == Node::Access::players &&
       !Host::transaction(*context(lua_).world).tree().has_all_players()) {
-    budget(lua_).excuse([&] {
+    meter(lua_).excuse([&] {
       raising_faults(lua_,
                      [&] { Host::transaction(*context(lua_).world).reach_player(std::nullopt); });
     });
@@ -191,7 +191,7 @@ const std::string* Overlay::next_key(const Node& node, std::optional<std::string
   auto stored = after ? map.upper_bound(*after) : map.begin();
   auto cell = after ? node.keys.upper_bound(*after) : node.keys.begin();
   for (; cell != node.keys.end(); ++cell) {
-    budget(lua_).spend();
+    meter(lua_).spend();
     if (stored != map.end() && stored->first < cell->first) break;
     if (cell->second.state != Cell::State::removed) return &cell->first;
     if (stored != map.end() && stored->first == cell->first) ++stored;
@@ -238,8 +238,8 @@ void Overlay::set_key(Node& node, std::string_view key) {
   reach(node, key);
   std::string name(key);
   check_value(node, name);
-  budget(lua_).spend(key.size());
-  if (!node.keys.contains(key)) budget(lua_).charge(cell_bytes + key.size());
+  meter(lua_).spend(key.size());
+  if (!node.keys.contains(key)) meter(lua_).charge(cell_bytes + key.size());
   assign(node.keys.try_emplace(std::move(name), Cell{Cell::State::removed}).first->second);
 }
 
@@ -248,15 +248,15 @@ void Overlay::set_index(Node& node, std::size_t index) {
   const auto [cell, is_new] =
       node.elements.try_emplace(node.element_at(index), Cell{Cell::State::removed});
   assign(cell->second);
-  if (is_new) budget(lua_).charge(cell_bytes);
+  if (is_new) meter(lua_).charge(cell_bytes);
 }
 
 // Makes `tail` start at `index` or before.
 void Overlay::open_tail(Node& node, std::size_t index) {
-  budget(lua_).spend(1 + ((node.size() - index) / 16));
+  meter(lua_).spend(1 + ((node.size() - index) / 16));
   if (index >= node.kept) return;
   const std::size_t count = node.kept - index;
-  budget(lua_).charge(count * sizeof(std::size_t));
+  meter(lua_).charge(count * sizeof(std::size_t));
   const auto first = node.tail.insert(node.tail.begin(), count, 0);
   std::iota(first, first + static_cast<std::ptrdiff_t>(count), index);
   node.kept = index;
@@ -265,7 +265,7 @@ void Overlay::open_tail(Node& node, std::size_t index) {
 void Overlay::insert(Node& node, std::size_t index) {
   check_value(node, index);
   open_tail(node, index);
-  budget(lua_).charge(cell_bytes);
+  meter(lua_).charge(cell_bytes);
   const Cell cell{.state = Cell::State::assigned, .held = hold()};
   node.elements.emplace(node.next_element, cell);
   node.tail.insert(node.tail.begin() + static_cast<std::ptrdiff_t>(index - node.kept),
@@ -287,13 +287,13 @@ void Overlay::make_plain(Node& node) {
   push_held(node.proxy);
   if (node.is_array()) {
     for (std::size_t index = 0; index < node.size(); ++index) {
-      budget(lua_).spend();
+      meter(lua_).spend();
       push_index(node, index);
       lua_rawseti(lua_, -2, static_cast<lua_Integer>(index) + 1);
     }
   } else {
     for (const auto* key = next_key(node, {}); key != nullptr; key = next_key(node, *key)) {
-      budget(lua_).spend();
+      meter(lua_).spend();
       push_text(lua_, *key);
       push_key(node, *key);
       lua_rawset(lua_, -3);

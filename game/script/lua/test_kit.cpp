@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t test_memory_bytes = std::size_t{256} << 20;
 constexpr std::size_t test_argument_bytes = std::size_t{16} << 20;
-// Enough to have the Budget look at the clock.
+// Enough to have the Meter look at the clock.
 constexpr std::size_t rehearsed_step_work = 4096;
 
 int kit_position(lua_State* lua) {
@@ -43,7 +43,7 @@ int kit_engine(lua_State* lua) {
 }
 
 int describe_test_failure(lua_State* lua) {
-  if (budget(lua).overrun()) return 1;
+  if (meter(lua).overrun()) return 1;
   const std::string message(push_display(lua, 1));
   const std::size_t mark = message.find(".lua:");
   const bool has_position = mark != std::string::npos && mark + 4 == message.find(':');
@@ -75,8 +75,8 @@ class TestVm {
         entry_(file.name + ":1"),
         sources_(sources_of(file)),
         rehearsal_(setup.game, setup.limits,
-                   {[this] { context_.budget.spend(rehearsed_step_work); }}),
-        lua_(lua_newstate(Budget::allocate, &context_.budget), lua_close) {}
+                   {[this] { context_.meter.spend(rehearsed_step_work); }}),
+        lua_(lua_newstate(Meter::allocate, &context_.meter), lua_close) {}
 
   // Gives the names of the file's tests.
   Result<std::vector<std::string>> run() {
@@ -86,10 +86,10 @@ class TestVm {
     context_.entry = entry_;
     context_.sources = &sources_;
     context_.log = &setup_->log;
-    context_.budget.start(lua, {.time_limit = setup_->time_limit,
-                                .memory_bytes = test_memory_bytes,
-                                .step_bytes = test_argument_bytes,
-                                .nesting = setup_->limits.nesting + 4});
+    context_.meter.start(lua, {.time_limit = setup_->time_limit,
+                               .memory_bytes = test_memory_bytes,
+                               .step_bytes = test_argument_bytes,
+                               .nesting = setup_->limits.nesting + 4});
     lua_pushcfunction(lua, describe_test_failure);
     lua_pushcfunction(lua, [](lua_State* state) {
       static_cast<TestVm*>(lua_touserdata(state, 1))->run_protected(state);
@@ -97,10 +97,10 @@ class TestVm {
     });
     lua_pushlightuserdata(lua, this);
     const int outcome = lua_pcall(lua, 1, 0, 1);
-    if (context_.budget.overrun()) return *context_.budget.overrun();
+    if (context_.meter.overrun()) return *context_.meter.overrun();
     if (outcome == LUA_OK) return names_;
     if (outcome == LUA_ERRMEM) {
-      return Error{Code::script_limit, entry_ + ": " + context_.budget.memory_cause()};
+      return Error{Code::script_limit, entry_ + ": " + context_.meter.memory_cause()};
     }
     const bool is_worded = outcome == LUA_ERRRUN && lua_type(lua, -1) == LUA_TSTRING;
     return Error{Code::script_error,

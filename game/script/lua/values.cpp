@@ -133,7 +133,7 @@ Result<Value> scalar_at(lua_State* lua, int index) {
       if (std::isfinite(lua_tonumber(lua, index))) return Value(lua_tonumber(lua, index));
       return Error{Code::script_error, "a number must be finite, not NaN or infinity"};
     case LUA_TSTRING:
-      budget(lua).spend(lua_rawlen(lua, index));
+      meter(lua).spend(lua_rawlen(lua, index));
       if (is_utf8(text_at(lua, index))) return Value(text_at(lua, index));
       return Error{Code::script_error, "the string is not UTF-8; use binary(s) for raw bytes"};
     default:

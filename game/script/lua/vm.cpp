@@ -34,7 +34,7 @@ std::string traceback_of(lua_State* lua) {
 // Makes any error a string that starts with file and line.
 int describe_error(lua_State* lua) {
   context(lua).traceback = traceback_of(lua);
-  if (budget(lua).overrun()) return 1;
+  if (meter(lua).overrun()) return 1;
   const std::string message = one_line(push_display(lua, 1));
   push_text(lua, starts_with_position(message) ? message : position(lua) + ": " + message);
   return 1;
@@ -75,8 +75,8 @@ Vm::~Vm() {
 // Everything that can raise a Lua error, which any allocation can, happens inside `body`.
 template <class Body>
 Status Vm::run(const Limits& limits, const Log* log, const Body& body) {
-  Budget& budget = context_.budget;
-  budget.start(lua_, limits);
+  Meter& meter = context_.meter;
+  meter.start(lua_, limits);
   context_.log = log;
   context_.lines_printed = 0;
   context_.traceback.clear();
@@ -90,10 +90,10 @@ Status Vm::run(const Limits& limits, const Log* log, const Body& body) {
   lua_pushlightuserdata(lua_, const_cast<Body*>(&body));
   const int outcome = lua_pcall(lua_, 1, 0, 1);
   Status status;
-  if (budget.overrun()) {
-    status = *budget.overrun();
+  if (meter.overrun()) {
+    status = *meter.overrun();
   } else if (outcome == LUA_ERRMEM) {
-    status = Error{Code::script_limit, std::string(context_.entry) + ": " + budget.memory_cause()};
+    status = Error{Code::script_limit, std::string(context_.entry) + ": " + meter.memory_cause()};
   } else if (outcome != LUA_OK) {
     const bool is_worded = outcome == LUA_ERRRUN && lua_type(lua_, -1) == LUA_TSTRING;
     status =
@@ -105,7 +105,7 @@ Status Vm::run(const Limits& limits, const Log* log, const Body& body) {
 }
 
 Result<Definition> Vm::load(Sources& sources, const Limits& limits, const Log* log) {
-  lua_ = lua_newstate(Budget::allocate, &context_.budget);
+  lua_ = lua_newstate(Meter::allocate, &context_.meter);
   if (lua_ == nullptr) return Error{Code::script_limit, "there is no memory for a Lua VM"};
   *static_cast<Context**>(lua_getextraspace(lua_)) = &context_;
   const std::string entry = sources.main_name() + ":1";
@@ -125,7 +125,7 @@ Result<Definition> Vm::load(Sources& sources, const Limits& limits, const Log* l
   context_.sources = nullptr;
   context_.entry = {};
   lua_gc(lua_, LUA_GCCOLLECT);
-  resting_bytes_ = context_.budget.lua_bytes();
+  resting_bytes_ = context_.meter.lua_bytes();
   // Each cycle marks all that rests, so a small game may pile up more garbage between two.
   constexpr int patient_pause = 400;
   if (resting_bytes_ < (std::size_t{1} << 20)) lua_gc(lua_, LUA_GCINC, patient_pause, 0, 0);
@@ -165,7 +165,7 @@ Result<Effects> Vm::call(const Handler& handler, World& world, const Arguments& 
                        " of the file's top level: scripts keep no state; keep it in world.state"};
   }
   // One call's garbage must not count against the next, which may be another world's.
-  if (context_.budget.lua_bytes() > resting_bytes_ + (transaction.limits().memory_bytes / 4)) {
+  if (context_.meter.lua_bytes() > resting_bytes_ + (transaction.limits().memory_bytes / 4)) {
     lua_gc(lua_, LUA_GCCOLLECT);
   }
   if (status) return effects;

@@ -24,7 +24,7 @@ World& take_self(lua_State* lua, const std::string& method) {
 Value argument_at(lua_State* lua, int index) {
   if (lua_isnoneornil(lua, index)) return {};
   Value value = read_emitted(lua, *context(lua).overlay, index);
-  budget(lua).spend(weight_of(value));
+  meter(lua).spend(weight_of(value));
   return value;
 }
 
@@ -43,7 +43,7 @@ std::optional<std::vector<UserId>> users_at(lua_State* lua, int index) {
 }
 
 int return_value(lua_State* lua, const Value& value) {
-  budget(lua).spend(weight_of(value));
+  meter(lua).spend(weight_of(value));
   value.is_null() ? lua_pushnil(lua) : push_value(lua, value);
   return 1;
 }

@@ -72,7 +72,7 @@ int world_chunk_keys_in_radius(lua_State* lua) {
   const double z = luaL_checknumber(lua, 2);
   const double radius = luaL_checknumber(lua, 3);
   const auto keys = raising_faults(lua, [&] { return world.chunk_keys_in_radius(x, z, radius); });
-  budget(lua).spend(keys.size());
+  meter(lua).spend(keys.size());
   push_value(lua, Array(keys.begin(), keys.end()));
   return 1;
 }

@@ -25,7 +25,7 @@ int ordered_pairs(lua_State* lua) {
 // Calls the function at `function` with the values above it. A passed limit is not caught.
 bool call_protected(lua_State* lua, int function) {
   const int status = lua_pcall(lua, lua_gettop(lua) - function, LUA_MULTRET, 0);
-  if (status == LUA_ERRMEM || budget(lua).overrun()) budget(lua).exceed(budget(lua).memory_cause());
+  if (status == LUA_ERRMEM || meter(lua).overrun()) meter(lua).exceed(meter(lua).memory_cause());
   luaL_checkstack(lua, 3, nullptr);
   lua_pushboolean(lua, static_cast<int>(status == LUA_OK));
   lua_insert(lua, function);

@@ -1,5 +1,5 @@
 // Lua's standard library, less what reaches outside the VM. What is left is changed where it could
-// differ from run to run, or run on past the Budget.
+// differ from run to run, or run on past the Meter.
 #pragma once
 
 #include "game/script/lua/context.hpp"

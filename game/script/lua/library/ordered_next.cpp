@@ -96,7 +96,7 @@ void set_order(lua_State* lua) {
 template <class Visit>
 void for_each_key(lua_State* lua, const Visit& visit) {
   for (lua_pushnil(lua); lua_next(lua, contents_index) != 0; lua_pop(lua, 1)) {
-    budget(lua).spend();
+    meter(lua).spend();
     visit(sort_key_at(lua, -2));
   }
 }
@@ -105,7 +105,7 @@ void make_order(lua_State* lua) {
   std::vector<SortKey> keys;
   for_each_key(lua, [&](const SortKey& key) { keys.push_back(key); });
   std::ranges::sort(keys, [&](const SortKey& left, const SortKey& right) {
-    budget(lua).spend(1 + (left.text.size() / 64));
+    meter(lua).spend(1 + (left.text.size() / 64));
     return left < right;
   });
   lua_createtable(lua, static_cast<int>(keys.size()), 0);
@@ -127,7 +127,7 @@ int next_in_order(lua_State* lua, const SortKey& after) {
     after < sort_key_at(lua, -1) ? high = middle : low = middle + 1;
   }
   for (; low <= count; ++low) {
-    budget(lua).spend();
+    meter(lua).spend();
     lua_rawgeti(lua, order_index, low);
     if (push_entry(lua)) return 2;
   }

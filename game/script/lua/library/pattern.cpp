@@ -52,7 +52,7 @@ Pattern::Pattern(lua_State* lua, std::string_view text, bool may_anchor) : lua_(
   if (text.size() > longest_pattern) {
     fail(lua, "a pattern may be at most " + std::to_string(longest_pattern) + " bytes");
   }
-  budget(lua).spend(text.size());
+  meter(lua).spend(text.size());
   is_anchored_ = may_anchor && take_if(text, '^');
   items_.reserve(text.size());
   while (!text.empty()) parse_item(text);
@@ -162,10 +162,10 @@ bool Pattern::accepts(const Item& item, std::size_t at) const {
 std::optional<std::size_t> Pattern::match_from(std::size_t item, std::size_t at,
                                                std::size_t depth) {
   if (depth > deepest_backtracking) fail(lua_, "the pattern is too complex");
-  budget(lua_).spend();
+  meter(lua_).spend();
   for (; item < items_.size(); ++item) {
     const Item& current = items_[item];
-    budget(lua_).spend();
+    meter(lua_).spend();
     if (current.kind == Item::Kind::fewest) {
       for (; accepts(current, at); ++at) {
         if (const auto end = match_from(item + 1, at, depth + 1)) return end;
@@ -174,7 +174,7 @@ std::optional<std::size_t> Pattern::match_from(std::size_t item, std::size_t at,
       const std::size_t limit = current.kind == Item::Kind::most ? subject_.size() : at + 1;
       std::size_t far = at;
       while (far < limit && accepts(current, far)) ++far;
-      budget(lua_).spend(far - at);
+      meter(lua_).spend(far - at);
       for (; far > at; --far) {
         if (const auto end = match_from(item + 1, far, depth + 1)) return end;
       }
@@ -202,7 +202,7 @@ std::optional<std::size_t> Pattern::step(const Item& item, std::size_t at) {
       return past(at == subject_.size(), 0);
     case Item::Kind::repeat: {
       const std::string_view text = subject_.substr(capture.start, capture.end - capture.start);
-      budget(lua_).spend(text.size());
+      meter(lua_).spend(text.size());
       return past(!capture.is_position && subject_.substr(at).starts_with(text), text.size());
     }
     case Item::Kind::frontier: {
@@ -212,7 +212,7 @@ std::optional<std::size_t> Pattern::step(const Item& item, std::size_t at) {
     case Item::Kind::balanced:
       if (!subject_.substr(at).starts_with(item.opener)) return std::nullopt;
       for (std::size_t open = 1, far = at + 1; far < subject_.size(); ++far) {
-        budget(lua_).spend();
+        meter(lua_).spend();
         if (subject_[far] == item.closer) {
           if (--open == 0) return far + 1;
         } else if (subject_[far] == item.opener) {

@@ -1,4 +1,4 @@
-// Lua's patterns, matched under the Budget. Lua's own matcher cannot be interrupted, and a pattern
+// Lua's patterns, matched under the Meter. Lua's own matcher cannot be interrupted, and a pattern
 // that backtracks can keep it busy for years.
 #pragma once
 

@@ -33,7 +33,7 @@ int search(lua_State* lua, bool gives_span) {
   if (start > subject.size()) return no_match(lua);
   if (gives_span &&
       (lua_toboolean(lua, 4) != 0 || text.find_first_of("^$*+?.([%-") == std::string_view::npos)) {
-    budget(lua).spend(subject.size() - start);
+    meter(lua).spend(subject.size() - start);
     // memmem takes linear time, which std::string_view::find does not promise.
     const auto* found = static_cast<const char*>(
         memmem(subject.begin() + start, subject.size() - start, text.begin(), text.size()));
@@ -95,7 +95,7 @@ void add_template(lua_State* lua, luaL_Buffer& out, const Pattern& pattern,
                   std::string_view whole) {
   std::string_view rest = text_at(lua, 3);
   for (std::size_t at = rest.find('%'); at != std::string_view::npos; at = rest.find('%')) {
-    budget(lua).spend();
+    meter(lua).spend();
     add_text(out, rest.substr(0, at));
     const char letter = at + 1 < rest.size() ? rest[at + 1] : '\0';
     if (letter == '%' || letter == '0') {
@@ -169,8 +169,8 @@ int string_rep(lua_State* lua) {
   luaL_Buffer out;
   luaL_buffinit(lua, &out);
   if (count > 0 && unit > 0) {
-    if (static_cast<std::size_t>(count) > budget(lua).limits().memory_bytes / unit) {
-      budget(lua).exceed(budget(lua).memory_cause());
+    if (static_cast<std::size_t>(count) > meter(lua).limits().memory_bytes / unit) {
+      meter(lua).exceed(meter(lua).memory_cause());
     }
     const std::size_t total = count * unit;
     char* bytes = luaL_prepbuffsize(&out, total);
@@ -190,7 +190,7 @@ int string_format(lua_State* lua) {
   int argument = 1;
   for (std::size_t at = format.find('%'); at != std::string_view::npos;
        at = format.find('%', at + 1)) {
-    budget(lua).spend();
+    meter(lua).spend();
     at = format.find_first_not_of("-+ #.0123456789", at + 1);
     if (at == std::string_view::npos) break;
     if (format[at] == 'p') fail(lua, "%p is not available: addresses differ from run to run");

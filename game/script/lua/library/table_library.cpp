@@ -23,7 +23,7 @@ Node* stored_array(lua_State* lua) {
 }
 
 void copy_element(lua_State* lua, lua_Integer from, int target, lua_Integer to) {
-  budget(lua).spend();
+  meter(lua).spend();
   lua_geti(lua, 1, from);
   lua_seti(lua, target, to);
 }
@@ -88,7 +88,7 @@ int table_concat(lua_State* lua) {
   luaL_Buffer joined;
   luaL_buffinit(lua, &joined);
   for (lua_Integer at = first; at <= last; ++at) {
-    budget(lua).spend();
+    meter(lua).spend();
     lua_geti(lua, 1, at);
     if (lua_isstring(lua, -1) == 0) {
       fail(lua, std::string("invalid value (") + luaL_typename(lua, -1) + ") at index " +
@@ -126,7 +126,7 @@ int table_sort(lua_State* lua) {
   lua_settop(lua, 2);
   lua_createtable(lua, static_cast<int>(size), 0);
   for (lua_Integer at = 1; at <= size; ++at) {
-    budget(lua).spend();
+    meter(lua).spend();
     lua_geti(lua, 1, at);
     lua_rawseti(lua, values, at);
   }
@@ -136,14 +136,14 @@ int table_sort(lua_State* lua) {
     lua_pushvalue(lua, 2);
     lua_rawgeti(lua, values, left);
     lua_rawgeti(lua, values, right);
-    budget(lua).spend(1 + (lua_rawlen(lua, -1) / 64));
+    meter(lua).spend(1 + (lua_rawlen(lua, -1) / 64));
     if (has_order) lua_call(lua, 2, 1);
     const int is_less = has_order ? lua_toboolean(lua, -1) : lua_compare(lua, -2, -1, LUA_OPLT);
     lua_settop(lua, values);
     return is_less != 0;
   });
   for (lua_Integer at = 1; at <= size; ++at) {
-    budget(lua).spend();
+    meter(lua).spend();
     if (order[at - 1] == at) continue;
     lua_rawgeti(lua, values, order[at - 1]);
     lua_seti(lua, 1, at);

@@ -1,4 +1,4 @@
-// Budget: the time and memory of one VM. Once a call has passed a limit nothing can catch the
+// Meter: the time and memory of one VM. Once a call has passed a limit nothing can catch the
 // error.
 #pragma once
 
@@ -10,9 +10,9 @@
 
 namespace tenure::game::lua {
 
-class Budget {
+class Meter {
  public:
-  // A lua_Alloc whose first argument is the Budget.
+  // A lua_Alloc whose first argument is the Meter.
   static void* allocate(void* self, void* block, std::size_t old_size, std::size_t new_size);
 
   void start(lua_State* lua, const Limits& limits);

@@ -1,4 +1,4 @@
-#include "game/script/lua/budget.hpp"
+#include "game/script/lua/meter.hpp"
 
 #include <cstdlib>
 #include <ctime>
@@ -20,25 +20,25 @@ std::chrono::nanoseconds thread_cpu_time() {
 
 }  // namespace
 
-void* Budget::allocate(void* self, void* block, std::size_t old_size, std::size_t new_size) {
-  auto& budget = *static_cast<Budget*>(self);
+void* Meter::allocate(void* self, void* block, std::size_t old_size, std::size_t new_size) {
+  auto& meter = *static_cast<Meter*>(self);
   if (block == nullptr) old_size = 0;
   if (new_size == 0) {
     std::free(block);
-    budget.lua_bytes_ -= old_size;
+    meter.lua_bytes_ -= old_size;
     return nullptr;
   }
-  const std::size_t held = budget.lua_bytes_ + budget.charged_bytes_;
-  const std::size_t limit = budget.limits_.memory_bytes;
+  const std::size_t held = meter.lua_bytes_ + meter.charged_bytes_;
+  const std::size_t limit = meter.limits_.memory_bytes;
   if (new_size > old_size && new_size - old_size > limit - std::min(held, limit)) return nullptr;
   void* moved = block == nullptr ? std::malloc(new_size) : std::realloc(block, new_size);
   if (moved == nullptr) return nullptr;
-  budget.lua_bytes_ += new_size - old_size;
-  if (new_size >= bulk_bytes && budget.lua_ != nullptr) budget.arm(1);
+  meter.lua_bytes_ += new_size - old_size;
+  if (new_size >= bulk_bytes && meter.lua_ != nullptr) meter.arm(1);
   return moved;
 }
 
-void Budget::start(lua_State* lua, const Limits& limits) {
+void Meter::start(lua_State* lua, const Limits& limits) {
   lua_ = lua;
   limits_ = limits;
   overrun_.reset();
@@ -48,19 +48,19 @@ void Budget::start(lua_State* lua, const Limits& limits) {
   arm(instructions_between_checks);
 }
 
-void Budget::arm(int instructions) {
+void Meter::arm(int instructions) {
   lua_sethook(lua_, hook, LUA_MASKCOUNT, instructions);
 }
 
-void Budget::hook(lua_State* lua, lua_Debug* /*activation*/) {
-  Budget& budget = context(lua).budget;
-  budget.check_time();
-  if (lua_gethookcount(lua) == 1) budget.arm(instructions_between_checks);
+void Meter::hook(lua_State* lua, lua_Debug* /*activation*/) {
+  Meter& meter = context(lua).meter;
+  meter.check_time();
+  if (lua_gethookcount(lua) == 1) meter.arm(instructions_between_checks);
 }
 
 // The limit is on CPU time, so that a busy machine fails no script. Reading that clock is a system
 // call, so a call's first millisecond goes by the wall clock, and most calls never read it.
-void Budget::check_time() {
+void Meter::check_time() {
   work_ = 0;
   if (overrun_) exceed({});
   const auto now = std::chrono::steady_clock::now();
@@ -74,25 +74,25 @@ void Budget::check_time() {
   next_cpu_check_ = now + (*cpu_deadline_ - used);
 }
 
-void Budget::excuse(const std::function<void()>& work) {
+void Meter::excuse(const std::function<void()>& work) {
   const std::chrono::nanoseconds before = thread_cpu_time();
   work();
   if (cpu_deadline_) *cpu_deadline_ += thread_cpu_time() - before;
 }
 
-void Budget::charge(std::size_t bytes) {
+void Meter::charge(std::size_t bytes) {
   charged_bytes_ += bytes;
   if (lua_bytes_ + charged_bytes_ <= limits_.memory_bytes) return;
   lua_gc(lua_, LUA_GCCOLLECT);
   if (lua_bytes_ + charged_bytes_ > limits_.memory_bytes) exceed(memory_cause());
 }
 
-std::string Budget::memory_cause() const {
+std::string Meter::memory_cause() const {
   return "the script needs more than " + std::to_string(limits_.memory_bytes) +
          " bytes of memory (memory_bytes)";
 }
 
-void Budget::exceed(const std::string& cause) {
+void Meter::exceed(const std::string& cause) {
   if (!overrun_) overrun_ = Error{Code::script_limit, position(lua_) + ": " + cause};
   // A __close handler still runs as the error unwinds: it gets one instruction.
   arm(1);
