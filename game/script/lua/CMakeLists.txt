@@ -1,4 +1,4 @@
-tenure_library(tenure_lua PUBLIC tenure_game PRIVATE lua)
+tenure_library(tenure_lua PUBLIC tenure_script PRIVATE lua)
 
 # The Lua half of the test kit goes into the program as a string.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS test_kit.lua)

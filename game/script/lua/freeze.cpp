@@ -99,7 +99,11 @@ void guard(lua_State* lua) {
   }
   const bool is_computed = lua_getfield(lua, metatable, "__index") == LUA_TFUNCTION;
   lua_pop(lua, 1);
-  is_computed ? lua_pushcfunction(lua, frozen_index) : lua_pushvalue(lua, contents);
+  if (is_computed) {
+    lua_pushcfunction(lua, frozen_index);
+  } else {
+    lua_pushvalue(lua, contents);
+  }
   lua_setfield(lua, metatable, "__index");
   set_functions(lua, {{"__newindex", frozen_assign}, {"__gc", nullptr}});
   lua_setmetatable(lua, front);

@@ -33,7 +33,7 @@ int kit_engine(lua_State* lua) {
   const Result<Value> result = rehearsal.call(check_text(lua, 1), read_passed(lua, 2));
   lua_pushboolean(lua, static_cast<int>(result.ok()));
   if (result) {
-    result->is_null() ? lua_pushnil(lua) : push_value(lua, *result);
+    push_or_nil(lua, *result);
     return 2;
   }
   Map error{{"code", info(result.error().code).name}, {"message", result.error().message}};

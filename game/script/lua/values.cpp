@@ -121,6 +121,11 @@ void push_value(lua_State* lua, const Value& value) {
   }
 }
 
+void push_or_nil(lua_State* lua, const Value& value) {
+  if (value.is_null()) return lua_pushnil(lua);
+  push_value(lua, value);
+}
+
 Result<Value> scalar_at(lua_State* lua, int index) {
   switch (lua_type(lua, index)) {
     case LUA_TNIL:

@@ -11,6 +11,8 @@ void open_values(lua_State* lua);
 
 // A container becomes a plain table: a copy.
 void push_value(lua_State* lua, const Value& value);
+// The same, but null is nil.
+void push_or_nil(lua_State* lua, const Value& value);
 
 // Any Lua value but a table. The error's message is the cause alone, for the caller to place.
 Result<Value> scalar_at(lua_State* lua, int index);

@@ -1,148 +1,142 @@
-// The `world` that handlers are given. A VM has one, which stands for the world of the current
-// call.
-#include <cmath>
-
-#include "game/chunk_key.hpp"
+// The `world` that handlers are given, and a player's inputs. A VM has one `world`, which stands
+// for the world of the current call. The object that `world:inputs` gives holds only the user's id.
+#include "game/script/lua/changes.hpp"
 #include "game/script/lua/library/libraries.hpp"
-#include "game/script/lua/overlay.hpp"
 #include "game/script/lua/values.hpp"
-#include "game/script/lua/world_methods.hpp"
-#include "game/world/host.hpp"
+#include "game/script/methods.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game::lua {
 namespace {
 
-int draw(lua_State* lua) {
-  World& world = current_world(lua);
-  const int count = lua_gettop(lua);
-  if (count == 0) {
-    lua_pushnumber(lua, world.random());
-    return 1;
+constexpr const char* inputs_type = "inputs";
+
+// The arguments are on the stack, from `first` up.
+class StackCall final : public script::MethodCall {
+ public:
+  StackCall(lua_State* lua, int first) : lua_(lua), first_(first) {}
+
+  int results() const { return results_; }
+
+  int count() const override { return lua_gettop(lua_) - first_ + 1; }
+
+  Type type(int index) const override {
+    const int type = lua_type(lua_, first_ + index);
+    if (type == LUA_TSTRING) return Type::text;
+    if (type == LUA_TNUMBER) return Type::number;
+    return type == LUA_TNONE || type == LUA_TNIL ? Type::absent : Type::other;
   }
-  if (count > 2) fail(lua, "random takes at most two numbers");
-  lua_Integer least = count == 2 ? luaL_checkinteger(lua, 1) : 1;
-  lua_Integer most = luaL_checkinteger(lua, count);
-  if (count == 1 && most == 0) {
-    least = LUA_MININTEGER;
-    most = LUA_MAXINTEGER;
+
+  std::optional<std::int64_t> exact_integer(int index) const override {
+    return integer_at(lua_, first_ + index);
   }
-  if (least > most) fail(lua, "random was given an empty range");
-  lua_pushinteger(lua, world.random(least, most));
-  return 1;
-}
+  std::string_view text(int index) override { return check_text(lua_, first_ + index); }
+  double number(int index) override { return luaL_checknumber(lua_, first_ + index); }
+  std::int64_t integer(int index) override { return luaL_checkinteger(lua_, first_ + index); }
 
-int world_random(lua_State* lua) {
-  take_self(lua, "random");
-  return draw(lua);
-}
-
-int world_now(lua_State* lua) {
-  lua_pushinteger(lua, take_self(lua, "now").now());
-  return 1;
-}
-
-int world_is_member(lua_State* lua) {
-  const World& world = take_self(lua, "is_member");
-  const bool found = lua_type(lua, 1) == LUA_TSTRING && world.is_member(text_at(lua, 1));
-  lua_pushboolean(lua, static_cast<int>(found));
-  return 1;
-}
-
-int world_refuse(lua_State* lua) {
-  World& world = take_self(lua, "refuse");
-  if (lua_type(lua, 1) != LUA_TSTRING || (!lua_isnoneornil(lua, 2) && lua_isstring(lua, 2) == 0)) {
-    fail(lua, R"(refuse takes a reason and an optional message: world:refuse("too_poor"))");
+  Value value(int index) override {
+    if (type(index) == Type::absent) return {};
+    Value value = read_emitted(lua_, *context(lua_).overlay, first_ + index);
+    meter(lua_).spend(weight_of(value));
+    return value;
   }
-  raising_faults(lua, [&] { world.refuse(text_at(lua, 1), text_at(lua, 2)); });
-  return 0;
-}
 
-int world_chunk_key(lua_State* lua) {
-  const World& world = take_self(lua, "chunk_key");
-  const double x = luaL_checknumber(lua, 1);
-  const double z = luaL_checknumber(lua, 2);
-  push_text(lua, raising_faults(lua, [&] { return world.chunk_key(x, z); }));
-  return 1;
-}
-
-int world_chunk_keys_in_radius(lua_State* lua) {
-  const World& world = take_self(lua, "chunk_keys_in_radius");
-  const double x = luaL_checknumber(lua, 1);
-  const double z = luaL_checknumber(lua, 2);
-  const double radius = luaL_checknumber(lua, 3);
-  const auto keys = raising_faults(lua, [&] { return world.chunk_keys_in_radius(x, z, radius); });
-  meter(lua).spend(keys.size());
-  push_value(lua, Array(keys.begin(), keys.end()));
-  return 1;
-}
-
-int world_parse_chunk_key(lua_State* lua) {
-  take_self(lua, "parse_chunk_key");
-  const std::optional<ChunkCell> cell =
-      lua_type(lua, 1) == LUA_TSTRING ? parse_chunk_key(text_at(lua, 1)) : std::nullopt;
-  if (!cell) {
-    lua_pushnil(lua);
-    return 1;
+  void give(const Value& result) override {
+    if (result.kind() >= Value::Kind::text) meter(lua_).spend(weight_of(result));
+    push_or_nil(lua_, result);
+    ++results_;
   }
-  lua_pushinteger(lua, cell->cx);
-  lua_pushinteger(lua, cell->cz);
+
+  void give_inputs(std::string_view user) override {
+    lua_newuserdatauv(lua_, 0, 1);
+    push_text(lua_, user);
+    lua_setiuservalue(lua_, -2, 1);
+    luaL_setmetatable(lua_, inputs_type);
+    ++results_;
+  }
+
+ private:
+  lua_State* lua_;
+  int first_;
+  int results_ = 0;
+};
+
+template <class Object>
+int run_method(lua_State* lua, void (*run)(Object&, script::MethodCall&), Object& object,
+               int first) {
+  StackCall call(lua, first);
+  raising_faults(lua, [&] { run(object, call); });
+  return call.results();
+}
+
+// Into the table on top of the stack. Each is `body`, with its row as the upvalue.
+template <class Object>
+void set_methods(lua_State* lua, std::span<const script::Method<Object>> rows, lua_CFunction body) {
+  for (const script::Method<Object>& row : rows) {
+    lua_pushlightuserdata(lua, const_cast<script::Method<Object>*>(&row));
+    lua_pushcclosure(lua, body, 1);
+    lua_setfield(lua, -2, row.name);
+  }
+}
+
+template <class Object>
+const script::Method<Object>& called_row(lua_State* lua) {
+  return *static_cast<const script::Method<Object>*>(lua_touserdata(lua, lua_upvalueindex(1)));
+}
+
+World& current_world(lua_State* lua) {
+  World* world = context(lua).world;
+  if (world == nullptr) fail(lua, "randomness comes from a world; draw it inside a handler");
+  return *world;
+}
+
+int world_method(lua_State* lua) {
+  const auto& method = called_row<World>(lua);
+  push_slot(lua, Slot::world);
+  if (lua_gettop(lua) < 2 || lua_rawequal(lua, 1, -1) == 0) {
+    fail(lua, std::string("write world:") + method.name + "(...), with a colon");
+  }
+  lua_pop(lua, 1);
+  lua_remove(lua, 1);
+  return run_method(lua, method.run, current_world(lua), 1);
+}
+
+int math_random(lua_State* lua) {
+  return run_method(lua, script::world_random, current_world(lua), 1);
+}
+
+PlayerInputs inputs_of_self(lua_State* lua) {
+  if (luaL_testudata(lua, 1, inputs_type) == nullptr) {
+    fail(lua, "call the methods of inputs with a colon: world:inputs(user):next()");
+  }
+  lua_getiuservalue(lua, 1, 1);
+  const std::string_view user = text_at(lua, -1);
+  lua_pop(lua, 1);
+  return raising_faults(lua, [&] { return current_world(lua).inputs(user); });
+}
+
+int inputs_method(lua_State* lua) {
+  PlayerInputs inputs = inputs_of_self(lua);
+  return run_method(lua, called_row<PlayerInputs>(lua).run, inputs, 2);
+}
+
+// As a `for` calls it: with the inputs, and the frame before. Only the first may be an idle one.
+int inputs_step(lua_State* lua) {
+  PlayerInputs inputs = inputs_of_self(lua);
+  if (lua_isnoneornil(lua, 2)) {
+    lua_pushvalue(lua, lua_upvalueindex(1));
+  } else {
+    lua_pushboolean(lua, 0);
+  }
+  return run_method(lua, script::inputs_next, inputs, lua_gettop(lua));
+}
+
+int inputs_consume(lua_State* lua) {
+  inputs_of_self(lua);
+  lua_settop(lua, 2);
+  lua_pushcclosure(lua, inputs_step, 1);
+  lua_insert(lua, 1);
   return 2;
-}
-
-int world_emit(lua_State* lua) {
-  World& world = take_self(lua, "emit");
-  if (lua_type(lua, 1) != LUA_TSTRING) {
-    fail(lua, R"(emit takes a name, data and optional users: world:emit("boom", { x = 1 }))");
-  }
-  Value data = argument_at(lua, 2);
-  auto to = users_at(lua, 3);
-  raising_faults(lua, [&] { world.emit(text_at(lua, 1), std::move(data), std::move(to)); });
-  return 0;
-}
-
-std::optional<AwardOptions> award_options(const Value& given) {
-  AwardOptions options;
-  if (given.is_null()) return options;
-  if (given.kind() != Value::Kind::map) return std::nullopt;
-  for (const auto& [key, value] : given.as<Map>()) {
-    const auto* text = value.get_if<std::string>();
-    if (text == nullptr || (key != "scope" && key != "world")) return std::nullopt;
-    (key == "scope" ? options.scope : options.world) = *text;
-  }
-  return options;
-}
-
-int world_award(lua_State* lua) {
-  World& world = take_self(lua, "award");
-  const auto text = [&](int index) {
-    return lua_type(lua, index) == LUA_TSTRING ? text_at(lua, index) : "";
-  };
-  const PlayRules* play = Host::transaction(world).policy().play;
-  if (play != nullptr && play->round && lua_type(lua, 3) == LUA_TNUMBER &&
-      lua_isinteger(lua, 3) == 0) {
-    lua_pushnumber(lua, std::floor(lua_tonumber(lua, 3)));
-    lua_replace(lua, 3);
-  }
-  const std::optional<lua_Integer> amount = integer_at(lua, 3);
-  std::optional<AwardOptions> options = award_options(argument_at(lua, 4));
-  if (!amount) {
-    fail(lua, "cannot award " + quote(text(2)) +
-                  ": the amount must be an integer; use // or math.floor");
-  }
-  if (!options) fail(lua, "the options of an award are scope and world, as strings");
-  raising_faults(lua, [&] { world.award(text(1), text(2), *amount, std::move(*options)); });
-  return 0;
-}
-
-int world_wake_at(lua_State* lua) {
-  World& world = take_self(lua, "wake_at");
-  const double time = lua_type(lua, 1) == LUA_TNUMBER ? std::ceil(lua_tonumber(lua, 1)) : HUGE_VAL;
-  if (std::isnan(time) || std::abs(time) > 0x1p53 || lua_type(lua, 2) != LUA_TSTRING) {
-    fail(lua, R"(wake_at takes a time and a name: world:wake_at(world:now() + 1000, "dawn"))");
-  }
-  raising_faults(lua, [&] { world.wake_at(static_cast<Timestamp>(time), text_at(lua, 2)); });
-  return 0;
 }
 
 // The upvalue is the table of methods.
@@ -178,26 +172,21 @@ void open_world(lua_State* lua) {
   lua_newtable(lua);
   set_functions(lua, {{"__newindex", world_assign}});
   lua_newtable(lua);
-  set_functions(lua, {{"now", world_now},
-                      {"random", world_random},
-                      {"refuse", world_refuse},
-                      {"is_member", world_is_member},
-                      {"chunk_key", world_chunk_key},
-                      {"chunk_keys_in_radius", world_chunk_keys_in_radius},
-                      {"parse_chunk_key", world_parse_chunk_key},
-                      {"emit", world_emit},
-                      {"award", world_award},
-                      {"wake_at", world_wake_at}});
-  add_play_methods(lua);
-  add_real_time_methods(lua);
-  add_seat_methods(lua);
+  set_methods(lua, script::world_methods(), world_method);
   lua_pushcclosure(lua, world_index, 1);
   lua_setfield(lua, -2, "__index");
   lua_setmetatable(lua, -2);
   set_slot(lua, Slot::world);
 
+  luaL_newmetatable(lua, inputs_type);
+  lua_newtable(lua);
+  set_methods(lua, script::input_methods(), inputs_method);
+  set_functions(lua, {{"consume", inputs_consume}});
+  lua_setfield(lua, -2, "__index");
+  lua_pop(lua, 1);
+
   lua_getglobal(lua, LUA_MATHLIBNAME);
-  set_functions(lua, {{"random", draw}, {"randomseed", nullptr}});
+  set_functions(lua, {{"random", math_random}, {"randomseed", nullptr}});
   lua_pop(lua, 1);
 }
 

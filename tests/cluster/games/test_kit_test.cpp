@@ -63,7 +63,8 @@ std::set<std::string> keys_listed_after(const std::string& text, const std::stri
   for (auto at = text.find(opening); at != std::string::npos; at = text.find(opening, at + 1)) {
     const std::size_t start = text.find_first_of("{;", at + opening.size());
     if (start == std::string::npos || text[start] == ';') continue;
-    keys.merge(names_matching(text.substr(start, text.find('}', start) - start), R"re("(\w+)")re"));
+    keys.merge(
+        names_matching(text.substr(start, text.find("});", start) - start), R"re("(\w+)")re"));
   }
   return keys;
 }
@@ -158,10 +159,10 @@ TEST_CASE("test files are neither games nor modules") {
   CHECK_THAT(failure_of(with_config(cluster, {"check"})), Contains("g/game.lua:1: cannot require"));
 }
 
-// It reads the lists in game/script/lua/, so a new key or method fails here until share/lua/ has
+// It reads the lists in game/script/, so a new key or method fails here until share/lua/ has
 // it.
 TEST_CASE("the annotations have every key and method of Lua games and their tests") {
-  const std::string host = files_joined("game/script/lua");
+  const std::string host = files_joined("game/script");
   const std::string annotations = files_joined("share/lua");
   const std::set<std::string> fields = names_matching(annotations, R"(---@field (\w+))");
   std::set<std::string> keys;
@@ -174,14 +175,16 @@ TEST_CASE("the annotations have every key and method of Lua games and their test
     CHECK(fields.contains(key));
   }
 
-  const std::map<std::string, std::string> methods{{"World", R"re(\{"(\w+)", world_\1\})re"},
-                                                   {"Inputs", R"re(\{"(\w+)", inputs_)re"},
-                                                   {"TestWorld", R"(function World:(\w+))"},
-                                                   {"Kit", R"(function Kit:(\w+))"},
-                                                   {"expect", R"(function expect\.(\w+))"}};
-  for (const auto& [owner, pattern] : methods) {
+  std::set<std::string> inputs = keys_listed_after(host, "to_array<Method<Inputs>>");
+  inputs.merge(names_matching(host, R"re(\{"(\w+)", inputs_)re"));
+  const std::map<std::string, std::set<std::string>> methods{
+      {"World", keys_listed_after(host, "to_array<Method<World>>")},
+      {"Inputs", inputs},
+      {"TestWorld", names_matching(host, R"(function World:(\w+))")},
+      {"Kit", names_matching(host, R"(function Kit:(\w+))")},
+      {"expect", names_matching(host, R"(function expect\.(\w+))")}};
+  for (const auto& [owner, names] : methods) {
     CAPTURE(owner);
-    const std::set<std::string> names = names_matching(host, pattern);
     CHECK(names.size() >= 5);
     CHECK(names == names_matching(annotations, "function " + owner + R"([:.](\w+))"));
   }

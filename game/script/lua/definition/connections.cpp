@@ -1,9 +1,5 @@
 #include "game/script/lua/definition/connections.hpp"
 
-#include <cmath>
-
-#include "game/script/lua/library/libraries.hpp"
-#include "game/script/lua/world_methods.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game::lua {
@@ -103,33 +99,6 @@ std::function<Status(World&, const UserId&)> bind_session_hook(const Definition&
   };
 }
 
-std::string_view seat_holder_at(lua_State* lua, const char* usage) {
-  if (lua_type(lua, 1) != LUA_TSTRING) fail(lua, std::string("write world:") + usage);
-  return text_at(lua, 1);
-}
-
-int world_is_away(lua_State* lua) {
-  const World& world = take_self(lua, "is_away");
-  lua_pushboolean(lua, static_cast<int>(world.is_away(seat_holder_at(lua, "is_away(user)"))));
-  return 1;
-}
-
-int world_hold_seat(lua_State* lua) {
-  World& world = take_self(lua, "hold_seat");
-  const std::string_view user = seat_holder_at(lua, "hold_seat(user, time)");
-  const double time = std::ceil(luaL_checknumber(lua, 2));
-  if (std::isnan(time) || std::abs(time) > 0x1p53) fail(lua, "hold_seat needs a time in ms");
-  raising_faults(lua, [&] { world.hold_seat(user, static_cast<Timestamp>(time)); });
-  return 0;
-}
-
-int world_release_seat(lua_State* lua) {
-  World& world = take_self(lua, "release_seat");
-  const std::string_view user = seat_holder_at(lua, "release_seat(user)");
-  raising_faults(lua, [&] { world.release_seat(user); });
-  return 0;
-}
-
 }  // namespace
 
 void read_connections(const TableReader& reader, Definition& game) {
@@ -155,12 +124,6 @@ ConnectionRules bind_connections(const Definition& game, const HookCaller& call)
     rules.sessions->on_reconnect = bind_session_hook(game, "on_reconnect", call);
   }
   return rules;
-}
-
-void add_seat_methods(lua_State* lua) {
-  set_functions(lua, {{"is_away", world_is_away},
-                      {"hold_seat", world_hold_seat},
-                      {"release_seat", world_release_seat}});
 }
 
 }  // namespace tenure::game::lua

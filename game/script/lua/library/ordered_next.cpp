@@ -124,7 +124,11 @@ int next_in_order(lua_State* lua, const SortKey& after) {
   for (lua_Integer high = count + 1; low < high; lua_pop(lua, 1)) {
     const lua_Integer middle = (low + high) / 2;
     lua_rawgeti(lua, order_index, middle);
-    after < sort_key_at(lua, -1) ? high = middle : low = middle + 1;
+    if (after < sort_key_at(lua, -1)) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
   }
   for (; low <= count; ++low) {
     meter(lua).spend();

@@ -1,0 +1,2 @@
+tenure_library(tenure_script PUBLIC tenure_game)
+add_subdirectory(lua)
