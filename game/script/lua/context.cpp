@@ -50,6 +50,31 @@ void fail(lua_State* lua, const std::string& cause) {
   raise_top(lua);
 }
 
+bool call_protected(lua_State* lua, int function) {
+  const int status = lua_pcall(lua, lua_gettop(lua) - function, LUA_MULTRET, 0);
+  if (status == LUA_ERRMEM || meter(lua).overrun()) meter(lua).exceed(meter(lua).memory_cause());
+  luaL_checkstack(lua, 3, nullptr);
+  lua_pushboolean(lua, static_cast<int>(status == LUA_OK));
+  lua_insert(lua, function);
+  return status == LUA_OK;
+}
+
+void push_placed(lua_State* lua, const std::string& message) {
+  constexpr std::string_view mark = ".lua:";
+  const std::size_t at = message.find(mark);
+  const bool is_placed = at != std::string::npos && at + mark.size() == message.find(':') + 1;
+  push_text(lua, is_placed ? message : position(lua) + ": " + message);
+}
+
+Status status_of(lua_State* lua, int outcome, const char* otherwise) {
+  if (meter(lua).overrun()) return *meter(lua).overrun();
+  if (outcome == LUA_OK) return {};
+  const std::string entry = std::string(context(lua).entry) + ": ";
+  if (outcome == LUA_ERRMEM) return Error{Code::script_limit, entry + meter(lua).memory_cause()};
+  const bool is_worded = outcome == LUA_ERRRUN && lua_type(lua, -1) == LUA_TSTRING;
+  return Error{Code::script_error, is_worded ? std::string(text_at(lua, -1)) : entry + otherwise};
+}
+
 void set_functions(lua_State* lua, std::initializer_list<Function> functions) {
   for (const Function& function : functions) {
     if (function.body != nullptr) {

@@ -10,7 +10,6 @@
 namespace tenure::game::lua {
 
 class Overlay;
-class Sources;
 
 struct Context {
   Meter meter;
@@ -18,7 +17,9 @@ struct Context {
   World* world = nullptr;
   Overlay* overlay = nullptr;
   // Set only while the file loads.
-  Sources* sources = nullptr;
+  script::Sources* sources = nullptr;
+  // A game may not require a test file, but a test may.
+  bool is_test = false;
   // Null drops what is printed.
   const Log* log = nullptr;
   std::size_t lines_printed = 0;
@@ -83,6 +84,14 @@ std::string position(lua_State* lua);
 [[noreturn]] void raise_top(lua_State* lua);
 // Raises "file:line: cause".
 [[noreturn]] void fail(lua_State* lua, const std::string& cause);
+
+// Calls the function at `function` with the values above it. A passed limit is not caught.
+// Leaves whether it succeeded, then its results or its error.
+bool call_protected(lua_State* lua, int function);
+// Pushes an error's message, with the position in front unless it starts with one.
+void push_placed(lua_State* lua, const std::string& message);
+// What lua_pcall's `outcome` means for a whole call. `otherwise` is for an error that has no words.
+Status status_of(lua_State* lua, int outcome, const char* otherwise);
 
 // Runs something that may throw Fault, and raises that as a Lua error.
 template <class Body>

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "game/script/lua/changes.hpp"
+#include "game/script/lua/files.hpp"
 #include "game/script/lua/library/libraries.hpp"
-#include "game/script/lua/sources.hpp"
 #include "game/script/lua/values.hpp"
 #include "game/testing/rehearsal.hpp"
 
@@ -44,10 +44,7 @@ int kit_engine(lua_State* lua) {
 
 int describe_test_failure(lua_State* lua) {
   if (meter(lua).overrun()) return 1;
-  const std::string message(push_display(lua, 1));
-  const std::size_t mark = message.find(".lua:");
-  const bool has_position = mark != std::string::npos && mark + 4 == message.find(':');
-  push_text(lua, has_position ? message : position(lua) + ": " + message);
+  push_placed(lua, std::string(push_display(lua, 1)));
   return 1;
 }
 
@@ -85,6 +82,7 @@ class TestVm {
     *static_cast<Context**>(lua_getextraspace(lua)) = &context_;
     context_.entry = entry_;
     context_.sources = &sources_;
+    context_.is_test = true;
     context_.log = &setup_->log;
     context_.meter.start(lua, {.time_limit = setup_->time_limit,
                                .memory_bytes = test_memory_bytes,
@@ -96,39 +94,27 @@ class TestVm {
       return 0;
     });
     lua_pushlightuserdata(lua, this);
-    const int outcome = lua_pcall(lua, 1, 0, 1);
-    if (context_.meter.overrun()) return *context_.meter.overrun();
-    if (outcome == LUA_OK) return names_;
-    if (outcome == LUA_ERRMEM) {
-      return Error{Code::script_limit, entry_ + ": " + context_.meter.memory_cause()};
-    }
-    const bool is_worded = outcome == LUA_ERRRUN && lua_type(lua, -1) == LUA_TSTRING;
-    return Error{Code::script_error,
-                 is_worded ? std::string(text_at(lua, -1)) : entry_ + ": the test failed"};
+    const Status status = status_of(lua, lua_pcall(lua, 1, 0, 1), "the test failed");
+    if (!status) return status.error();
+    return names_;
   }
 
  private:
-  static Sources sources_of(const TestFile& file) {
-    const bool in_folder = file.name.find('/') != std::string::npos;
-    Sources sources =
-        in_folder ? Sources(file.entry / "game.lua", file.entry) : Sources(file.entry, {});
-    sources.allow_test_modules();
-    return sources;
+  static script::Sources sources_of(const TestFile& file) {
+    if (file.name.find('/') == std::string::npos) return {file.entry, {}};
+    return {file.entry / "game.lua", file.entry};
   }
 
   void run_protected(lua_State* lua) {
     lua_settop(lua, 0);
-    lua_pushboolean(lua, 0);
-    set_slot(lua, Slot::held);
     open_libraries(lua);
-    lua_register(lua, "require", require_module);
     push_kit(lua);
     lua_pushlightuserdata(lua, &rehearsal_);
     lua_pushcclosure(lua, kit_engine, 1);
     lua_pushcfunction(lua, kit_position);
     // The names of the tests so far, and a function that runs one by its number.
     lua_call(lua, 2, 2);
-    sources_.run(lua, file_->name);
+    run_file(lua, file_->name);
     const Value names = read_passed(lua, 1);
     for (const Value& name : names.as<Array>()) names_.push_back(name.as<std::string>());
     if (!chosen_) return;
@@ -141,7 +127,7 @@ class TestVm {
   const TestFile* file_;
   std::optional<std::size_t> chosen_;
   std::string entry_;
-  Sources sources_;
+  script::Sources sources_;
   Context context_;
   Rehearsal rehearsal_;
   std::vector<std::string> names_;

@@ -1,6 +1,8 @@
-#include "game/script/lua/vm.hpp"
-
+// The Lua host: its VM, and the loaders that use it.
 #include "game/script/lua/changes.hpp"
+#include "game/script/lua/describe.hpp"
+#include "game/script/lua/files.hpp"
+#include "game/script/lua/freeze.hpp"
 #include "game/script/lua/library/libraries.hpp"
 #include "game/script/lua/values.hpp"
 #include "game/world/host.hpp"
@@ -8,12 +10,6 @@
 
 namespace tenure::game::lua {
 namespace {
-
-bool starts_with_position(std::string_view message) {
-  constexpr std::string_view mark = ".lua:";
-  const std::size_t at = message.find(mark);
-  return at != std::string_view::npos && at + mark.size() == message.find(':') + 1;
-}
 
 // It takes none of Lua's memory, which may be what has run out.
 std::string traceback_of(lua_State* lua) {
@@ -35,8 +31,7 @@ std::string traceback_of(lua_State* lua) {
 int describe_error(lua_State* lua) {
   context(lua).traceback = traceback_of(lua);
   if (meter(lua).overrun()) return 1;
-  const std::string message = one_line(push_display(lua, 1));
-  push_text(lua, starts_with_position(message) ? message : position(lua) + ": " + message);
+  push_placed(lua, one_line(push_display(lua, 1)));
   return 1;
 }
 
@@ -51,32 +46,46 @@ void push_roots(lua_State* lua) {
   lua_setfield(lua, -2, "globals");
 }
 
-void push_arguments(lua_State* lua, const Arguments& arguments) {
+void push_arguments(lua_State* lua, const script::Arguments& arguments) {
   if (arguments.gets_world) push_slot(lua, Slot::world);
-  if (arguments.user != nullptr) {
-    arguments.user->empty() ? lua_pushnil(lua) : push_text(lua, *arguments.user);
+  if (arguments.user != nullptr && arguments.user->empty()) {
+    lua_pushnil(lua);
+  } else if (arguments.user != nullptr) {
+    push_text(lua, *arguments.user);
   }
-  if (arguments.input != nullptr) {
-    arguments.input->is_null() ? lua_pushnil(lua) : push_value(lua, *arguments.input);
-  }
-  if (arguments.is_new) lua_pushboolean(lua, static_cast<int>(*arguments.is_new));
-  if (arguments.others == nullptr) return;
-  for (const Value& other : *arguments.others) {
-    other.is_null() ? lua_pushnil(lua) : push_value(lua, other);
-  }
+  if (arguments.input != nullptr) push_or_nil(lua, *arguments.input);
+  for (const Value& other : arguments.others) push_or_nil(lua, other);
 }
 
-}  // namespace
+class LuaVm final : public script::Vm {
+ public:
+  LuaVm() = default;
+  LuaVm(const LuaVm&) = delete;
+  LuaVm& operator=(const LuaVm&) = delete;
+  ~LuaVm() override {
+    if (lua_ != nullptr) lua_close(lua_);
+  }
 
-Vm::~Vm() {
-  if (lua_ != nullptr) lua_close(lua_);
-}
+  Result<script::Description> describe(script::Sources& sources, const Limits& limits,
+                                       const Log* log) override;
+  Result<script::Effects> call(const script::Handler& handler, World& world,
+                               const script::Arguments& arguments, const Log* log) override;
+
+ private:
+  template <class Body>
+  Status run(const Limits& limits, const Log* log, const Body& body);
+
+  Context context_;
+  lua_State* lua_ = nullptr;
+  Variables variables_;
+  // What the loaded game takes between calls.
+  std::size_t resting_bytes_ = 0;
+};
 
 // Everything that can raise a Lua error, which any allocation can, happens inside `body`.
 template <class Body>
-Status Vm::run(const Limits& limits, const Log* log, const Body& body) {
-  Meter& meter = context_.meter;
-  meter.start(lua_, limits);
+Status LuaVm::run(const Limits& limits, const Log* log, const Body& body) {
+  context_.meter.start(lua_, limits);
   context_.log = log;
   context_.lines_printed = 0;
   context_.traceback.clear();
@@ -88,37 +97,24 @@ Status Vm::run(const Limits& limits, const Log* log, const Body& body) {
     return 0;
   });
   lua_pushlightuserdata(lua_, const_cast<Body*>(&body));
-  const int outcome = lua_pcall(lua_, 1, 0, 1);
-  Status status;
-  if (meter.overrun()) {
-    status = *meter.overrun();
-  } else if (outcome == LUA_ERRMEM) {
-    status = Error{Code::script_limit, std::string(context_.entry) + ": " + meter.memory_cause()};
-  } else if (outcome != LUA_OK) {
-    const bool is_worded = outcome == LUA_ERRRUN && lua_type(lua_, -1) == LUA_TSTRING;
-    status =
-        Error{Code::script_error, is_worded ? std::string(text_at(lua_, -1))
-                                            : std::string(context_.entry) + ": the call failed"};
-  }
+  Status status = status_of(lua_, lua_pcall(lua_, 1, 0, 1), "the call failed");
   lua_settop(lua_, 0);
   return status;
 }
 
-Result<Definition> Vm::load(Sources& sources, const Limits& limits, const Log* log) {
+Result<script::Description> LuaVm::describe(script::Sources& sources, const Limits& limits,
+                                            const Log* log) {
   lua_ = lua_newstate(Meter::allocate, &context_.meter);
   if (lua_ == nullptr) return Error{Code::script_limit, "there is no memory for a Lua VM"};
   *static_cast<Context**>(lua_getextraspace(lua_)) = &context_;
   const std::string entry = sources.main_name() + ":1";
   context_.entry = entry;
   context_.sources = &sources;
-  Definition definition;
+  script::Description description;
   const Status status = run(limits, log, [&] {
-    lua_pushboolean(lua_, 0);
-    set_slot(lua_, Slot::held);
     open_libraries(lua_);
-    lua_register(lua_, "require", require_module);
-    sources.run(lua_, sources.main_name());
-    definition = read_definition(lua_, sources);
+    run_file(lua_, sources.main_name());
+    description = describe_top(lua_);
     push_roots(lua_);
     variables_.freeze_from(lua_);
   });
@@ -130,17 +126,17 @@ Result<Definition> Vm::load(Sources& sources, const Limits& limits, const Log* l
   constexpr int patient_pause = 400;
   if (resting_bytes_ < (std::size_t{1} << 20)) lua_gc(lua_, LUA_GCINC, patient_pause, 0, 0);
   if (!status) return status.error();
-  return definition;
+  return description;
 }
 
-Result<Effects> Vm::call(const Handler& handler, World& world, const Arguments& arguments,
-                         const Log* log) {
+Result<script::Effects> LuaVm::call(const script::Handler& handler, World& world,
+                                    const script::Arguments& arguments, const Log* log) {
   Transaction& transaction = Host::transaction(world);
   Overlay overlay(lua_, transaction.tree().root());
   context_.world = &world;
   context_.overlay = &overlay;
   context_.entry = handler.position;
-  Effects effects;
+  script::Effects effects;
   Status status = run(transaction.limits(), log, [&] {
     constexpr int usual_values = 8;
     lua_createtable(lua_, usual_values, 0);
@@ -171,6 +167,20 @@ Result<Effects> Vm::call(const Handler& handler, World& world, const Arguments& 
   if (status) return effects;
   transaction.traceback() = std::move(context_.traceback);
   return status.error();
+}
+
+constexpr script::Language language{
+    .make_vm = []() -> std::unique_ptr<script::Vm> { return std::make_unique<LuaVm>(); },
+    .line_of = line_of_key};
+
+}  // namespace
+
+ScriptLoader loader(const Limits& limits, Log log) {
+  return script::loader(language, limits, std::move(log));
+}
+
+BundleLoader bundle_loader(const Limits& limits, Log log) {
+  return script::bundle_loader(language, limits, std::move(log));
 }
 
 }  // namespace tenure::game::lua

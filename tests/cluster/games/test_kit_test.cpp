@@ -165,10 +165,7 @@ TEST_CASE("the annotations have every key and method of Lua games and their test
   const std::string host = files_joined("game/script");
   const std::string annotations = files_joined("share/lua");
   const std::set<std::string> fields = names_matching(annotations, R"(---@field (\w+))");
-  std::set<std::string> keys;
-  for (const char* opening : {"check_keys(", "known.insert(", "play_keys() {"}) {
-    keys.merge(keys_listed_after(host, opening));
-  }
+  const std::set<std::string> keys = keys_listed_after(host, ".read_keys(");
   CHECK(keys.size() > 60);
   for (const std::string& key : keys) {
     CAPTURE(key);

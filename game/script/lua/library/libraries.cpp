@@ -1,5 +1,6 @@
 #include "game/script/lua/library/libraries.hpp"
 
+#include "game/script/lua/files.hpp"
 #include "game/script/lua/freeze.hpp"
 #include "game/script/lua/overlay.hpp"
 #include "game/script/lua/values.hpp"
@@ -20,16 +21,6 @@ int ordered_pairs(lua_State* lua) {
   lua_pushvalue(lua, 1);
   lua_pushnil(lua);
   return 3;
-}
-
-// Calls the function at `function` with the values above it. A passed limit is not caught.
-bool call_protected(lua_State* lua, int function) {
-  const int status = lua_pcall(lua, lua_gettop(lua) - function, LUA_MULTRET, 0);
-  if (status == LUA_ERRMEM || meter(lua).overrun()) meter(lua).exceed(meter(lua).memory_cause());
-  luaL_checkstack(lua, 3, nullptr);
-  lua_pushboolean(lua, static_cast<int>(status == LUA_OK));
-  lua_insert(lua, function);
-  return status == LUA_OK;
 }
 
 int limited_pcall(lua_State* lua) {
@@ -137,6 +128,8 @@ void open_library(lua_State* lua, const char* name, lua_CFunction open) {
 }  // namespace
 
 void open_libraries(lua_State* lua) {
+  lua_pushboolean(lua, 0);
+  set_slot(lua, Slot::held);
   for (const Slot slot : {Slot::handlers, Slot::modules, Slot::contents, Slot::fronts,
                           Slot::variables, Slot::key_orders}) {
     lua_newtable(lua);
@@ -156,6 +149,7 @@ void open_libraries(lua_State* lua) {
                       {"xpcall", limited_xpcall},
                       {"tostring", display},
                       {"print", print_to_log},
+                      {"require", require_module},
                       {"getmetatable", get_metatable},
                       {"setmetatable", set_metatable}});
   for (const char* name :

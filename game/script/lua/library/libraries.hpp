@@ -6,7 +6,7 @@
 
 namespace tenure::game::lua {
 
-// Sets every global but `require`.
+// Sets every global.
 void open_libraries(lua_State* lua);
 
 // Its parts. The first two change the library table on top of the stack.

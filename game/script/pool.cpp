@@ -1,0 +1,70 @@
+#include "game/script/pool.hpp"
+
+#include "game/world/host.hpp"
+
+namespace tenure::game::script {
+
+Result<Description> VmPool::describe() {
+  std::unique_ptr<Vm> vm = language_.make_vm();
+  Result<Description> description = vm->describe(sources_, limits_, log());
+  give_back(std::move(vm));
+  return description;
+}
+
+Result<Value> VmPool::call(const Handler& handler, World& world, const Arguments& arguments) {
+  Result<std::unique_ptr<Vm>> vm = take();
+  if (!vm) return vm.error();
+  Result<Effects> effects = (*vm)->call(handler, world, arguments, log());
+  give_back(std::move(*vm));
+  if (!effects) return effects.error();
+  try {
+    for (PatchOp& op : effects->writes) Host::transaction(world).write(std::move(op));
+  } catch (const Fault& fault) {
+    return Error{fault.code(), handler.position + ": " + fault.what()};
+  }
+  return std::move(effects->value);
+}
+
+std::string VmPool::position_of(std::string_view key) {
+  const std::string& name = sources_.main_name();
+  return name + ":" + std::to_string(language_.line_of(*sources_.text(name), key));
+}
+
+Result<std::unique_ptr<Vm>> VmPool::take() {
+  if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
+    std::unique_ptr<Vm> vm = std::move(idle_.back());
+    idle_.pop_back();
+    return vm;
+  }
+  std::unique_ptr<Vm> vm = language_.make_vm();
+  // What the top level prints has been logged once already.
+  if (const auto loaded = vm->describe(sources_, limits_, nullptr); !loaded) return loaded.error();
+  return vm;
+}
+
+void VmPool::give_back(std::unique_ptr<Vm> vm) {
+  const std::scoped_lock lock(mutex_);
+  idle_.push_back(std::move(vm));
+}
+
+Error Hook::error(const std::string& cause) const {
+  return {Code::script_error, handler_.position + ": " + cause};
+}
+
+Result<Value> Hook::call(World& world, Arguments arguments) const {
+  arguments.wants_value = true;
+  return pool_->call(handler_, world, arguments);
+}
+
+Result<Value> Hook::ask(World& world, Arguments arguments) const {
+  arguments.keeps_writes = false;
+  return call(world, arguments);
+}
+
+Status Hook::run(World& world, const Arguments& arguments) const {
+  if (!pool_) return {};
+  const Result<Value> result = pool_->call(handler_, world, arguments);
+  return result ? Status() : result.error();
+}
+
+}  // namespace tenure::game::script

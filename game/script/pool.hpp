@@ -1,0 +1,63 @@
+// The VMs of one game, and the hooks that run on them. Any thread.
+#pragma once
+
+#include <mutex>
+
+#include "game/script/vm.hpp"
+
+namespace tenure::game::script {
+
+// It has as many VMs as there have been calls at one time, so at most one for a thread.
+class VmPool {
+ public:
+  VmPool(Language language, Sources sources, const Limits& limits, Log log)
+      : language_(language), sources_(std::move(sources)), limits_(limits), log_(std::move(log)) {}
+
+  // Once, first. The others need it to have succeeded.
+  Result<Description> describe();
+  // Makes the handler's writes in the world.
+  Result<Value> call(const Handler& handler, World& world, const Arguments& arguments);
+  // "file:line" where the main file seems to set `key`; its first line if nowhere.
+  std::string position_of(std::string_view key);
+
+ private:
+  const Log* log() const { return log_ ? &log_ : nullptr; }
+  Result<std::unique_ptr<Vm>> take();
+  void give_back(std::unique_ptr<Vm> vm);
+
+  Language language_;
+  Sources sources_;
+  Limits limits_;
+  Log log_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Vm>> idle_;
+};
+
+// A handler that can be called. It is empty if the game gave none.
+class Hook {
+ public:
+  Hook() = default;
+  Hook(std::shared_ptr<VmPool> pool, Handler handler)
+      : pool_(std::move(pool)), handler_(std::move(handler)) {}
+
+  explicit operator bool() const { return pool_ != nullptr; }
+  // A `script_error` at the handler's line.
+  Error error(const std::string& cause) const;
+
+  // Keeps its writes, and gives its result.
+  Result<Value> call(World& world, Arguments arguments) const;
+  // Drops its writes.
+  Result<Value> ask(World& world, Arguments arguments) const;
+  // Drops its result. An empty hook does nothing.
+  Status run(World& world, const Arguments& arguments) const;
+
+ private:
+  std::shared_ptr<VmPool> pool_;
+  Handler handler_;
+};
+
+inline Value text_or_null(const std::string& text) {
+  return text.empty() ? Value() : Value(text);
+}
+
+}  // namespace tenure::game::script

@@ -1,0 +1,52 @@
+#include "game/script/sources.hpp"
+
+#include <fstream>
+
+namespace tenure::game::script {
+
+Sources::Sources(const std::filesystem::path& file, const std::filesystem::path& modules)
+    : games_folder_(modules.empty() ? file.parent_path() : modules.parent_path()),
+      prefix_(modules.empty() ? "" : modules.filename().string() + "/"),
+      main_name_(prefix_ + file.filename().string()) {}
+
+Sources::Sources(const Bundle& bundle)
+    : prefix_(bundle.main_file().substr(0, bundle.main_file().find('/') + 1)),
+      main_name_(bundle.main_file()),
+      bundled_(bundle.files()) {}
+
+Result<std::string> Sources::read(const std::string& name) const {
+  const auto unreadable = [&](const std::string& cause) {
+    return Error{Code::script_error, "cannot read " + name + ": " + cause};
+  };
+  const auto bundled = bundled_.find(name);
+  std::error_code failure = std::make_error_code(std::errc::no_such_file_or_directory);
+  std::uintmax_t size = 0;
+  if (bundled_.empty()) size = std::filesystem::file_size(games_folder_ / name, failure);
+  if (bundled != bundled_.end()) {
+    size = bundled->second.size();
+  } else if (failure) {
+    return unreadable(failure.message());
+  }
+  if (size > max_source_bytes) {
+    return Error{Code::script_error,
+                 name + " is larger than " + std::to_string(max_source_bytes) + " bytes"};
+  }
+  if (bundled != bundled_.end()) return bundled->second;
+  std::string text(size, '\0');
+  std::ifstream in(games_folder_ / name, std::ios::binary);
+  if (in.read(text.data(), std::ssize(text))) return text;
+  return unreadable(std::generic_category().message(errno));
+}
+
+Result<std::string_view> Sources::text(const std::string& name) {
+  if (const auto known = texts_.find(name); known != texts_.end()) return known->second;
+  Result<std::string> text = read(name);
+  if (!text) return text.error();
+  if (text->starts_with("\xFF\xFE") || text->starts_with("\xFE\xFF")) {
+    return Error{Code::script_error, name + " is UTF-16; save it as UTF-8"};
+  }
+  if (text->starts_with("\xEF\xBB\xBF")) text->erase(0, 3);
+  return texts_.emplace(name, std::move(*text)).first->second;
+}
+
+}  // namespace tenure::game::script
