@@ -19,7 +19,7 @@ void read_sessions(const Table& table, SessionRules& rules) {
                                "on_reconnect"});
   if (table.scalar("reconnect").kind() != Value::Kind::text) {
     table.read({"reconnect", &rules.reconnect});
-  } else if (table.scalar("reconnect") == "manual") {
+  } else if (table.data("reconnect") == "manual") {
     rules.reconnect.reset();
   } else {
     table.reject("reconnect", R"(must be a number of ms, or "manual")");
@@ -69,12 +69,12 @@ void read_opt_in(const Table& table, const char* key, std::optional<Rules>& rule
 
 }  // namespace
 
-ConnectionRules read_connections(const Table& table, const Definition& game) {
+ConnectionRules read_connections(const Table& table, const Manifest& manifest) {
   ConnectionRules rules;
   // The ranges are checked after each part, while its key can still give the line.
   const auto check_so_far = [&](std::string_view key) {
     try {
-      checked_connections(rules, game.slots, game.matchmaking == Matchmaking::singleton);
+      checked_connections(rules, manifest.slots, manifest.singleton);
     } catch (const std::invalid_argument& error) {
       table.reject(key, std::string("cannot be used: ") + error.what());
     }

@@ -66,13 +66,13 @@ std::int64_t integer_or_zero(const Value& value) {
 
 // `names` are in the order of the enum.
 template <class Enum>
-void choose(const Table& table, const char* key, const std::vector<std::string>& names,
-            Enum& chosen) {
-  if (table.find(key) == nullptr) return;
+Enum chosen(const Table& table, const char* key, const std::vector<std::string>& names,
+            Enum otherwise) {
+  if (table.find(key) == nullptr) return otherwise;
   const auto* given = table.scalar(key).get_if<std::string>();
   const auto found = given == nullptr ? names.end() : std::ranges::find(names, *given);
   if (found == names.end()) table.reject(key, "must be one of " + list_names(names));
-  chosen = static_cast<Enum>(found - names.begin());
+  return static_cast<Enum>(found - names.begin());
 }
 
 // `owner` is the key whose line an error names.
@@ -96,37 +96,12 @@ Status ask_profile_delete(const Hook& hook, World& stand_in, const UserId& user,
   return *verdict == Value(false) ? stand_in.refuse("profile_kept") : Status();
 }
 
-void read_hooks(const Table& table, Definition& game) {
-  game.hooks = {.init = table.hook("init"),
-                .migrate = table.hook("migrate"),
-                .on_join = table.hook("on_join"),
-                .on_leave = table.hook("on_leave"),
-                .join_scope = table.hook("join_scope"),
-                .on_tick = table.hook("on_tick"),
-                .on_wake = table.hook("on_wake"),
-                .on_message = table.hook("on_message"),
-                .on_undelivered = table.hook("on_undelivered"),
-                .on_user_deleted = table.hook("on_user_deleted")};
-  table.bind("on_profile_delete", game.on_profile_delete, ask_profile_delete);
-}
-
-void read_settings(const Table& table, Definition& game) {
-  choose(table, "matchmaking", {"auto", "singleton"}, game.matchmaking);
-  choose(table, "save", {"none", "player", "chunks", "player+chunks"}, game.save);
-  choose(table, "create", {"anyone", "server"}, game.create);
-  game.config =
-      declared_fields(table, "config", "config", R"(in "config")").value_or(InputFields());
-  table.read({"count_absent", &game.counts_absent});
-  table.read({"chunk_size", &game.chunk_size});
-  table.read({"tick_rate", &game.tick_rate});
-  if (table.find("tick_rate") != nullptr && !game.hooks.on_tick) {
-    table.reject("tick_rate", R"(does nothing without "on_tick"; add it)");
-  }
-  if (table.find("version") != nullptr) {
-    game.version = integer_or_zero(table.scalar("version"));
-  } else if (game.hooks.migrate) {
-    table.reject("migrate", R"(runs when "version" rises from its default of 1; add it)");
-  }
+Result<Scope> call_scope(const Hook& hook, World& world, const Arguments& arguments) {
+  const Result<Value> returned = hook.call(world, arguments);
+  if (!returned) return returned.error();
+  Result<Scope> scope = returned->is_null() ? Scope{} : parse_scope(*returned);
+  if (scope) return scope;
+  return hook.error(scope.error().message);
 }
 
 // `table` is a command's own, or its function.
@@ -157,51 +132,161 @@ CommandSpec read_command(const Table& table) {
   return command;
 }
 
-void read_history(const Table& table, HistoryPolicy& policy) {
+HistoryPolicy read_history(const Table& table) {
+  HistoryPolicy policy;
   table.read_keys("history", {"snapshot_every", {"steps", &policy.steps}, {"age", &policy.age}});
-  const Value& every = table.scalar("snapshot_every");
-  if (every.kind() != Value::Kind::text) {
-    return table.read({"snapshot_every", &policy.snapshot_every});
-  }
-  if (every != "always")
+  if (table.scalar("snapshot_every").kind() != Value::Kind::text) {
+    table.read({"snapshot_every", &policy.snapshot_every});
+  } else if (table.data("snapshot_every") == "always") {
+    policy.snapshot_always = true;
+  } else {
     table.reject("snapshot_every", R"(must be "always", or a number of steps)");
-  policy.snapshot_always = true;
+  }
+  return policy;
 }
+
+class ScriptGame : public Game {
+ public:
+  // `key` follows the part that the Game is checking, for the line of its exception.
+  ScriptGame(const Table& table, std::string id, std::size_t slots, std::string& key)
+      : Game(std::move(id), slots),
+        init_(table.hook("init")),
+        migrate_(table.hook("migrate")),
+        on_join_(table.hook("on_join")),
+        on_leave_(table.hook("on_leave")),
+        join_scope_(table.hook("join_scope")),
+        on_tick_(table.hook("on_tick")),
+        on_wake_(table.hook("on_wake")),
+        on_message_(table.hook("on_message")),
+        on_undelivered_(table.hook("on_undelivered")),
+        on_user_deleted_(table.hook("on_user_deleted")) {
+    read_settings(table, key);
+    if (const auto commands = table.table("commands")) {
+      for (const Description* command : commands->entries("commands")) {
+        key = command->name;
+        add_command(key, read_command(table.child(*command)));
+      }
+    }
+    key = "presence";
+    set_social(read_social(table));
+    set_connections(read_connections(table, manifest()));
+    set_play(table, key);
+  }
+
+  Status init(World& world, const Value& config) const override {
+    return init_.run(world, {.input = &config, .others = {text_or_null(world.creator())}});
+  }
+
+  Status migrate(World& world, std::int64_t from_version) const override {
+    return migrate_.run(world, {.others = {from_version}});
+  }
+
+  Status on_join(World& world, const UserId& user, bool is_new) const override {
+    return on_join_.run(world, {.user = &user, .others = {is_new}});
+  }
+
+  Status on_leave(World& world, const UserId& user) const override {
+    return on_leave_.run(world, {.user = &user});
+  }
+
+  Result<Scope> join_scope(World& world, const UserId& user, bool is_new) const override {
+    if (!join_scope_) return Scope{};
+    return call_scope(join_scope_, world, {.user = &user, .others = {is_new}});
+  }
+
+  Status on_tick(World& world, double dt) const override {
+    return on_tick_.run(world, {.others = {dt}});
+  }
+
+  Status on_wake(World& world, const std::string& name) const override {
+    return on_wake_.run(world, {.others = {name}});
+  }
+
+  Status on_message(World& world, const std::string& from, const std::string& name,
+                    const Value& data) const override {
+    if (!on_message_) return Game::on_message(world, from, name, data);
+    return on_message_.run(world,
+                           {.others = {from, name, data, text_or_null(world.sender_game())}});
+  }
+
+  Status on_undelivered(World& world, const std::string& to, const std::string& name,
+                        const Value& data, const std::string& reason) const override {
+    if (!on_undelivered_) return Game::on_undelivered(world, to, name, data, reason);
+    return on_undelivered_.run(world, {.others = {to, name, data, reason}});
+  }
+
+  Status on_user_deleted(World& world, const UserId& user) const override {
+    return on_user_deleted_.run(world, {.user = &user});
+  }
+
+ private:
+  void read_settings(const Table& table, std::string& key) {
+    if (Hook hook = table.hook("on_profile_delete")) {
+      set_profile_delete(std::bind_front(ask_profile_delete, std::move(hook)));
+    }
+    set_matchmaking(chosen(table, "matchmaking", {"auto", "singleton"}, Matchmaking::automatic));
+    set_save(chosen(table, "save", {"none", "player", "chunks", "player+chunks"}, Save::chunks));
+    set_create(chosen(table, "create", {"anyone", "server"}, Create::anyone));
+    key = "config";
+    if (auto fields = declared_fields(table, "config", key, R"(in "config")")) set_config(*fields);
+    set_count_absent(table.get("count_absent", false));
+    key = "chunk_size";
+    set_chunk_size(table.get("chunk_size", default_chunk_size));
+    key = "version";
+    if (table.find(key) != nullptr) {
+      set_version(integer_or_zero(table.scalar(key)));
+    } else if (migrate_) {
+      table.reject("migrate", R"(runs when "version" rises from its default of 1; add it)");
+    }
+    key = "history";
+    if (const auto history = table.table(key)) set_history(read_history(*history));
+  }
+
+  void set_play(const Table& table, std::string& key) {
+    key = "tick_rate";
+    const double tick_rate = table.get("tick_rate", 1.0);
+    if (table.find(key) != nullptr && !on_tick_) {
+      table.reject(key, R"(does nothing without "on_tick"; add it)");
+    }
+    PlayRules play = read_play(table, manifest());
+    if (on_tick_ && !play.timestep) set_tick_rate(tick_rate);
+    set_views(std::move(play.views));
+    const auto set = [&](const char* name, auto& rules, auto setter) {
+      key = name;
+      if (rules) (this->*setter)(*std::move(rules));
+    };
+    set("round", play.round, &ScriptGame::set_round);
+    set("match", play.match, &ScriptGame::set_match);
+    set("timestep", play.timestep, &ScriptGame::set_timestep);
+    set("inputs", play.inputs, &ScriptGame::set_inputs);
+    set("rewind", play.rewind, &ScriptGame::set_rewind);
+    set("interest", play.interest, &ScriptGame::set_interest);
+  }
+
+  Hook init_, migrate_, on_join_, on_leave_, join_scope_, on_tick_, on_wake_, on_message_,
+      on_undelivered_, on_user_deleted_;
+};
 
 }  // namespace
 
-Definition read_definition(const Table& table) {
+GamePtr read_game(const Table& table) {
   if (!table.description().is_table) {
     table.fail("", R"(the file must end with `return { id = "name", commands = { ... } }`)");
   }
   check_game_keys(table);
   const auto* id = table.scalar("id").get_if<std::string>();
   if (id == nullptr) table.reject("id", "must be a string");
-  Definition game{.id = *id};
-  if (table.find("slots") != nullptr) game.slots = integer_or_zero(table.scalar("slots"));
-  if (game.slots < 1 || game.slots > max_slots) {
+  std::size_t slots = default_slots;
+  if (table.find("slots") != nullptr) slots = integer_or_zero(table.scalar("slots"));
+  if (slots < 1 || slots > max_slots) {
     table.reject("slots", "must be an integer from 1 to " + std::to_string(max_slots));
   }
-  read_hooks(table, game);
-  read_settings(table, game);
-  if (const auto commands = table.table("commands")) {
-    for (const Description* command : commands->entries("commands")) {
-      game.commands.emplace(command->name, read_command(table.child(*command)));
-    }
+  std::string key = "id";
+  try {
+    return std::make_shared<ScriptGame>(table, *id, slots, key);
+  } catch (const std::invalid_argument& error) {
+    table.fail(key, error.what());
   }
-  game.social = read_social(table);
-  game.play = read_play(table, game);
-  if (const auto history = table.table("history")) read_history(*history, game.history);
-  game.connections = read_connections(table, game);
-  return game;
-}
-
-Result<Scope> call_scope(const Hook& hook, World& world, const Arguments& arguments) {
-  const Result<Value> returned = hook.call(world, arguments);
-  if (!returned) return returned.error();
-  Result<Scope> scope = returned->is_null() ? Scope{} : parse_scope(*returned);
-  if (scope) return scope;
-  return hook.error(scope.error().message);
 }
 
 }  // namespace tenure::game::script

@@ -85,7 +85,7 @@ void read_interest(const Table& table, InterestRules& rules) {
 }
 
 // A part that would do nothing is a mistake.
-void check_parts_fit(const Table& table, const Definition& game, const PlayRules& play) {
+void check_parts_fit(const Table& table, const Manifest& manifest, const PlayRules& play) {
   const auto require = [&](bool is_there, std::initializer_list<const char*> keys,
                            const char* part) {
     for (const char* key : keys) {
@@ -94,16 +94,16 @@ void check_parts_fit(const Table& table, const Definition& game, const PlayRules
     }
   };
   require(play.match.has_value(), {"on_start", "on_pass", "on_eliminate", "check_win"}, "match");
-  require(static_cast<bool>(game.hooks.on_tick), {"timestep", "inputs", "rewind"}, "on_tick");
+  require(table.find("on_tick") != nullptr, {"timestep", "inputs", "rewind"}, "on_tick");
   require(play.timestep.has_value(), {"on_sub_step"}, "timestep");
-  if (play.match && table.find("slots") != nullptr && game.slots != play.match->seats) {
+  if (play.match && table.find("slots") != nullptr && manifest.slots != play.match->seats) {
     table.reject("slots", "must equal match.seats; leave it out");
   }
 }
 
 }  // namespace
 
-PlayRules read_play(const Table& table, const Definition& game) {
+PlayRules read_play(const Table& table, const Manifest& manifest) {
   PlayRules play;
   table.bind("view", play.views.view, ask_of_user);
   table.bind("public_view", play.views.public_view, ask_of_all);
@@ -122,10 +122,10 @@ PlayRules read_play(const Table& table, const Definition& game) {
   if (const auto part = table.table("inputs")) read_inputs(*part, play.inputs.emplace());
   if (const auto part = table.table("rewind")) read_rewind(*part, play.rewind.emplace());
   if (const auto part = table.table("interest")) read_interest(*part, play.interest.emplace());
-  if (table.find("tick_rate") != nullptr) timestep.step_ms = 1000 / game.tick_rate;
+  if (table.find("tick_rate") != nullptr) timestep.step_ms = 1000 / table.get("tick_rate", 1.0);
   if (const auto part = table.table("timestep")) read_timestep(*part, timestep);
   if (play.inputs || play.rewind || table.find("timestep") != nullptr) play.timestep = timestep;
-  check_parts_fit(table, game, play);
+  check_parts_fit(table, manifest, play);
   return play;
 }
 

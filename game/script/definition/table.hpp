@@ -39,7 +39,7 @@ class Table {
   const Description* find(std::string_view key) const;
   // Null if it is absent, or not a scalar.
   const Value& scalar(std::string_view key) const;
-  // For one of Description::data_names. Null if it is absent.
+  // For text, or one of Description::data_names. Null if it is absent.
   Value data(std::string_view key) const;
   // The table's own entries, of which each must have a name. `owner` is how errors call the table.
   std::vector<const Description*> entries(const std::string& owner) const;
@@ -47,6 +47,11 @@ class Table {
   // Refuses any other key, then reads these.
   void read_keys(const std::string& owner, std::initializer_list<Setting> settings) const;
   void read(const Setting& setting) const;
+  template <class T>
+  T get(const char* key, T otherwise) const {
+    read({key, &otherwise});
+    return otherwise;
+  }
 
   std::optional<Table> table(std::string_view key) const;
   // Each table in that table, by name. `example` shows what is wanted.
