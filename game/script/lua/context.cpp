@@ -66,13 +66,38 @@ void push_placed(lua_State* lua, const std::string& message) {
   push_text(lua, is_placed ? message : position(lua) + ": " + message);
 }
 
-Status status_of(lua_State* lua, int outcome, const char* otherwise) {
-  if (meter(lua).overrun()) return *meter(lua).overrun();
-  if (outcome == LUA_OK) return {};
-  const std::string entry = std::string(context(lua).entry) + ": ";
-  if (outcome == LUA_ERRMEM) return Error{Code::script_limit, entry + meter(lua).memory_cause()};
-  const bool is_worded = outcome == LUA_ERRRUN && lua_type(lua, -1) == LUA_TSTRING;
-  return Error{Code::script_error, is_worded ? std::string(text_at(lua, -1)) : entry + otherwise};
+Interpreter::Interpreter(lua_CFunction on_error, const char* wordless)
+    : state(lua_newstate(Meter::allocate, &context.meter), lua_close),
+      on_error_(on_error),
+      wordless_(wordless) {
+  if (state) *static_cast<Context**>(lua_getextraspace(state.get())) = &context;
+}
+
+Status Interpreter::run_task(const Limits& limits, const Log* log, const void* task,
+                             lua_CFunction start) {
+  lua_State* lua = state.get();
+  if (lua == nullptr) return Error{Code::script_limit, "there is no memory for a Lua VM"};
+  context.meter.start(lua, limits);
+  context.log = log;
+  context.lines_printed = 0;
+  context.traceback.clear();
+  lua_pushcfunction(lua, on_error_);
+  lua_pushcfunction(lua, start);
+  lua_pushlightuserdata(lua, const_cast<void*>(task));
+  const int outcome = lua_pcall(lua, 1, 0, 1);
+  Status status;
+  if (context.meter.overrun()) {
+    status = *context.meter.overrun();
+  } else if (outcome == LUA_ERRMEM) {
+    status =
+        Error{Code::script_limit, std::string(context.entry) + ": " + context.meter.memory_cause()};
+  } else if (outcome == LUA_ERRRUN && lua_type(lua, -1) == LUA_TSTRING) {
+    status = Error{Code::script_error, std::string(text_at(lua, -1))};
+  } else if (outcome != LUA_OK) {
+    status = Error{Code::script_error, std::string(context.entry) + ": " + wordless_};
+  }
+  lua_settop(lua, 0);
+  return status;
 }
 
 void set_functions(lua_State* lua, std::initializer_list<Function> functions) {

@@ -90,8 +90,6 @@ std::string position(lua_State* lua);
 bool call_protected(lua_State* lua, int function);
 // Pushes an error's message, with the position in front unless it starts with one.
 void push_placed(lua_State* lua, const std::string& message);
-// What lua_pcall's `outcome` means for a whole call. `otherwise` is for an error that has no words.
-Status status_of(lua_State* lua, int outcome, const char* otherwise);
 
 // Runs something that may throw Fault, and raises that as a Lua error.
 template <class Body>
@@ -103,6 +101,36 @@ auto raising_faults(lua_State* lua, const Body& body) {
     fail(lua, fault.what());
   }
 }
+
+// One Lua state with its Context.
+class Interpreter {
+ public:
+  // `on_error` makes a string of any error. `wordless` is the message if it could not.
+  Interpreter(lua_CFunction on_error, const char* wordless);
+  Interpreter(const Interpreter&) = delete;
+  Interpreter& operator=(const Interpreter&) = delete;
+
+  // Everything that can raise a Lua error, which any allocation can, must happen inside `body`.
+  template <class Body>
+  Status run(const Limits& limits, const Log* log, const Body& body) {
+    return run_task(limits, log, &body, [](lua_State* lua) {
+      const auto* task = static_cast<const Body*>(lua_touserdata(lua, 1));
+      lua_pop(lua, 1);
+      (*task)();
+      return 0;
+    });
+  }
+
+  Context context;
+  // Null if there was no memory for it, and then `run` fails.
+  const std::unique_ptr<lua_State, void (*)(lua_State*)> state;
+
+ private:
+  Status run_task(const Limits& limits, const Log* log, const void* task, lua_CFunction start);
+
+  lua_CFunction on_error_;
+  const char* wordless_;
+};
 
 struct Function {
   const char* name;

@@ -63,76 +63,44 @@ void push_kit(lua_State* lua) {
     raise_top(lua);
 }
 
-class TestVm {
- public:
-  TestVm(const TestSetup& setup, const TestFile& file, std::optional<std::size_t> chosen)
-      : setup_(&setup),
-        file_(&file),
-        chosen_(chosen),
-        entry_(file.name + ":1"),
-        sources_(sources_of(file)),
-        rehearsal_(setup.game, setup.limits,
-                   {[this] { context_.meter.spend(rehearsed_step_work); }}),
-        lua_(lua_newstate(Meter::allocate, &context_.meter), lua_close) {}
-
-  // Gives the names of the file's tests.
-  Result<std::vector<std::string>> run() {
-    if (!lua_) return Error{Code::script_limit, "there is no memory for a Lua VM"};
-    lua_State* lua = lua_.get();
-    *static_cast<Context**>(lua_getextraspace(lua)) = &context_;
-    context_.entry = entry_;
-    context_.sources = &sources_;
-    context_.is_test = true;
-    context_.log = &setup_->log;
-    context_.meter.start(lua, {.time_limit = setup_->time_limit,
-                               .memory_bytes = test_memory_bytes,
-                               .step_bytes = test_argument_bytes,
-                               .nesting = setup_->limits.nesting + 4});
-    lua_pushcfunction(lua, describe_test_failure);
-    lua_pushcfunction(lua, [](lua_State* state) {
-      static_cast<TestVm*>(lua_touserdata(state, 1))->run_protected(state);
-      return 0;
-    });
-    lua_pushlightuserdata(lua, this);
-    const Status status = status_of(lua, lua_pcall(lua, 1, 0, 1), "the test failed");
-    if (!status) return status.error();
-    return names_;
-  }
-
- private:
-  static script::Sources sources_of(const TestFile& file) {
-    if (file.name.find('/') == std::string::npos) return {file.entry, {}};
-    return {file.entry / "game.lua", file.entry};
-  }
-
-  void run_protected(lua_State* lua) {
-    lua_settop(lua, 0);
+// Runs the file's top level, then the chosen test. Gives the names of the file's tests.
+Result<std::vector<std::string>> run_test_file(const TestSetup& setup, const TestFile& file,
+                                               std::optional<std::size_t> chosen) {
+  const bool in_folder = file.name.find('/') != std::string::npos;
+  script::Sources sources(in_folder ? file.entry / "game.lua" : file.entry,
+                          in_folder ? file.entry : fs::path());
+  const std::string entry = file.name + ":1";
+  Interpreter interpreter(describe_test_failure, "the test failed");
+  interpreter.context.entry = entry;
+  interpreter.context.sources = &sources;
+  interpreter.context.is_test = true;
+  Rehearsal rehearsal(setup.game, setup.limits,
+                      {[&] { interpreter.context.meter.spend(rehearsed_step_work); }});
+  const Limits limits{.time_limit = setup.time_limit,
+                      .memory_bytes = test_memory_bytes,
+                      .step_bytes = test_argument_bytes,
+                      .nesting = setup.limits.nesting + 4};
+  std::vector<std::string> names;
+  const Status status = interpreter.run(limits, &setup.log, [&] {
+    lua_State* lua = interpreter.state.get();
     open_libraries(lua);
     push_kit(lua);
-    lua_pushlightuserdata(lua, &rehearsal_);
+    lua_pushlightuserdata(lua, &rehearsal);
     lua_pushcclosure(lua, kit_engine, 1);
     lua_pushcfunction(lua, kit_position);
     // The names of the tests so far, and a function that runs one by its number.
     lua_call(lua, 2, 2);
-    run_file(lua, file_->name);
-    const Value names = read_passed(lua, 1);
-    for (const Value& name : names.as<Array>()) names_.push_back(name.as<std::string>());
-    if (!chosen_) return;
+    run_file(lua, file.name);
+    const Value listed = read_passed(lua, 1);
+    for (const Value& name : listed.as<Array>()) names.push_back(name.as<std::string>());
+    if (!chosen) return;
     lua_settop(lua, 2);
-    lua_pushinteger(lua, static_cast<lua_Integer>(*chosen_) + 1);
+    lua_pushinteger(lua, static_cast<lua_Integer>(*chosen) + 1);
     lua_call(lua, 1, 0);
-  }
-
-  const TestSetup* setup_;
-  const TestFile* file_;
-  std::optional<std::size_t> chosen_;
-  std::string entry_;
-  script::Sources sources_;
-  Context context_;
-  Rehearsal rehearsal_;
-  std::vector<std::string> names_;
-  std::unique_ptr<lua_State, void (*)(lua_State*)> lua_;
-};
+  });
+  if (!status) return status.error();
+  return names;
+}
 
 }  // namespace
 
@@ -163,11 +131,11 @@ Result<std::vector<TestFile>> find_tests(const fs::path& entry) {
 }
 
 Result<std::vector<std::string>> list_tests(const TestSetup& setup, const TestFile& file) {
-  return TestVm(setup, file, std::nullopt).run();
+  return run_test_file(setup, file, std::nullopt);
 }
 
 Status run_test(const TestSetup& setup, const TestFile& file, std::size_t index) {
-  const Result<std::vector<std::string>> ran = TestVm(setup, file, index).run();
+  const Result<std::vector<std::string>> ran = run_test_file(setup, file, index);
   return ran ? Status() : ran.error();
 }
 

@@ -59,59 +59,27 @@ void push_arguments(lua_State* lua, const script::Arguments& arguments) {
 
 class LuaVm final : public script::Vm {
  public:
-  LuaVm() = default;
-  LuaVm(const LuaVm&) = delete;
-  LuaVm& operator=(const LuaVm&) = delete;
-  ~LuaVm() override {
-    if (lua_ != nullptr) lua_close(lua_);
-  }
-
   Result<script::Description> describe(script::Sources& sources, const Limits& limits,
                                        const Log* log) override;
   Result<script::Effects> call(const script::Handler& handler, World& world,
                                const script::Arguments& arguments, const Log* log) override;
 
  private:
-  template <class Body>
-  Status run(const Limits& limits, const Log* log, const Body& body);
-
-  Context context_;
-  lua_State* lua_ = nullptr;
+  Interpreter interpreter_{describe_error, "the call failed"};
+  Context& context_ = interpreter_.context;
+  lua_State* lua_ = interpreter_.state.get();
   Variables variables_;
   // What the loaded game takes between calls.
   std::size_t resting_bytes_ = 0;
 };
 
-// Everything that can raise a Lua error, which any allocation can, happens inside `body`.
-template <class Body>
-Status LuaVm::run(const Limits& limits, const Log* log, const Body& body) {
-  context_.meter.start(lua_, limits);
-  context_.log = log;
-  context_.lines_printed = 0;
-  context_.traceback.clear();
-  lua_pushcfunction(lua_, describe_error);
-  lua_pushcfunction(lua_, [](lua_State* lua) {
-    const auto* task = static_cast<const Body*>(lua_touserdata(lua, 1));
-    lua_pop(lua, 1);
-    (*task)();
-    return 0;
-  });
-  lua_pushlightuserdata(lua_, const_cast<Body*>(&body));
-  Status status = status_of(lua_, lua_pcall(lua_, 1, 0, 1), "the call failed");
-  lua_settop(lua_, 0);
-  return status;
-}
-
 Result<script::Description> LuaVm::describe(script::Sources& sources, const Limits& limits,
                                             const Log* log) {
-  lua_ = lua_newstate(Meter::allocate, &context_.meter);
-  if (lua_ == nullptr) return Error{Code::script_limit, "there is no memory for a Lua VM"};
-  *static_cast<Context**>(lua_getextraspace(lua_)) = &context_;
   const std::string entry = sources.main_name() + ":1";
   context_.entry = entry;
   context_.sources = &sources;
   script::Description description;
-  const Status status = run(limits, log, [&] {
+  const Status status = interpreter_.run(limits, log, [&] {
     open_libraries(lua_);
     run_file(lua_, sources.main_name());
     description = describe_top(lua_);
@@ -120,12 +88,12 @@ Result<script::Description> LuaVm::describe(script::Sources& sources, const Limi
   });
   context_.sources = nullptr;
   context_.entry = {};
+  if (!status) return status.error();
   lua_gc(lua_, LUA_GCCOLLECT);
   resting_bytes_ = context_.meter.lua_bytes();
   // Each cycle marks all that rests, so a small game may pile up more garbage between two.
   constexpr int patient_pause = 400;
   if (resting_bytes_ < (std::size_t{1} << 20)) lua_gc(lua_, LUA_GCINC, patient_pause, 0, 0);
-  if (!status) return status.error();
   return description;
 }
 
@@ -137,7 +105,7 @@ Result<script::Effects> LuaVm::call(const script::Handler& handler, World& world
   context_.overlay = &overlay;
   context_.entry = handler.position;
   script::Effects effects;
-  Status status = run(transaction.limits(), log, [&] {
+  Status status = interpreter_.run(transaction.limits(), log, [&] {
     constexpr int usual_values = 8;
     lua_createtable(lua_, usual_values, 0);
     set_slot(lua_, Slot::held);
