@@ -83,7 +83,7 @@ void world_is_member(World& world, MethodCall& call) {
 
 void world_chunk_key(World& world, MethodCall& call) {
   const double x = call.number(0);
-  call.give(world.chunk_key(x, call.number(1)));
+  call.give_text(world.chunk_key(x, call.number(1)));
 }
 
 void world_chunk_keys_in_radius(World& world, MethodCall& call) {
@@ -114,7 +114,8 @@ std::optional<AwardOptions> award_options(const Value& given) {
   for (const auto& [key, value] : given.as<Map>()) {
     const auto* text = value.get_if<std::string>();
     if (text == nullptr || (key != "scope" && key != "world")) return std::nullopt;
-    (key == "scope" ? options.scope : options.world) = *text;
+    std::string& option = key == "scope" ? options.scope : options.world;
+    option = *text;
   }
   return options;
 }

@@ -28,6 +28,8 @@ class MethodCall {
 
   // Each adds a result.
   virtual void give(const Value& result) = 0;
+  // The same as `give`, without the cost of a Value.
+  virtual void give_text(std::string_view text) = 0;
   // An object that has `input_methods` for this user.
   virtual void give_inputs(std::string_view user) = 0;
 };

@@ -65,8 +65,10 @@ int proxy_assign(lua_State* lua) {
       node.is_array() ? index_at(lua, 2, removes ? size : size + 1) : std::nullopt;
   if (!node.is_array() && lua_type(lua, 2) == LUA_TSTRING) {
     overlay.set_key(node, text_at(lua, 2));
+  } else if (index == size) {
+    overlay.insert(node, size);
   } else if (index && !removes) {
-    *index == size ? overlay.insert(node, size) : overlay.set_index(node, *index);
+    overlay.set_index(node, *index);
   } else if (index && *index + 1 == size) {
     overlay.remove(node, *index);
   } else if (index || !removes) {
@@ -152,8 +154,8 @@ void Overlay::reach(const Node& node, std::string_view key) {
   meter(lua_).spend(load_work + key.size());
   Transaction& transaction = Host::transaction(*context(lua_).world);
   raising_faults(lua_, [&] {
-    node.access == Node::Access::chunks ? transaction.reach_chunk(key)
-                                        : transaction.reach_player(key);
+    if (node.access == Node::Access::chunks) return transaction.reach_chunk(key);
+    transaction.reach_player(key);
   });
 }
 

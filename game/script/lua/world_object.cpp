@@ -47,6 +47,11 @@ class StackCall final : public script::MethodCall {
     ++results_;
   }
 
+  void give_text(std::string_view text) override {
+    push_text(lua_, text);
+    ++results_;
+  }
+
   void give_inputs(std::string_view user) override {
     lua_newuserdatauv(lua_, 0, 1);
     push_text(lua_, user);
