@@ -9,54 +9,6 @@
 namespace tenure::game::script {
 namespace {
 
-void check_game_keys(const Table& table) {
-  table.read_keys("the game", {"view",
-                               "public_view",
-                               "player_view",
-                               "legal_moves",
-                               "spectators",
-                               "round",
-                               "match",
-                               "on_start",
-                               "on_pass",
-                               "check_win",
-                               "on_eliminate",
-                               "timestep",
-                               "on_sub_step",
-                               "inputs",
-                               "rewind",
-                               "interest",
-                               "id",
-                               "slots",
-                               "init",
-                               "on_join",
-                               "on_leave",
-                               "commands",
-                               "matchmaking",
-                               "save",
-                               "chunk_size",
-                               "tick_rate",
-                               "join_scope",
-                               "on_tick",
-                               "on_wake",
-                               "presence",
-                               "chat",
-                               "feeds",
-                               "history",
-                               "on_message",
-                               "sessions",
-                               "relay",
-                               "queues",
-                               "version",
-                               "migrate",
-                               "on_undelivered",
-                               "on_profile_delete",
-                               "create",
-                               "config",
-                               "count_absent",
-                               "on_user_deleted"});
-}
-
 // 0, which is in no range, for anything but an integer.
 std::int64_t integer_or_zero(const Value& value) {
   const double number = value.number().value_or(0);
@@ -114,8 +66,8 @@ CommandSpec read_command(const Table& table) {
     return table.scalar(key) == Value(true);
   };
   table.read_keys("the command " + quote(name), {"run", "input", "scope", "admin", "anytime"});
-  CommandSpec command{.input =
-                          declared_fields(table, "input", name, "in the command " + quote(name))};
+  CommandSpec command;
+  command.input = declared_fields(table, "input", name, "in the command " + quote(name));
   if (const Description* scope = table.find("scope")) {
     command.scope = [hook = table.hook(scope, name, R"(needs a function as its "scope")")](
                         World& world, const UserId& user, const Value& input) {
@@ -273,7 +225,16 @@ GamePtr read_game(const Table& table) {
   if (!table.description().is_table) {
     table.fail("", R"(the file must end with `return { id = "name", commands = { ... } }`)");
   }
-  check_game_keys(table);
+  // clang-format off
+  table.read_keys("the game", {
+      "view", "public_view", "player_view", "legal_moves", "spectators",
+      "round", "match", "on_start", "on_pass", "check_win", "on_eliminate",
+      "timestep", "on_sub_step", "inputs", "rewind", "interest",
+      "id", "slots", "init", "on_join", "on_leave", "commands", "matchmaking", "save", "chunk_size",
+      "tick_rate", "join_scope", "on_tick", "on_wake", "presence", "chat", "feeds", "history",
+      "on_message", "sessions", "relay", "queues", "version", "migrate", "on_undelivered",
+      "on_profile_delete", "create", "config", "count_absent", "on_user_deleted"});
+  // clang-format on
   const auto* id = table.scalar("id").get_if<std::string>();
   if (id == nullptr) table.reject("id", "must be a string");
   std::size_t slots = default_slots;

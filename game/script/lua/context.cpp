@@ -73,8 +73,7 @@ Interpreter::Interpreter(lua_CFunction on_error, const char* wordless)
   if (state) *static_cast<Context**>(lua_getextraspace(state.get())) = &context;
 }
 
-Status Interpreter::run_task(const Limits& limits, const Log* log, const void* task,
-                             lua_CFunction start) {
+Status Interpreter::run(const Limits& limits, const Log* log, std::function<void()> body) {
   lua_State* lua = state.get();
   if (lua == nullptr) return Error{Code::script_limit, "there is no memory for a Lua VM"};
   context.meter.start(lua, limits);
@@ -82,8 +81,13 @@ Status Interpreter::run_task(const Limits& limits, const Log* log, const void* t
   context.lines_printed = 0;
   context.traceback.clear();
   lua_pushcfunction(lua, on_error_);
-  lua_pushcfunction(lua, start);
-  lua_pushlightuserdata(lua, const_cast<void*>(task));
+  lua_pushcfunction(lua, [](lua_State* running) {
+    const auto* task = static_cast<std::function<void()>*>(lua_touserdata(running, 1));
+    lua_pop(running, 1);
+    (*task)();
+    return 0;
+  });
+  lua_pushlightuserdata(lua, &body);
   const int outcome = lua_pcall(lua, 1, 0, 1);
   Status status;
   if (context.meter.overrun()) {

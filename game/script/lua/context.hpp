@@ -1,7 +1,7 @@
 // What the C++ functions of one VM share, and the helpers that they all use.
 //
 // Lua is built as C++, so its errors run destructors. It would also swallow an exception of ours:
-// code that Lua calls reports a failure through `fail` or the Meter, never by throwing.
+// code that Lua calls reports a failure through `fail`, `raising_faults` or the Meter.
 #pragma once
 
 #include "game/script/lua/loader.hpp"
@@ -111,23 +111,13 @@ class Interpreter {
   Interpreter& operator=(const Interpreter&) = delete;
 
   // Everything that can raise a Lua error, which any allocation can, must happen inside `body`.
-  template <class Body>
-  Status run(const Limits& limits, const Log* log, const Body& body) {
-    return run_task(limits, log, &body, [](lua_State* lua) {
-      const auto* task = static_cast<const Body*>(lua_touserdata(lua, 1));
-      lua_pop(lua, 1);
-      (*task)();
-      return 0;
-    });
-  }
+  Status run(const Limits& limits, const Log* log, std::function<void()> body);
 
   Context context;
   // Null if there was no memory for it, and then `run` fails.
   const std::unique_ptr<lua_State, void (*)(lua_State*)> state;
 
  private:
-  Status run_task(const Limits& limits, const Log* log, const void* task, lua_CFunction start);
-
   lua_CFunction on_error_;
   const char* wordless_;
 };

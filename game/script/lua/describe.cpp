@@ -1,3 +1,4 @@
+// Each function here works on the value on top of the stack, and leaves it.
 #include "game/script/lua/describe.hpp"
 
 #include <algorithm>
@@ -9,9 +10,6 @@ namespace tenure::game::lua {
 namespace {
 
 using script::Description;
-
-// Each of these works on the value on top of the stack, and leaves it.
-Description describe_part(lua_State* lua, int depth);
 
 // Unlike `scalar_at`, it lets NaN and any bytes through: the reader has its own words for them.
 Value unchecked_scalar(lua_State* lua) {
@@ -76,7 +74,7 @@ void add_entries(lua_State* lua, Description& table, int depth, std::set<std::st
     if (!seen.insert(name).second) continue;
     push_text(lua, name);
     const bool is_text = lua_rawget(lua, -2) == LUA_TSTRING;
-    Description& entry = table.entries.emplace_back(describe_part(lua, depth + 1));
+    Description& entry = table.entries.emplace_back(describe_top(lua, depth + 1));
     entry.name = name;
     entry.is_inherited = is_inherited;
     if (is_text || std::ranges::count(Description::data_names, name) > 0) {
@@ -86,7 +84,9 @@ void add_entries(lua_State* lua, Description& table, int depth, std::set<std::st
   }
 }
 
-Description describe_part(lua_State* lua, int depth) {
+}  // namespace
+
+Description describe_top(lua_State* lua, int depth) {
   constexpr int most_ancestors = 16;
   luaL_checkstack(lua, most_ancestors + 8, nullptr);
   Description part{.scalar = unchecked_scalar(lua), .is_table = lua_istable(lua, -1)};
@@ -100,12 +100,6 @@ Description describe_part(lua_State* lua, int depth) {
   }
   lua_settop(lua, top);
   return part;
-}
-
-}  // namespace
-
-script::Description describe_top(lua_State* lua) {
-  return describe_part(lua, 0);
 }
 
 }  // namespace tenure::game::lua

@@ -6,6 +6,6 @@
 namespace tenure::game::lua {
 
 // Of the value on top of the stack. Its functions go into Slot::handlers.
-script::Description describe_top(lua_State* lua);
+script::Description describe_top(lua_State* lua, int depth = 0);
 
 }  // namespace tenure::game::lua

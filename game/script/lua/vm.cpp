@@ -60,9 +60,71 @@ void push_arguments(lua_State* lua, const script::Arguments& arguments) {
 class LuaVm final : public script::Vm {
  public:
   Result<script::Description> describe(script::Sources& sources, const Limits& limits,
-                                       const Log* log) override;
+                                       const Log* log) override {
+    const std::string entry = sources.main_name() + ":1";
+    context_.entry = entry;
+    context_.sources = &sources;
+    script::Description description;
+    const Status status = interpreter_.run(limits, log, [&] {
+      open_libraries(lua_);
+      run_file(lua_, sources.main_name());
+      description = describe_top(lua_);
+      push_roots(lua_);
+      variables_.freeze_from(lua_);
+    });
+    context_.sources = nullptr;
+    context_.entry = {};
+    if (!status) return status.error();
+    lua_gc(lua_, LUA_GCCOLLECT);
+    resting_bytes_ = context_.meter.lua_bytes();
+    // Each cycle marks all that rests, so a small game may pile up more garbage between two.
+    constexpr int patient_pause = 400;
+    if (resting_bytes_ < (std::size_t{1} << 20)) lua_gc(lua_, LUA_GCINC, patient_pause, 0, 0);
+    return description;
+  }
+
   Result<script::Effects> call(const script::Handler& handler, World& world,
-                               const script::Arguments& arguments, const Log* log) override;
+                               const script::Arguments& arguments, const Log* log) override {
+    Transaction& transaction = Host::transaction(world);
+    Overlay overlay(lua_, transaction.tree().root());
+    context_.world = &world;
+    context_.overlay = &overlay;
+    context_.entry = handler.position;
+    script::Effects effects;
+    const auto body = [&] {
+      constexpr int usual_values = 8;
+      lua_createtable(lua_, usual_values, 0);
+      set_slot(lua_, Slot::held);
+      push_slot(lua_, Slot::handlers);
+      lua_geti(lua_, 1, handler.number);
+      push_arguments(lua_, arguments);
+      lua_call(lua_, lua_gettop(lua_) - 2, 1);
+      if (Host::refusal(world)) return;
+      if (arguments.keeps_writes) effects.writes = collect_changes(lua_, overlay);
+      if (arguments.wants_value) effects.value = read_returned(lua_, overlay, 2);
+    };
+    // By reference, so that the std::function allocates nothing.
+    Status status = interpreter_.run(transaction.limits(), log, std::cref(body));
+    context_.world = nullptr;
+    context_.overlay = nullptr;
+    lua_pushboolean(lua_, 0);
+    set_slot(lua_, Slot::held);
+
+    if (const auto name = variables_.restore(lua_); name && status) {
+      status =
+          Error{Code::script_error,
+                handler.position + ": cannot assign " +
+                    (name->empty() ? "the state of an iterator" : "the local " + quote(*name)) +
+                    " of the file's top level: scripts keep no state; keep it in world.state"};
+    }
+    // One call's garbage must not count against the next, which may be another world's.
+    if (context_.meter.lua_bytes() > resting_bytes_ + (transaction.limits().memory_bytes / 4)) {
+      lua_gc(lua_, LUA_GCCOLLECT);
+    }
+    if (status) return effects;
+    transaction.traceback() = std::move(context_.traceback);
+    return status.error();
+  }
 
  private:
   Interpreter interpreter_{describe_error, "the call failed"};
@@ -72,70 +134,6 @@ class LuaVm final : public script::Vm {
   // What the loaded game takes between calls.
   std::size_t resting_bytes_ = 0;
 };
-
-Result<script::Description> LuaVm::describe(script::Sources& sources, const Limits& limits,
-                                            const Log* log) {
-  const std::string entry = sources.main_name() + ":1";
-  context_.entry = entry;
-  context_.sources = &sources;
-  script::Description description;
-  const Status status = interpreter_.run(limits, log, [&] {
-    open_libraries(lua_);
-    run_file(lua_, sources.main_name());
-    description = describe_top(lua_);
-    push_roots(lua_);
-    variables_.freeze_from(lua_);
-  });
-  context_.sources = nullptr;
-  context_.entry = {};
-  if (!status) return status.error();
-  lua_gc(lua_, LUA_GCCOLLECT);
-  resting_bytes_ = context_.meter.lua_bytes();
-  // Each cycle marks all that rests, so a small game may pile up more garbage between two.
-  constexpr int patient_pause = 400;
-  if (resting_bytes_ < (std::size_t{1} << 20)) lua_gc(lua_, LUA_GCINC, patient_pause, 0, 0);
-  return description;
-}
-
-Result<script::Effects> LuaVm::call(const script::Handler& handler, World& world,
-                                    const script::Arguments& arguments, const Log* log) {
-  Transaction& transaction = Host::transaction(world);
-  Overlay overlay(lua_, transaction.tree().root());
-  context_.world = &world;
-  context_.overlay = &overlay;
-  context_.entry = handler.position;
-  script::Effects effects;
-  Status status = interpreter_.run(transaction.limits(), log, [&] {
-    constexpr int usual_values = 8;
-    lua_createtable(lua_, usual_values, 0);
-    set_slot(lua_, Slot::held);
-    push_slot(lua_, Slot::handlers);
-    lua_geti(lua_, 1, handler.number);
-    push_arguments(lua_, arguments);
-    lua_call(lua_, lua_gettop(lua_) - 2, 1);
-    if (Host::refusal(world)) return;
-    if (arguments.keeps_writes) effects.writes = collect_changes(lua_, overlay);
-    if (arguments.wants_value) effects.value = read_returned(lua_, overlay, 2);
-  });
-  context_.world = nullptr;
-  context_.overlay = nullptr;
-  lua_pushboolean(lua_, 0);
-  set_slot(lua_, Slot::held);
-
-  if (const auto name = variables_.restore(lua_); name && status) {
-    status = Error{Code::script_error,
-                   handler.position + ": cannot assign " +
-                       (name->empty() ? "the state of an iterator" : "the local " + quote(*name)) +
-                       " of the file's top level: scripts keep no state; keep it in world.state"};
-  }
-  // One call's garbage must not count against the next, which may be another world's.
-  if (context_.meter.lua_bytes() > resting_bytes_ + (transaction.limits().memory_bytes / 4)) {
-    lua_gc(lua_, LUA_GCCOLLECT);
-  }
-  if (status) return effects;
-  transaction.traceback() = std::move(context_.traceback);
-  return status.error();
-}
 
 constexpr script::Language language{
     .make_vm = []() -> std::unique_ptr<script::Vm> { return std::make_unique<LuaVm>(); },
