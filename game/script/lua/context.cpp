@@ -50,6 +50,60 @@ void fail(lua_State* lua, const std::string& cause) {
   raise_top(lua);
 }
 
+bool call_protected(lua_State* lua, int function) {
+  const int status = lua_pcall(lua, lua_gettop(lua) - function, LUA_MULTRET, 0);
+  if (status == LUA_ERRMEM || meter(lua).overrun()) meter(lua).exceed(meter(lua).memory_cause());
+  luaL_checkstack(lua, 3, nullptr);
+  lua_pushboolean(lua, static_cast<int>(status == LUA_OK));
+  lua_insert(lua, function);
+  return status == LUA_OK;
+}
+
+void push_placed(lua_State* lua, const std::string& message) {
+  constexpr std::string_view mark = ".lua:";
+  const std::size_t at = message.find(mark);
+  const bool is_placed = at != std::string::npos && at + mark.size() == message.find(':') + 1;
+  push_text(lua, is_placed ? message : position(lua) + ": " + message);
+}
+
+Interpreter::Interpreter(lua_CFunction on_error, const char* wordless)
+    : state(lua_newstate(Meter::allocate, &context.meter), lua_close),
+      on_error_(on_error),
+      wordless_(wordless) {
+  if (state) *static_cast<Context**>(lua_getextraspace(state.get())) = &context;
+}
+
+Status Interpreter::run(const Limits& limits, const Log* log, std::function<void()> body) {
+  lua_State* lua = state.get();
+  if (lua == nullptr) return Error{Code::script_limit, "there is no memory for a Lua VM"};
+  context.meter.start(lua, limits);
+  context.log = log;
+  context.lines_printed = 0;
+  context.traceback.clear();
+  lua_pushcfunction(lua, on_error_);
+  lua_pushcfunction(lua, [](lua_State* running) {
+    const auto* task = static_cast<std::function<void()>*>(lua_touserdata(running, 1));
+    lua_pop(running, 1);
+    (*task)();
+    return 0;
+  });
+  lua_pushlightuserdata(lua, &body);
+  const int outcome = lua_pcall(lua, 1, 0, 1);
+  Status status;
+  if (context.meter.overrun()) {
+    status = *context.meter.overrun();
+  } else if (outcome == LUA_ERRMEM) {
+    status =
+        Error{Code::script_limit, std::string(context.entry) + ": " + context.meter.memory_cause()};
+  } else if (outcome == LUA_ERRRUN && lua_type(lua, -1) == LUA_TSTRING) {
+    status = Error{Code::script_error, std::string(text_at(lua, -1))};
+  } else if (outcome != LUA_OK) {
+    status = Error{Code::script_error, std::string(context.entry) + ": " + wordless_};
+  }
+  lua_settop(lua, 0);
+  return status;
+}
+
 void set_functions(lua_State* lua, std::initializer_list<Function> functions) {
   for (const Function& function : functions) {
     if (function.body != nullptr) {

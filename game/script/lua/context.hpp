@@ -1,24 +1,25 @@
 // What the C++ functions of one VM share, and the helpers that they all use.
 //
 // Lua is built as C++, so its errors run destructors. It would also swallow an exception of ours:
-// code that Lua calls reports a failure through `fail` or the Budget, never by throwing.
+// code that Lua calls reports a failure through `fail`, `raising_faults` or the Meter.
 #pragma once
 
-#include "game/script/lua/budget.hpp"
 #include "game/script/lua/loader.hpp"
+#include "game/script/lua/meter.hpp"
 
 namespace tenure::game::lua {
 
 class Overlay;
-class Sources;
 
 struct Context {
-  Budget budget;
+  Meter meter;
   // Both null outside a call, as while the file loads.
   World* world = nullptr;
   Overlay* overlay = nullptr;
   // Set only while the file loads.
-  Sources* sources = nullptr;
+  script::Sources* sources = nullptr;
+  // A game may not require a test file, but a test may.
+  bool is_test = false;
   // Null drops what is printed.
   const Log* log = nullptr;
   std::size_t lines_printed = 0;
@@ -32,8 +33,8 @@ inline Context& context(lua_State* lua) {
   return **static_cast<Context**>(lua_getextraspace(lua));
 }
 
-inline Budget& budget(lua_State* lua) {
-  return context(lua).budget;
+inline Meter& meter(lua_State* lua) {
+  return context(lua).meter;
 }
 
 // Places in the registry.
@@ -84,16 +85,42 @@ std::string position(lua_State* lua);
 // Raises "file:line: cause".
 [[noreturn]] void fail(lua_State* lua, const std::string& cause);
 
+// Calls the function at `function` with the values above it. A passed limit is not caught.
+// Leaves whether it succeeded, then its results or its error.
+bool call_protected(lua_State* lua, int function);
+// Pushes an error's message, with the position in front unless it starts with one.
+void push_placed(lua_State* lua, const std::string& message);
+
 // Runs something that may throw Fault, and raises that as a Lua error.
 template <class Body>
 auto raising_faults(lua_State* lua, const Body& body) {
   try {
     return body();
   } catch (const Fault& fault) {
-    if (fault.code() == Code::script_limit) budget(lua).exceed(fault.what());
+    if (fault.code() == Code::script_limit) meter(lua).exceed(fault.what());
     fail(lua, fault.what());
   }
 }
+
+// One Lua state with its Context.
+class Interpreter {
+ public:
+  // `on_error` makes a string of any error. `wordless` is the message if it could not.
+  Interpreter(lua_CFunction on_error, const char* wordless);
+  Interpreter(const Interpreter&) = delete;
+  Interpreter& operator=(const Interpreter&) = delete;
+
+  // Everything that can raise a Lua error, which any allocation can, must happen inside `body`.
+  Status run(const Limits& limits, const Log* log, std::function<void()> body);
+
+  Context context;
+  // Null if there was no memory for it, and then `run` fails.
+  const std::unique_ptr<lua_State, void (*)(lua_State*)> state;
+
+ private:
+  lua_CFunction on_error_;
+  const char* wordless_;
+};
 
 struct Function {
   const char* name;

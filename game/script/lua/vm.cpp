@@ -1,6 +1,8 @@
-#include "game/script/lua/vm.hpp"
-
+// The Lua host: its VM, and the loaders that use it.
 #include "game/script/lua/changes.hpp"
+#include "game/script/lua/describe.hpp"
+#include "game/script/lua/files.hpp"
+#include "game/script/lua/freeze.hpp"
 #include "game/script/lua/library/libraries.hpp"
 #include "game/script/lua/values.hpp"
 #include "game/world/host.hpp"
@@ -8,12 +10,6 @@
 
 namespace tenure::game::lua {
 namespace {
-
-bool starts_with_position(std::string_view message) {
-  constexpr std::string_view mark = ".lua:";
-  const std::size_t at = message.find(mark);
-  return at != std::string_view::npos && at + mark.size() == message.find(':') + 1;
-}
 
 // It takes none of Lua's memory, which may be what has run out.
 std::string traceback_of(lua_State* lua) {
@@ -34,9 +30,8 @@ std::string traceback_of(lua_State* lua) {
 // Makes any error a string that starts with file and line.
 int describe_error(lua_State* lua) {
   context(lua).traceback = traceback_of(lua);
-  if (budget(lua).overrun()) return 1;
-  const std::string message = one_line(push_display(lua, 1));
-  push_text(lua, starts_with_position(message) ? message : position(lua) + ": " + message);
+  if (meter(lua).overrun()) return 1;
+  push_placed(lua, one_line(push_display(lua, 1)));
   return 1;
 }
 
@@ -51,126 +46,107 @@ void push_roots(lua_State* lua) {
   lua_setfield(lua, -2, "globals");
 }
 
-void push_arguments(lua_State* lua, const Arguments& arguments) {
+void push_arguments(lua_State* lua, const script::Arguments& arguments) {
   if (arguments.gets_world) push_slot(lua, Slot::world);
-  if (arguments.user != nullptr) {
-    arguments.user->empty() ? lua_pushnil(lua) : push_text(lua, *arguments.user);
+  if (arguments.user != nullptr && arguments.user->empty()) {
+    lua_pushnil(lua);
+  } else if (arguments.user != nullptr) {
+    push_text(lua, *arguments.user);
   }
-  if (arguments.input != nullptr) {
-    arguments.input->is_null() ? lua_pushnil(lua) : push_value(lua, *arguments.input);
-  }
-  if (arguments.is_new) lua_pushboolean(lua, static_cast<int>(*arguments.is_new));
-  if (arguments.others == nullptr) return;
-  for (const Value& other : *arguments.others) {
-    other.is_null() ? lua_pushnil(lua) : push_value(lua, other);
-  }
+  if (arguments.input != nullptr) push_or_nil(lua, *arguments.input);
+  for (const Value& other : arguments.others) push_or_nil(lua, other);
 }
+
+class LuaVm final : public script::Vm {
+ public:
+  Result<script::Description> describe(script::Sources& sources, const Limits& limits,
+                                       const Log* log) override {
+    const std::string entry = sources.main_name() + ":1";
+    context_.entry = entry;
+    context_.sources = &sources;
+    script::Description description;
+    const Status status = interpreter_.run(limits, log, [&] {
+      open_libraries(lua_);
+      run_file(lua_, sources.main_name());
+      description = describe_top(lua_);
+      push_roots(lua_);
+      variables_.freeze_from(lua_);
+    });
+    context_.sources = nullptr;
+    context_.entry = {};
+    if (!status) return status.error();
+    lua_gc(lua_, LUA_GCCOLLECT);
+    resting_bytes_ = context_.meter.lua_bytes();
+    // Each cycle marks all that rests, so a small game may pile up more garbage between two.
+    constexpr int patient_pause = 400;
+    if (resting_bytes_ < (std::size_t{1} << 20)) lua_gc(lua_, LUA_GCINC, patient_pause, 0, 0);
+    return description;
+  }
+
+  Result<script::Effects> call(const script::Handler& handler, World& world,
+                               const script::Arguments& arguments, const Log* log) override {
+    Transaction& transaction = Host::transaction(world);
+    Overlay overlay(lua_, transaction.tree().root());
+    context_.world = &world;
+    context_.overlay = &overlay;
+    context_.entry = handler.position;
+    script::Effects effects;
+    const auto body = [&] {
+      constexpr int usual_values = 8;
+      lua_createtable(lua_, usual_values, 0);
+      set_slot(lua_, Slot::held);
+      push_slot(lua_, Slot::handlers);
+      lua_geti(lua_, 1, handler.number);
+      push_arguments(lua_, arguments);
+      lua_call(lua_, lua_gettop(lua_) - 2, 1);
+      if (Host::refusal(world)) return;
+      if (arguments.keeps_writes) effects.writes = collect_changes(lua_, overlay);
+      if (arguments.wants_value) effects.value = read_returned(lua_, overlay, 2);
+    };
+    // By reference, so that the std::function allocates nothing.
+    Status status = interpreter_.run(transaction.limits(), log, std::cref(body));
+    context_.world = nullptr;
+    context_.overlay = nullptr;
+    lua_pushboolean(lua_, 0);
+    set_slot(lua_, Slot::held);
+
+    if (const auto name = variables_.restore(lua_); name && status) {
+      status =
+          Error{Code::script_error,
+                handler.position + ": cannot assign " +
+                    (name->empty() ? "the state of an iterator" : "the local " + quote(*name)) +
+                    " of the file's top level: scripts keep no state; keep it in world.state"};
+    }
+    // One call's garbage must not count against the next, which may be another world's.
+    if (context_.meter.lua_bytes() > resting_bytes_ + (transaction.limits().memory_bytes / 4)) {
+      lua_gc(lua_, LUA_GCCOLLECT);
+    }
+    if (status) return effects;
+    transaction.traceback() = std::move(context_.traceback);
+    return status.error();
+  }
+
+ private:
+  Interpreter interpreter_{describe_error, "the call failed"};
+  Context& context_ = interpreter_.context;
+  lua_State* lua_ = interpreter_.state.get();
+  Variables variables_;
+  // What the loaded game takes between calls.
+  std::size_t resting_bytes_ = 0;
+};
+
+constexpr script::Language language{
+    .make_vm = []() -> std::unique_ptr<script::Vm> { return std::make_unique<LuaVm>(); },
+    .line_of = line_of_key};
 
 }  // namespace
 
-Vm::~Vm() {
-  if (lua_ != nullptr) lua_close(lua_);
+ScriptLoader loader(const Limits& limits, Log log) {
+  return script::loader(language, limits, std::move(log));
 }
 
-// Everything that can raise a Lua error, which any allocation can, happens inside `body`.
-template <class Body>
-Status Vm::run(const Limits& limits, const Log* log, const Body& body) {
-  Budget& budget = context_.budget;
-  budget.start(lua_, limits);
-  context_.log = log;
-  context_.lines_printed = 0;
-  context_.traceback.clear();
-  lua_pushcfunction(lua_, describe_error);
-  lua_pushcfunction(lua_, [](lua_State* lua) {
-    const auto* task = static_cast<const Body*>(lua_touserdata(lua, 1));
-    lua_pop(lua, 1);
-    (*task)();
-    return 0;
-  });
-  lua_pushlightuserdata(lua_, const_cast<Body*>(&body));
-  const int outcome = lua_pcall(lua_, 1, 0, 1);
-  Status status;
-  if (budget.overrun()) {
-    status = *budget.overrun();
-  } else if (outcome == LUA_ERRMEM) {
-    status = Error{Code::script_limit, std::string(context_.entry) + ": " + budget.memory_cause()};
-  } else if (outcome != LUA_OK) {
-    const bool is_worded = outcome == LUA_ERRRUN && lua_type(lua_, -1) == LUA_TSTRING;
-    status =
-        Error{Code::script_error, is_worded ? std::string(text_at(lua_, -1))
-                                            : std::string(context_.entry) + ": the call failed"};
-  }
-  lua_settop(lua_, 0);
-  return status;
-}
-
-Result<Definition> Vm::load(Sources& sources, const Limits& limits, const Log* log) {
-  lua_ = lua_newstate(Budget::allocate, &context_.budget);
-  if (lua_ == nullptr) return Error{Code::script_limit, "there is no memory for a Lua VM"};
-  *static_cast<Context**>(lua_getextraspace(lua_)) = &context_;
-  const std::string entry = sources.main_name() + ":1";
-  context_.entry = entry;
-  context_.sources = &sources;
-  Definition definition;
-  const Status status = run(limits, log, [&] {
-    lua_pushboolean(lua_, 0);
-    set_slot(lua_, Slot::held);
-    open_libraries(lua_);
-    lua_register(lua_, "require", require_module);
-    sources.run(lua_, sources.main_name());
-    definition = read_definition(lua_, sources);
-    push_roots(lua_);
-    variables_.freeze_from(lua_);
-  });
-  context_.sources = nullptr;
-  context_.entry = {};
-  lua_gc(lua_, LUA_GCCOLLECT);
-  resting_bytes_ = context_.budget.lua_bytes();
-  // Each cycle marks all that rests, so a small game may pile up more garbage between two.
-  constexpr int patient_pause = 400;
-  if (resting_bytes_ < (std::size_t{1} << 20)) lua_gc(lua_, LUA_GCINC, patient_pause, 0, 0);
-  if (!status) return status.error();
-  return definition;
-}
-
-Result<Effects> Vm::call(const Handler& handler, World& world, const Arguments& arguments,
-                         const Log* log) {
-  Transaction& transaction = Host::transaction(world);
-  Overlay overlay(lua_, transaction.tree().root());
-  context_.world = &world;
-  context_.overlay = &overlay;
-  context_.entry = handler.position;
-  Effects effects;
-  Status status = run(transaction.limits(), log, [&] {
-    constexpr int usual_values = 8;
-    lua_createtable(lua_, usual_values, 0);
-    set_slot(lua_, Slot::held);
-    push_slot(lua_, Slot::handlers);
-    lua_geti(lua_, 1, handler.number);
-    push_arguments(lua_, arguments);
-    lua_call(lua_, lua_gettop(lua_) - 2, 1);
-    if (Host::refusal(world)) return;
-    if (arguments.keeps_writes) effects.writes = collect_changes(lua_, overlay);
-    if (arguments.wants_value) effects.value = read_returned(lua_, overlay, 2);
-  });
-  context_.world = nullptr;
-  context_.overlay = nullptr;
-  lua_pushboolean(lua_, 0);
-  set_slot(lua_, Slot::held);
-
-  if (const auto name = variables_.restore(lua_); name && status) {
-    status = Error{Code::script_error,
-                   handler.position + ": cannot assign " +
-                       (name->empty() ? "the state of an iterator" : "the local " + quote(*name)) +
-                       " of the file's top level: scripts keep no state; keep it in world.state"};
-  }
-  // One call's garbage must not count against the next, which may be another world's.
-  if (context_.budget.lua_bytes() > resting_bytes_ + (transaction.limits().memory_bytes / 4)) {
-    lua_gc(lua_, LUA_GCCOLLECT);
-  }
-  if (status) return effects;
-  transaction.traceback() = std::move(context_.traceback);
-  return status.error();
+BundleLoader bundle_loader(const Limits& limits, Log log) {
+  return script::bundle_loader(language, limits, std::move(log));
 }
 
 }  // namespace tenure::game::lua

@@ -1,12 +1,12 @@
 // Lua's standard library, less what reaches outside the VM. What is left is changed where it could
-// differ from run to run, or run on past the Budget.
+// differ from run to run, or run on past the Meter.
 #pragma once
 
 #include "game/script/lua/context.hpp"
 
 namespace tenure::game::lua {
 
-// Sets every global but `require`.
+// Sets every global.
 void open_libraries(lua_State* lua);
 
 // Its parts. The first two change the library table on top of the stack.

@@ -96,7 +96,7 @@ void set_order(lua_State* lua) {
 template <class Visit>
 void for_each_key(lua_State* lua, const Visit& visit) {
   for (lua_pushnil(lua); lua_next(lua, contents_index) != 0; lua_pop(lua, 1)) {
-    budget(lua).spend();
+    meter(lua).spend();
     visit(sort_key_at(lua, -2));
   }
 }
@@ -105,7 +105,7 @@ void make_order(lua_State* lua) {
   std::vector<SortKey> keys;
   for_each_key(lua, [&](const SortKey& key) { keys.push_back(key); });
   std::ranges::sort(keys, [&](const SortKey& left, const SortKey& right) {
-    budget(lua).spend(1 + (left.text.size() / 64));
+    meter(lua).spend(1 + (left.text.size() / 64));
     return left < right;
   });
   lua_createtable(lua, static_cast<int>(keys.size()), 0);
@@ -124,10 +124,14 @@ int next_in_order(lua_State* lua, const SortKey& after) {
   for (lua_Integer high = count + 1; low < high; lua_pop(lua, 1)) {
     const lua_Integer middle = (low + high) / 2;
     lua_rawgeti(lua, order_index, middle);
-    after < sort_key_at(lua, -1) ? high = middle : low = middle + 1;
+    if (after < sort_key_at(lua, -1)) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
   }
   for (; low <= count; ++low) {
-    budget(lua).spend();
+    meter(lua).spend();
     lua_rawgeti(lua, order_index, low);
     if (push_entry(lua)) return 2;
   }
