@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "game/text/names.hpp"
+#include "wire/awaiting.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {
@@ -70,9 +71,8 @@ Result<Edition> Catalog::edition(std::string_view id) const {
 
 Error Catalog::missing(std::string_view id, bool awaited) const {
   if (awaited) {
-    return {Code::unavailable,
-            "this node has yet to learn whether the game " + quote(id) + " has been deployed",
-            std::string(code_awaited)};
+    return not_yet(Awaiting::code, "this node has yet to learn whether the game " + quote(id) +
+                                       " has been deployed");
   }
   return {Code::unknown_game,
           "there is no game " + quote(id) + "; this server has " + list_names(ids())};

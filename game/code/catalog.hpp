@@ -18,9 +18,6 @@ using ScriptLoader = std::function<Result<GamePtr>(const std::filesystem::path& 
 // makes one.
 using BundleLoader = std::function<Result<GamePtr>(const Bundle& bundle)>;
 
-// The `reason` of an `unavailable` that means that the node is still getting the game's code.
-inline constexpr std::string_view code_awaited = "code_awaited";
-
 // A game as the node has it at one time.
 struct Edition {
   GamePtr game;
@@ -41,7 +38,7 @@ class Catalog {
   void put(Edition edition);
 
   // `unknown_game` lists the ids that there are. While deploys are awaited, a game that is not
-  // here gives `code_awaited` instead.
+  // here awaits `code` instead.
   Result<GamePtr> find(std::string_view id) const;
   Result<Edition> edition(std::string_view id) const;
   // Sorted.

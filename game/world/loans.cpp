@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "wire/awaiting.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::game {
@@ -48,8 +49,8 @@ bool has_waiting_loan(const Value& tree, std::string_view user) {
 }
 
 Error no_loan_yet(std::string_view user) {
-  return {Code::unavailable, "the profile of " + quote(user) + " is on its way; try again",
-          std::string(loan_awaited)};
+  return not_yet(Awaiting::other_work,
+                 "the profile of " + quote(user) + " is on its way; try again");
 }
 
 Value shown_loan(Loan loan) {

@@ -9,13 +9,11 @@
 
 namespace tenure::game {
 
-// The `reason` of the `unavailable` that a world gives while it waits for a loan.
-inline constexpr std::string_view loan_awaited = "not_yet";
 // A world holds this many loans of users who have not joined, or one a slot if that is more.
 inline constexpr std::size_t min_parked_loans = 256;
 
 bool has_waiting_loan(const Value& tree, std::string_view user);
-// `unavailable` with the reason `loan_awaited`.
+// It awaits `other_work`.
 Error no_loan_yet(std::string_view user);
 // {data?}.
 Value shown_loan(Loan loan);

@@ -13,7 +13,7 @@ Status check_join_code(const Value& tree, std::string_view join_code);
 Status check_may_join(const WorldCore& core, const Game& game, const UserId& user,
                       std::string_view join_code, Timestamp now);
 // `world_not_found` (a closed world too), `wrong_game`, `world_full`, `world_private`,
-// `unavailable` with the reason `loan_awaited`, what `on_join` gives, or `scope_escape`. If a loan
+// `no_loan_yet`, what `on_join` gives, or `scope_escape`. If a loan
 // was waiting for the user, the error comes as `Outcome::refusal` instead, with a step.
 Result<Outcome> join_world(WorldCore& core, const Game& game, const UserId& user,
                            std::string_view join_code, Timestamp now);

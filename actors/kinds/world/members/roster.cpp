@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/kinds/addresses.hpp"
+#include "wire/awaiting.hpp"
 #include "wire/record.hpp"
 
 namespace tenure::actors {
@@ -77,8 +78,7 @@ Result<game::GamePtr> Roster::game(const game::Catalog& games) const {
   const std::uint64_t reads = game ? hash_of_reads(**game) : 0;
   if (reads == 0 || reads == state_reads_hash_) return game;
   if (paused_) return *paused_;
-  return Error{Code::unavailable, "the world is moving to new code",
-               std::string(game::code_awaited)};
+  return not_yet(Awaiting::code, "the world is moving to new code");
 }
 
 void Roster::set_paused(std::optional<Error> cause) {

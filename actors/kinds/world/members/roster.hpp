@@ -30,7 +30,7 @@ class Roster : public std::enable_shared_from_this<Roster> {
   // Whether `require` has passed the user since this was last asked.
   bool take_activity(const UserId& user);
   // Of a world that exists. If the game's hooks read state that the world has not yet given for
-  // this version, it is `code_awaited`, or why the world is paused.
+  // this version, it awaits `code`, or says why the world is paused.
   Result<game::GamePtr> game(const game::Catalog& games) const;
   // Made again only after a change.
   std::shared_ptr<const game::WorldFacts> facts() const;

@@ -170,7 +170,7 @@ TEST_CASE("a member cannot see past the radius of interest by spectating") {
   Stage stage(std::make_shared<Scripted>(game::ViewRules{}, true));
   Effects effects(Occasion{.seq = Seq{3}});
   const Call call{.op = "world.get", .user = "ada", .input = Map{{"spectate", true}}};
-  CHECK(error_of(stage.reader.handle(call, effects)).code == Code::forbidden);
+  CHECK(error_of(stage.reader.get(call, effects)).code == Code::forbidden);
 }
 
 TEST_CASE("new rules give each viewer a snapshot and missing ones give nothing") {
