@@ -1,19 +1,19 @@
 // One user's connection to a cluster, and where all else starts.
-import { Admin } from "./admin.js";
-import { Connection, type Status } from "./connection.js";
+import { Admin } from "./services/admin.js";
+import { Connection, type Status } from "./connection/connection.js";
 import { guarded, type Stop } from "./emitter.js";
 import { TenureError } from "./errors.js";
 import type { Filters, Game, Listing, NewWorld, Part } from "./game.js";
-import type { Push } from "./link.js";
-import { Lobby } from "./lobby.js";
+import type { Push } from "./connection/link.js";
+import { Lobby } from "./services/lobby.js";
 import { settingsOf, type ClientOptions } from "./options.js";
-import { read, writeOnce } from "./pending.js";
-import { Leaderboard, Profile, type BoardOptions } from "./players.js";
-import { Queues, type QueueOptions } from "./queue.js";
-import { Opening, Subscription } from "./subscription.js";
-import type { Turn } from "./turns.js";
-import type { Fields, ValueMap } from "./value.js";
-import { World } from "./world.js";
+import { read, writeOnce } from "./connection/pending.js";
+import { Leaderboard, Profile, type BoardOptions } from "./services/players.js";
+import { Queues, type QueueOptions } from "./services/queue.js";
+import { Opening, Subscription } from "./connection/subscription.js";
+import type { Turn } from "./connection/turns.js";
+import type { Fields, ValueMap } from "./state/value.js";
+import { World } from "./world/world.js";
 
 export interface Session {
   session: string;

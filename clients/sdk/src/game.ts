@@ -1,5 +1,5 @@
 // The types by which an author describes a game, and the shapes of what the server says of worlds.
-import type { Value, ValueMap } from "./value.js";
+import type { Value, ValueMap } from "./state/value.js";
 
 /** Describe a game by an interface with any of these keys. */
 export interface Game {

@@ -1,5 +1,5 @@
 import { TenureError } from "./errors.js";
-import { sendable } from "./value.js";
+import { sendable } from "./state/value.js";
 
 /** The part of the standard WebSocket that the SDK uses. */
 export interface Socket {

@@ -4,7 +4,7 @@ import { after, before, describe, test, type TestContext } from "node:test";
 import type { ClientOptions } from "@tenure/client";
 import { Cluster, eventually, Proxy } from "@tenure/testing";
 import WebSocket from "ws";
-import { decode, encode } from "../src/value.js";
+import { decode, encode } from "../src/state/value.js";
 import { connect, failure } from "./support.js";
 
 /** A player who drops leaves at once. */

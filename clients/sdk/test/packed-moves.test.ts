@@ -1,11 +1,11 @@
 // Packed moves, from bytes that are worked out from the format and not made by an encoder.
 import assert from "node:assert/strict";
 import { test, type TestContext } from "node:test";
-import type { Connection } from "../src/connection.js";
+import type { Connection } from "../src/connection/connection.js";
 import type { TenureError } from "../src/errors.js";
-import type { Link } from "../src/link.js";
-import { SteppedPose, unpackMoves } from "../src/packed-moves.js";
-import { Presence } from "../src/presence.js";
+import type { Link } from "../src/connection/link.js";
+import { SteppedPose, unpackMoves } from "../src/realtime/packed-moves.js";
+import { Presence } from "../src/realtime/presence.js";
 
 const ORIGIN = { x: 0, y: 0, z: 0, rotation_y: 0, rotation_pitch: 0 };
 

@@ -6,7 +6,7 @@ import type { Client, Pose } from "@tenure/client";
 import { Cluster, eventually } from "@tenure/testing";
 import WebSocket from "ws";
 import { socketUrl } from "../src/options.js";
-import { decode, encode, type Fields } from "../src/value.js";
+import { decode, encode, type Fields } from "../src/state/value.js";
 import { connect, TALLY, upTo } from "./support.js";
 
 const nearestStep = (value: number) => Math.round(value * 1024) / 1024;

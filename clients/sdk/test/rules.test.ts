@@ -5,10 +5,10 @@ import { test } from "node:test";
 import { blend, chunkKeyAt, chunkKeysAround, float, type Position } from "@tenure/client";
 import { sourcePath } from "@tenure/testing";
 import { socketUrl } from "../src/options.js";
-import { patched, reuse } from "../src/patch.js";
-import { PoseGate } from "../src/pose-gate.js";
-import { Track } from "../src/track.js";
-import { decode, encode, sendable } from "../src/value.js";
+import { patched, reuse } from "../src/state/patch.js";
+import { PoseGate } from "../src/realtime/pose-gate.js";
+import { Track } from "../src/realtime/track.js";
+import { decode, encode, sendable } from "../src/state/value.js";
 
 interface Case {
   input: { position: Position; center: Position; radius: number; size: number };

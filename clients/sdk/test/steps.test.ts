@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { eventually } from "@tenure/testing";
-import type { Connection } from "../src/connection.js";
+import type { Connection } from "../src/connection/connection.js";
 import { TenureError } from "../src/errors.js";
-import type { Link } from "../src/link.js";
-import { Steps } from "../src/steps.js";
+import type { Link } from "../src/connection/link.js";
+import { Steps } from "../src/world/steps.js";
 
 type Request = Parameters<Link["subscribe"]>;
 

@@ -4,7 +4,7 @@ import { after, before, describe, test } from "node:test";
 import type { Client, Presence, World } from "@tenure/client";
 import { Cluster, eventually, Random } from "@tenure/testing";
 import WebSocket from "ws";
-import { decode, type Fields } from "../src/value.js";
+import { decode, type Fields } from "../src/state/value.js";
 import { connect, upTo } from "./support.js";
 
 const games = {

@@ -1,11 +1,11 @@
 // A request from the author's call until it is settled, which happens once and within the timeout.
 import type { Connection, Rider } from "./connection.js";
 import { Deadline } from "./deadline.js";
-import { leavesDoubt, mayPass, TenureError } from "./errors.js";
+import { leavesDoubt, mayPass, TenureError } from "../errors.js";
 import type { Link, Outcome } from "./link.js";
-import { backoff, randomId } from "./options.js";
+import { backoff, randomId } from "../options.js";
 import type { Turn } from "./turns.js";
-import { encode, sendable, type Fields } from "./value.js";
+import { encode, sendable, type Fields } from "../state/value.js";
 
 /** Room for the `id`, `op` and `stream` that are added to a request's fields. */
 const ENVELOPE_BYTES = 128;

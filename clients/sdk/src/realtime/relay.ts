@@ -1,10 +1,10 @@
 // Messages between a world's members that the rules never see and that are not stored.
-import type { Connection } from "./connection.js";
-import { Emitter } from "./emitter.js";
-import { TenureError } from "./errors.js";
-import type { Push } from "./link.js";
-import { attempt } from "./pending.js";
-import { Opening, Subscription } from "./subscription.js";
+import type { Connection } from "../connection/connection.js";
+import { Emitter } from "../emitter.js";
+import { TenureError } from "../errors.js";
+import type { Push } from "../connection/link.js";
+import { attempt } from "../connection/pending.js";
+import { Opening, Subscription } from "../connection/subscription.js";
 
 export interface Peer {
   user: string;

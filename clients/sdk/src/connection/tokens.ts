@@ -1,6 +1,6 @@
 // The token that a client signs in with, and when to get another.
-import { asTenureError, TenureError } from "./errors.js";
-import { LONGEST_DELAY, type Settings } from "./options.js";
+import { asTenureError, TenureError } from "../errors.js";
+import { LONGEST_DELAY, type Settings } from "../options.js";
 
 /** In milliseconds since 1970, if the token is a JWT. */
 function expiryOf(token: string): number | undefined {

@@ -1,12 +1,12 @@
 // Chat channels and feeds, which differ only in their names for things.
-import type { Connection } from "./connection.js";
-import { guarded, Listeners, type Stop } from "./emitter.js";
-import { isOrdinaryEnd } from "./errors.js";
-import type { Push } from "./link.js";
-import { read } from "./pending.js";
-import { Stream } from "./stream.js";
-import { Subscription } from "./subscription.js";
-import type { Fields } from "./value.js";
+import type { Connection } from "../connection/connection.js";
+import { guarded, Listeners, type Stop } from "../emitter.js";
+import { isOrdinaryEnd } from "../errors.js";
+import type { Push } from "../connection/link.js";
+import { read } from "../connection/pending.js";
+import { Stream } from "../connection/stream.js";
+import { Subscription } from "../connection/subscription.js";
+import type { Fields } from "../state/value.js";
 
 export interface Receipt {
   seq: number;

@@ -1,9 +1,9 @@
 // One socket to one gateway. It pairs replies with requests, and ends itself when the gateway falls
 // silent. Replies and pushes are passed on by plain calls, so they keep their order.
-import { asTenureError, TenureError } from "./errors.js";
-import type { Settings, Socket } from "./options.js";
+import { asTenureError, TenureError } from "../errors.js";
+import type { Settings, Socket } from "../options.js";
 import { Pieces, REQUEST_FOR_PIECES } from "./pieces.js";
-import { decode, encode, type Fields } from "./value.js";
+import { decode, encode, type Fields } from "../state/value.js";
 
 export type Outcome<T = unknown> = { error: TenureError } | { error?: undefined; result: T };
 export type Push = Fields & { event: string };

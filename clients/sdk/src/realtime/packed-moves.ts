@@ -1,7 +1,7 @@
 // Packed moves: poses as whole steps of 1/1024, and each move as the difference from the pose
 // before. docs/services/presence.md has the format. Its numbers reach 2^52, too wide for bit
 // operators.
-import { TenureError } from "./errors.js";
+import { TenureError } from "../errors.js";
 import { POSE_PARTS, type Pose } from "./pose-gate.js";
 
 const STEPS_IN_UNIT = 1024;

@@ -1,8 +1,8 @@
 // Keeps one signed-in link, to whichever gateway works, until it is closed.
-import { Listeners } from "./emitter.js";
-import { asTenureError, mayPass, TenureError } from "./errors.js";
+import { Listeners } from "../emitter.js";
+import { asTenureError, mayPass, TenureError } from "../errors.js";
 import { Link, type Outcome } from "./link.js";
-import { backoff, socketUrl, type Settings } from "./options.js";
+import { backoff, socketUrl, type Settings } from "../options.js";
 import { Tokens } from "./tokens.js";
 import { Turns } from "./turns.js";
 

@@ -1,6 +1,6 @@
 // What a game keeps of its players outside any world.
-import type { Connection } from "./connection.js";
-import { read, writeOnce } from "./pending.js";
+import type { Connection } from "../connection/connection.js";
+import { read, writeOnce } from "../connection/pending.js";
 
 /** A `bigint` only beyond 2^53. */
 export type Score = number | bigint;

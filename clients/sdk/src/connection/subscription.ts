@@ -1,11 +1,11 @@
 // A subscription that is asked for again on each new link, until it is ended by either side.
 import type { Connection, Rider } from "./connection.js";
 import { Deadline } from "./deadline.js";
-import { mayPass, TenureError } from "./errors.js";
+import { mayPass, TenureError } from "../errors.js";
 import type { Link, Push } from "./link.js";
-import { backoff } from "./options.js";
+import { backoff } from "../options.js";
 import type { Turn } from "./turns.js";
-import { sendable, type Fields } from "./value.js";
+import { sendable, type Fields } from "../state/value.js";
 
 export interface Subscriber {
   /** The fields of the request. Each call starts a new run of pushes. */

@@ -1,5 +1,5 @@
 // Interpolation between the states in which something has been seen.
-import { child, isMap, put, type Fields } from "./value.js";
+import { child, isMap, put, type Fields } from "../state/value.js";
 
 /** Turns the short way round, in radians. */
 function blendAngle(from: number, to: number, share: number): number {

@@ -1,6 +1,6 @@
-import type { Connection } from "./connection.js";
-import { TenureError } from "./errors.js";
-import { Mirror } from "./mirror.js";
+import type { Connection } from "../connection/connection.js";
+import { TenureError } from "../errors.js";
+import { Mirror } from "../state/mirror.js";
 import { Steps } from "./steps.js";
 
 export interface Position {

@@ -1,8 +1,8 @@
 // Operations that need the admin token, except under `tenure dev`.
-import type { Connection } from "./connection.js";
-import { read } from "./pending.js";
-import { Stream } from "./stream.js";
-import type { Value } from "./value.js";
+import type { Connection } from "../connection/connection.js";
+import { read } from "../connection/pending.js";
+import { Stream } from "../connection/stream.js";
+import type { Value } from "../state/value.js";
 
 export interface ShardStatus {
   shard: number;

@@ -1,12 +1,12 @@
 // The writes of this client to one actor, which run once and in order whatever fails. The server's
 // side is under "Streams" in docs/clients/protocol.md.
 import type { Connection, Rider } from "./connection.js";
-import { mayPass, type TenureError } from "./errors.js";
+import { mayPass, type TenureError } from "../errors.js";
 import type { Link, Outcome } from "./link.js";
-import { backoff } from "./options.js";
+import { backoff } from "../options.js";
 import { Pending, promised } from "./pending.js";
 import type { Turn } from "./turns.js";
-import { sendable, type Fields } from "./value.js";
+import { sendable, type Fields } from "../state/value.js";
 
 /** The most writes in flight. The actor keeps their replies until the floor passes them. */
 const WINDOW = 256;

@@ -1,6 +1,6 @@
 // A copy of a tree on the server, with listeners by path.
-import { Emitter, guarded, Listeners, type Stop } from "./emitter.js";
-import type { TenureError } from "./errors.js";
+import { Emitter, guarded, Listeners, type Stop } from "../emitter.js";
+import type { TenureError } from "../errors.js";
 import { keysOf } from "./patch.js";
 import { child, isMap } from "./value.js";
 

@@ -1,6 +1,6 @@
 // The data model, which is MessagePack's, and its codec.
 import { Decoder, Encoder } from "@msgpack/msgpack";
-import { TenureError } from "./errors.js";
+import { TenureError } from "../errors.js";
 
 /** What the server sends. An integer is a `bigint` only if a `number` cannot hold it exactly. */
 export type Value = null | boolean | number | bigint | string | Uint8Array | Value[] | ValueMap;

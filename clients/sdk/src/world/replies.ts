@@ -1,7 +1,7 @@
 // Holds back the replies to a world's commands until its mirror shows their steps, so that the line
 // after `await world.command()` reads the new state.
-import type { Connection } from "./connection.js";
-import type { Outcome } from "./link.js";
+import type { Connection } from "../connection/connection.js";
+import type { Outcome } from "../connection/link.js";
 
 /** A step's frames follow its reply at once. If none has come by then, it may have none. */
 const FRAMES_FOLLOW_WITHIN = 2;

@@ -1,11 +1,11 @@
 // Follows a world's view or its chunks. A step's frames are held until its last has come, so that
 // a new link can resume from a whole step with no gap and no repeat.
-import type { Connection } from "./connection.js";
-import { asTenureError, type TenureError } from "./errors.js";
-import { randomId } from "./options.js";
-import { patched, reuse, type PatchOp } from "./patch.js";
-import { Subscription } from "./subscription.js";
-import type { Fields } from "./value.js";
+import type { Connection } from "../connection/connection.js";
+import { asTenureError, type TenureError } from "../errors.js";
+import { randomId } from "../options.js";
+import { patched, reuse, type PatchOp } from "../state/patch.js";
+import { Subscription } from "../connection/subscription.js";
+import type { Fields } from "../state/value.js";
 
 /** What the snapshots and patches of a real-time game carry besides. */
 export interface Stamp {

@@ -1,9 +1,9 @@
 // Waiting in a ranked queue for a seat.
-import type { Connection } from "./connection.js";
-import { guarded } from "./emitter.js";
-import { TenureError } from "./errors.js";
-import { read, writeOnce } from "./pending.js";
-import { Subscription } from "./subscription.js";
+import type { Connection } from "../connection/connection.js";
+import { guarded } from "../emitter.js";
+import { TenureError } from "../errors.js";
+import { read, writeOnce } from "../connection/pending.js";
+import { Subscription } from "../connection/subscription.js";
 
 export interface QueueOptions {
   /** Which, if the game has several. */

@@ -1,7 +1,7 @@
 // The order in which one client's calls go out. The server keeps the order of a socket only within
 // one actor, and a call can take several requests or be sent again. So a call waits until those
 // before it that it could overtake have settled.
-import type { Fields } from "./value.js";
+import type { Fields } from "../state/value.js";
 
 /** They decide, or depend on, which worlds the user is in. Any of those can affect any other. */
 const OF_SEATS = /^(world\.(join|leave)|lobby\.quick_match|(queue|profile)\.\w+)$/;

@@ -1,10 +1,10 @@
 // One world as one user has it: a mirror of their view, and the way to all else in the world.
-import { Channel, Feed } from "./chat.js";
+import { Channel, Feed } from "../services/chat.js";
 import { Chunks } from "./chunks.js";
-import { WorldClock } from "./clock.js";
-import type { Connection } from "./connection.js";
-import { Listeners, type Stop } from "./emitter.js";
-import { isOrdinaryEnd, TenureError } from "./errors.js";
+import { WorldClock } from "../realtime/clock.js";
+import type { Connection } from "../connection/connection.js";
+import { Listeners, type Stop } from "../emitter.js";
+import { isOrdinaryEnd, TenureError } from "../errors.js";
 import type {
   CommandInput,
   CommandName,
@@ -14,17 +14,17 @@ import type {
   Meta,
   Part,
   View,
-} from "./game.js";
-import { Mirror, type MirrorEvents } from "./mirror.js";
-import { promised, read, writeOnce } from "./pending.js";
-import { Presence, type PresenceOptions } from "./presence.js";
-import { Realtime, type RealtimeOptions } from "./realtime.js";
-import { Relay } from "./relay.js";
+} from "../game.js";
+import { Mirror, type MirrorEvents } from "../state/mirror.js";
+import { promised, read, writeOnce } from "../connection/pending.js";
+import { Presence, type PresenceOptions } from "../realtime/presence.js";
+import { Realtime, type RealtimeOptions } from "../realtime/realtime.js";
+import { Relay } from "../realtime/relay.js";
 import { Replies } from "./replies.js";
 import { Steps, type Stamp, type Step } from "./steps.js";
-import { Stream } from "./stream.js";
-import { Opening } from "./subscription.js";
-import type { Fields, Value } from "./value.js";
+import { Stream } from "../connection/stream.js";
+import { Opening } from "../connection/subscription.js";
+import type { Fields, Value } from "../state/value.js";
 
 export interface WorldEvents extends MirrorEvents {
   /** Any event that the rules emit. */

@@ -1,14 +1,14 @@
 // Playing a game with a fixed timestep: numbered inputs that are sent until the world has taken
 // them, prediction from those, and interpolation between the world's frames.
 import type { WorldClock } from "./clock.js";
-import type { Connection } from "./connection.js";
-import { guarded, Listeners, type Stop } from "./emitter.js";
-import { TenureError } from "./errors.js";
-import type { Game, Part, Timestep, View } from "./game.js";
+import type { Connection } from "../connection/connection.js";
+import { guarded, Listeners, type Stop } from "../emitter.js";
+import { TenureError } from "../errors.js";
+import type { Game, Part, Timestep, View } from "../game.js";
 import { Prediction, type PredictionRules } from "./prediction.js";
-import type { Stamp, Step } from "./steps.js";
+import type { Stamp, Step } from "../world/steps.js";
 import { Track } from "./track.js";
-import { encode, sendable } from "./value.js";
+import { encode, sendable } from "../state/value.js";
 
 export interface RealtimeOptions {
   /** How far behind the arriving frames others are drawn, in milliseconds: twice `patch_ms`. */

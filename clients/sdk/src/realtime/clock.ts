@@ -1,6 +1,6 @@
 // A world's time as this device estimates it, from the quickest of its recent round trips.
-import type { Connection } from "./connection.js";
-import { read } from "./pending.js";
+import type { Connection } from "../connection/connection.js";
+import { read } from "../connection/pending.js";
 
 const SAMPLES = 8;
 const SAMPLE_INTERVAL = 2000;

@@ -1,12 +1,12 @@
 // A live list of a game's public worlds.
-import type { Connection } from "./connection.js";
-import { isOrdinaryEnd, TenureError } from "./errors.js";
-import type { Listing } from "./game.js";
-import type { Push } from "./link.js";
-import { Mirror } from "./mirror.js";
-import { reuse } from "./patch.js";
-import { Opening, Subscription } from "./subscription.js";
-import type { Fields } from "./value.js";
+import type { Connection } from "../connection/connection.js";
+import { isOrdinaryEnd, TenureError } from "../errors.js";
+import type { Listing } from "../game.js";
+import type { Push } from "../connection/link.js";
+import { Mirror } from "../state/mirror.js";
+import { reuse } from "../state/patch.js";
+import { Opening, Subscription } from "../connection/subscription.js";
+import type { Fields } from "../state/value.js";
 
 type Listings = Readonly<Record<string, Listing>>;
 

@@ -1,6 +1,6 @@
 // The state that the server will reach once it has taken the inputs that are on their way.
-import { Emitter } from "./emitter.js";
-import { reuse } from "./patch.js";
+import { Emitter } from "../emitter.js";
+import { reuse } from "../state/patch.js";
 
 export interface PredictionRules<View, Input, State> {
   /** Picks what the player's inputs move, or undefined while there is none. */

@@ -1,15 +1,15 @@
 // Who is in a world and where, and this player's own place among them.
-import type { Connection } from "./connection.js";
-import { Emitter } from "./emitter.js";
-import { asTenureError, mayPass, TenureError } from "./errors.js";
-import type { Link, Outcome, Push } from "./link.js";
-import { randomId } from "./options.js";
+import type { Connection } from "../connection/connection.js";
+import { Emitter } from "../emitter.js";
+import { asTenureError, mayPass, TenureError } from "../errors.js";
+import type { Link, Outcome, Push } from "../connection/link.js";
+import { randomId } from "../options.js";
 import { SteppedPose, unpackMoves, type PackedMove } from "./packed-moves.js";
-import { read } from "./pending.js";
+import { read } from "../connection/pending.js";
 import { POSE_PARTS, PoseGate, type GateOptions, type Move, type Pose } from "./pose-gate.js";
-import { Opening, Subscription } from "./subscription.js";
+import { Opening, Subscription } from "../connection/subscription.js";
 import { Track } from "./track.js";
-import { sendable } from "./value.js";
+import { sendable } from "../state/value.js";
 
 export interface Looks {
   label?: string;
