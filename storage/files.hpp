@@ -31,7 +31,7 @@ class File {
 
  private:
   Path path_;
-  Descriptor descriptor_;
+  process::Descriptor descriptor_;
 };
 
 std::string read_whole(const Path& file);

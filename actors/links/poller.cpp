@@ -8,8 +8,8 @@
 namespace tenure::actors {
 
 Result<std::unique_ptr<Poller>> Poller::open() {
-  Socket events(epoll_create1(EPOLL_CLOEXEC));
-  Socket stop(eventfd(0, EFD_CLOEXEC));
+  process::Descriptor events(epoll_create1(EPOLL_CLOEXEC));
+  process::Descriptor stop(eventfd(0, EFD_CLOEXEC));
   epoll_event stopping{EPOLLIN, {.u64 = 0}};
   if (!events || !stop || epoll_ctl(events.get(), EPOLL_CTL_ADD, stop.get(), &stopping) != 0) {
     return Error{Code::unavailable, std::string("cannot wait for peers: ") + std::strerror(errno)};

@@ -12,7 +12,8 @@ namespace tenure::actors {
 class Poller {
  public:
   static Result<std::unique_ptr<Poller>> open();
-  Poller(Socket events, Socket stop) : events_(std::move(events)), stop_(std::move(stop)) {}
+  Poller(process::Descriptor events, process::Descriptor stop)
+      : events_(std::move(events)), stop_(std::move(stop)) {}
   Poller(const Poller&) = delete;
   Poller& operator=(const Poller&) = delete;
   // Not from `tell`.
@@ -24,8 +25,8 @@ class Poller {
   [[nodiscard]] bool watch(const Socket& socket, std::uint64_t id) const;
 
  private:
-  Socket events_;
-  Socket stop_;
+  process::Descriptor events_;
+  process::Descriptor stop_;
   std::thread thread_;
 };
 

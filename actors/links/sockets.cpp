@@ -1,7 +1,6 @@
 #include "actors/links/sockets.hpp"
 
 #include <netdb.h>
-#include <unistd.h>
 #include <cstring>
 
 namespace tenure::actors {
@@ -16,10 +15,6 @@ const sockaddr* address_of(const Endpoint& endpoint) {
 }
 
 }  // namespace
-
-Socket::~Socket() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
 
 Result<Endpoint> resolve(const config::Address& address) {
   const addrinfo hints{.ai_socktype = SOCK_STREAM};

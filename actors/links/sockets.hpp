@@ -2,30 +2,13 @@
 #pragma once
 
 #include <sys/socket.h>
-#include <utility>
 
 #include "cluster-config/config.hpp"
+#include "support/process/descriptor.hpp"
 
 namespace tenure::actors {
 
-// Closes its descriptor, unless that has been released.
-class Socket {
- public:
-  explicit Socket(int descriptor = -1) : descriptor_(descriptor) {}
-  Socket(Socket&& other) noexcept : descriptor_(other.release()) {}
-  Socket& operator=(Socket&& other) noexcept {
-    std::swap(descriptor_, other.descriptor_);
-    return *this;
-  }
-  ~Socket();
-
-  explicit operator bool() const { return descriptor_ >= 0; }
-  int get() const { return descriptor_; }
-  int release() { return std::exchange(descriptor_, -1); }
-
- private:
-  int descriptor_;
-};
+using Socket = process::Descriptor;
 
 struct Endpoint {
   sockaddr_storage address{};

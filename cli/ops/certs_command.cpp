@@ -9,6 +9,7 @@
 #include "cluster-config/origins.hpp"
 #include "cluster-config/outline.hpp"
 #include "cluster-config/readers.hpp"
+#include "support/process/descriptor.hpp"
 #include "support/tls/certificates.hpp"
 #include "wire/text.hpp"
 
@@ -149,14 +150,14 @@ class CertsMaker {
     if (!status_) return;
     std::error_code shown_by_open;
     std::filesystem::create_directories(file.parent_path(), shown_by_open);
-    const int descriptor = open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    const bool written = descriptor >= 0 &&
-                         write(descriptor, content.data(), content.size()) == std::ssize(content) &&
-                         fsync(descriptor) == 0;
+    const process::Descriptor out(
+        open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+    const bool written = out &&
+                         write(out.get(), content.data(), content.size()) == std::ssize(content) &&
+                         fsync(out.get()) == 0;
     if (!written)
       fail("cannot write " + file.string() + ": " + std::generic_category().message(errno));
-    if (descriptor < 0) return;
-    close(descriptor);
+    if (!out) return;
     // The next run would keep a part of a file as if it were whole.
     if (!written) return void(unlink(file.c_str()));
     std::cout << "made " << file.string() << '\n';

@@ -55,7 +55,8 @@ bool is_backup_row(const StateRow& row) {
 
 Result<std::unique_ptr<BackupWriter>> BackupWriter::create(const std::filesystem::path& file) {
   if (file == standard_stream) {
-    if (::isatty(STDOUT_FILENO) == 0) return std::make_unique<BackupWriter>(file, STDOUT_FILENO);
+    if (::isatty(STDOUT_FILENO) == 0)
+      return std::make_unique<BackupWriter>(file, process::Descriptor());
     return Error{Code::bad_request,
                  "a backup is not text; redirect standard output, or name a file"};
   }
@@ -64,25 +65,22 @@ Result<std::unique_ptr<BackupWriter>> BackupWriter::create(const std::filesystem
     return Error{Code::bad_request, file.string() + " exists already; name a new file"};
   }
   // It holds join codes and every player's data.
-  const int descriptor =
-      ::open(draft_of(file).c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600);
-  if (descriptor < 0) {
+  process::Descriptor draft(
+      ::open(draft_of(file).c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600));
+  if (!draft) {
     return Error{Code::bad_request, "cannot create " + file.string() + ": " + errno_text()};
   }
-  if (::flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    ::close(descriptor);
+  if (::flock(draft.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     return Error{Code::bad_request, "another backup is writing " + file.string()};
   }
-  return std::make_unique<BackupWriter>(file, descriptor);
+  return std::make_unique<BackupWriter>(file, std::move(draft));
 }
 
-BackupWriter::BackupWriter(std::filesystem::path file, int descriptor)
-    : file_(std::move(file)), descriptor_(descriptor) {}
+BackupWriter::BackupWriter(std::filesystem::path file, process::Descriptor draft)
+    : file_(std::move(file)), draft_(std::move(draft)) {}
 
 BackupWriter::~BackupWriter() {
-  if (is_stream()) return;
-  if (!finished_) ::unlink(draft_of(file_).c_str());
-  ::close(descriptor_);
+  if (!is_stream() && !finished_) ::unlink(draft_of(file_).c_str());
 }
 
 Error BackupWriter::failure() const {
@@ -94,7 +92,7 @@ Error BackupWriter::failure() const {
 Status BackupWriter::write(std::string_view bytes) {
   bytes_ += bytes.size();
   while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    const ssize_t written = ::write(descriptor(), bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) return failure();
     if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
   }
@@ -115,7 +113,7 @@ Status BackupWriter::write_frame(char type, std::string_view payload) {
 
 Status BackupWriter::begin(const BackupHeader& header) {
   invariant(can_begin(), "a stream has one header");
-  if (!is_stream() && ::ftruncate(descriptor_, 0) != 0) return failure();
+  if (!is_stream() && ::ftruncate(descriptor(), 0) != 0) return failure();
   chain_ = bytes_ = 0;
   const Status line = write(std::string(backup_magic) + std::to_string(backup_format) + '\n');
   return line ? write_frame(header_frame, pack(header)) : line;
@@ -128,8 +126,8 @@ Status BackupWriter::add_rows(std::string_view packed) {
 Status BackupWriter::finish() try {
   if (Status ended = write_frame(end_frame, {}); !ended) return ended;
   // A pipe cannot be synced.
-  if (is_stream()) return ::fsync(descriptor_) == 0 || errno == EINVAL ? Status() : failure();
-  if (::fsync(descriptor_) != 0 || std::rename(draft_of(file_).c_str(), file_.c_str()) != 0)
+  if (is_stream()) return ::fsync(descriptor()) == 0 || errno == EINVAL ? Status() : failure();
+  if (::fsync(descriptor()) != 0 || std::rename(draft_of(file_).c_str(), file_.c_str()) != 0)
     return failure();
   finished_ = true;
   sync_folder(std::filesystem::absolute(file_).parent_path());

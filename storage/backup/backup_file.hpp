@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "storage/layout.hpp"
+#include "support/process/descriptor.hpp"
 #include "wire/error.hpp"
 
 namespace tenure::storage {
@@ -34,7 +35,7 @@ class BackupWriter {
  public:
   // Refuses a file that exists, or that another process is writing.
   static Result<std::unique_ptr<BackupWriter>> create(const std::filesystem::path& file);
-  BackupWriter(std::filesystem::path file, int descriptor);
+  BackupWriter(std::filesystem::path file, process::Descriptor draft);
   BackupWriter(const BackupWriter&) = delete;
   BackupWriter& operator=(const BackupWriter&) = delete;
   ~BackupWriter();
@@ -52,12 +53,14 @@ class BackupWriter {
 
  private:
   bool is_stream() const { return file_ == standard_stream; }
+  int descriptor() const { return is_stream() ? STDOUT_FILENO : draft_.get(); }
   Status write_frame(char type, std::string_view payload);
   Status write(std::string_view bytes);
   Error failure() const;
 
   std::filesystem::path file_;
-  int descriptor_;
+  // None for standard output.
+  process::Descriptor draft_;
   std::uint64_t chain_ = 0;
   std::uint64_t bytes_ = 0;
   bool finished_ = false;

@@ -34,7 +34,7 @@ Error cannot_write_keys(const fs::path& path, const std::error_code& cause) {
 // Not synced: a power cut stops all the nodes, and a file that it spoils is passed over.
 Status write_private(const fs::path& file, std::string_view content) {
   const std::string draft = file.string() + ".new";
-  const storage::Descriptor out(
+  const process::Descriptor out(
       open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600));
   errno = out.get() < 0 ? errno : ENOSPC;
   if (out.get() >= 0 && write(out.get(), content.data(), content.size()) == std::ssize(content) &&
@@ -46,7 +46,7 @@ Status write_private(const fs::path& file, std::string_view content) {
 
 // So that nodes which start together do not each make an authority. The lock is on the nearest
 // folder that has all data directories, which is there whichever of them is not.
-Result<storage::Descriptor> await_turn(const config::Config& config, const config::Node& self) {
+Result<process::Descriptor> await_turn(const config::Config& config, const config::Node& self) {
   fs::path folder = self.data;
   const auto is_inside = [&](const config::Node& node) {
     return std::ranges::mismatch(folder, node.data).in1 == folder.end();
@@ -55,7 +55,7 @@ Result<storage::Descriptor> await_turn(const config::Config& config, const confi
          (!std::ranges::all_of(config.nodes, is_inside) || access(folder.c_str(), R_OK) != 0)) {
     folder = folder.parent_path();
   }
-  storage::Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  process::Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   for (int poll = 0; poll < turn_polls; ++poll) {
     // A file system may have no locks. Nodes that start one after the other need none.
     if (flock(lock.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return lock;
@@ -121,7 +121,7 @@ Status provide_etcd_keys(const config::Config& config, const config::Node& node)
   std::error_code failure;
   fs::create_directories(keys_folder(node), failure);
   if (failure) return cannot_write_keys(keys_folder(node), failure);
-  const Result<storage::Descriptor> turn = await_turn(config, node);
+  const Result<process::Descriptor> turn = await_turn(config, node);
   if (!turn) return turn.error();
   const Result<std::string> authority = shared_authority(config);
   if (!authority) return authority.error();

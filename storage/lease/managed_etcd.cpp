@@ -32,7 +32,7 @@ bool is_program(const fs::path& file) {
 
 Status check_port(std::string_view key, const config::Address& address, Clock::time_point until) {
   for (;;) {
-    const Result<storage::Descriptor> trial = listen_on(address);
+    const Result<process::Descriptor> trial = listen_on(address);
     if (trial) return {};
     const bool busy = trial.error().code == Code::unavailable;
     if (!busy || Clock::now() >= until) {

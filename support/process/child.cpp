@@ -28,15 +28,6 @@ namespace {
 
 }  // namespace
 
-Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
-  std::swap(number_, other.number_);
-  return *this;
-}
-
-Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
-}
-
 std::string Exit::describe() const {
   return by_signal ? "was killed by signal " + std::to_string(code - 128)
                    : "exited with code " + std::to_string(code);

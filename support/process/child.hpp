@@ -6,23 +6,10 @@
 #include <filesystem>
 #include <vector>
 
+#include "support/process/descriptor.hpp"
 #include "wire/error.hpp"
 
 namespace tenure::process {
-
-// Owns a file descriptor; -1 is none.
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept;
-  ~Descriptor();
-
-  int get() const { return number_; }
-
- private:
-  int number_;
-};
 
 struct Command {
   // The program's path, and then its arguments.

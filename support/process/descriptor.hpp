@@ -4,21 +4,27 @@
 #include <unistd.h>
 #include <utility>
 
-namespace tenure::storage {
+namespace tenure::process {
 
 class Descriptor {
  public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&&) = delete;
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(other.release()) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
   ~Descriptor() {
     if (number_ >= 0) close(number_);
   }
 
+  explicit operator bool() const { return number_ >= 0; }
   int get() const { return number_; }
+  // The caller must close it.
+  int release() { return std::exchange(number_, -1); }
 
  private:
   int number_;
 };
 
-}  // namespace tenure::storage
+}  // namespace tenure::process

@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 #include <algorithm>
 #include <array>
 #include <charconv>
 
 #include "cluster-config/notation.hpp"
+#include "support/process/descriptor.hpp"
 #include "wire/random.hpp"
 #include "wire/text.hpp"
 
@@ -88,16 +88,14 @@ PageNames page_names_in(std::string_view path) {
   return names;
 }
 
-// Follows no symbolic link below `root`. -1 if that fails.
-int open_page_below(const std::filesystem::path& root, const PageNames& names) {
-  int descriptor = ::open(root.c_str(), page_open_flags | O_DIRECTORY);
+// Follows no symbolic link below `root`.
+process::Descriptor open_page_below(const std::filesystem::path& root, const PageNames& names) {
+  process::Descriptor opened(::open(root.c_str(), page_open_flags | O_DIRECTORY));
   for (const std::string& name : names) {
-    if (descriptor < 0) break;
-    const int folder = descriptor;
-    descriptor = openat(folder, name.c_str(), page_open_flags | O_NOFOLLOW);
-    close(folder);
+    if (!opened) break;
+    opened = process::Descriptor(openat(opened.get(), name.c_str(), page_open_flags | O_NOFOLLOW));
   }
-  return descriptor;
+  return opened;
 }
 
 std::optional<PageFile> page_below(const std::filesystem::path& root, PageNames names) {
@@ -105,20 +103,21 @@ std::optional<PageFile> page_below(const std::filesystem::path& root, PageNames 
   if (is_index) names.back() = "index.html";
   // Rules may be loaded from anywhere in a game's folder.
   if (config::lower_case(names.back()).ends_with(".lua")) return std::nullopt;
-  const int descriptor = open_page_below(root, names);
-  if (descriptor < 0) return std::nullopt;
+  process::Descriptor opened = open_page_below(root, names);
+  if (!opened) return std::nullopt;
   struct stat about{};
-  const bool is_file = fstat(descriptor, &about) == 0 && S_ISREG(about.st_mode);
-  std::FILE* file = is_file ? fdopen(descriptor, "rb") : nullptr;
+  const bool is_file = fstat(opened.get(), &about) == 0 && S_ISREG(about.st_mode);
+  std::FILE* file = is_file ? fdopen(opened.get(), "rb") : nullptr;
   if (file == nullptr) {
-    close(descriptor);
     return S_ISDIR(about.st_mode) && !is_index ? std::optional(PageFile{}) : std::nullopt;
   }
+  // `file` closes it now.
+  opened.release();
   // The change time, which no tool can set back, tells apart two files of one size and date.
   const std::string version = std::to_string(about.st_size) + " " +
                               std::to_string(about.st_ctim.tv_sec) + " " +
                               std::to_string(about.st_ctim.tv_nsec);
-  return PageFile{{file, [](std::FILE* opened) { std::fclose(opened); }},
+  return PageFile{{file, [](std::FILE* stream) { std::fclose(stream); }},
                   static_cast<std::size_t>(about.st_size),
                   page_type_of(names.back()),
                   '"' + to_hex(hash_of(version)) + '"'};

@@ -187,7 +187,7 @@ std::optional<Bootstrap> await_admission(HttpLoop& loop, const config::Config& c
   bool complained = false;
   while (!loop.stopped()) {
     if (!placeholder) {
-      Result<storage::Descriptor> listener = listen_on(*self.etcd_client);
+      Result<process::Descriptor> listener = listen_on(*self.etcd_client);
       if (listener) placeholder.emplace(*std::move(listener), notice);
     }
     const Result<Bootstrap> step = admission.advance();

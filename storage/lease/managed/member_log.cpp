@@ -10,7 +10,7 @@ namespace tenure::lease {
 Result<MemberLog> MemberLog::open(const std::filesystem::path& file) {
   std::error_code failure;
   std::filesystem::create_directories(file.parent_path(), failure);
-  storage::Descriptor output(::open(file.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0644));
+  process::Descriptor output(::open(file.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0644));
   if (output.get() >= 0) return MemberLog(file, std::move(output));
   if (!failure) failure.assign(errno, std::generic_category());
   return Error{Code::bad_request, "cannot write " + quote(file.string()) + ": " +

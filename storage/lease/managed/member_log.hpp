@@ -26,13 +26,13 @@ class MemberLog {
   std::string since_mark() const;
 
  private:
-  MemberLog(std::filesystem::path file, storage::Descriptor output)
+  MemberLog(std::filesystem::path file, process::Descriptor output)
       : path_(std::move(file)), output_(std::move(output)) {}
 
   std::uintmax_t size() const;
 
   std::filesystem::path path_;
-  storage::Descriptor output_;
+  process::Descriptor output_;
   std::uintmax_t marked_ = 0;
 };
 

@@ -35,9 +35,9 @@ Status note_secure_peer_url(const config::Node& node) {
   for (const fs::path& folder : {member_folder(node), mark.parent_path()}) {
     fs::permissions(folder, fs::perms::owner_all, failure);
   }
-  const storage::Descriptor file(open(mark.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  const process::Descriptor file(open(mark.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
   if (file.get() >= 0) {
-    const storage::Descriptor folder(open(mark.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+    const process::Descriptor folder(open(mark.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
     if (fsync(folder.get()) == 0) return {};
   }
   return Error{Code::unavailable,

@@ -21,7 +21,7 @@ Resolved resolve_ip(const config::Address& address) {
   return {failure == 0 ? found : nullptr, freeaddrinfo};
 }
 
-bool becomes_readable(const storage::Descriptor& socket, Millis within) {
+bool becomes_readable(const process::Descriptor& socket, Millis within) {
   pollfd wanted{socket.get(), POLLIN};
   return poll(&wanted, 1, static_cast<int>(within.count())) > 0;
 }
@@ -33,10 +33,10 @@ config::Address bound_address(const config::Address& address) {
   return {address.is_loopback() ? "127.0.0.1" : "0.0.0.0", address.port};
 }
 
-Result<storage::Descriptor> listen_on(const config::Address& address) {
+Result<process::Descriptor> listen_on(const config::Address& address) {
   const Resolved ip = resolve_ip(bound_address(address));
   if (!ip) return Error{Code::bad_request, "it cannot be resolved"};
-  storage::Descriptor listener(
+  process::Descriptor listener(
       socket(ip->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   const int on = 1;
   if (listener.get() >= 0 &&
@@ -49,7 +49,7 @@ Result<storage::Descriptor> listen_on(const config::Address& address) {
                std::generic_category().message(errno)};
 }
 
-Placeholder::Placeholder(storage::Descriptor listener, const Value& body)
+Placeholder::Placeholder(process::Descriptor listener, const Value& body)
     : listener_(std::move(listener)),
       answer_("HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Length: " +
               std::to_string(to_json(body).size()) + "\r\n\r\n" + to_json(body)),
@@ -64,7 +64,7 @@ void Placeholder::serve(const std::stop_token& stop) const {
   constexpr Millis longest_wait{100};
   while (!stop.stop_requested()) {
     if (!becomes_readable(listener_, longest_wait)) continue;
-    const storage::Descriptor client(
+    const process::Descriptor client(
         accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
     if (stop.stop_requested() || !becomes_readable(client, longest_wait)) continue;
     // Closing with the request unread would reset the connection, and lose the answer.

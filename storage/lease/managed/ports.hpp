@@ -14,18 +14,18 @@ namespace tenure::lease {
 config::Address bound_address(const config::Address& address);
 
 // Listens on `bound_address`. The error is the cause alone: `unavailable` for a port in use.
-Result<storage::Descriptor> listen_on(const config::Address& address);
+Result<process::Descriptor> listen_on(const config::Address& address);
 
 // Answers every connection with status 503 and a JSON body, in plain HTTP, from its own thread.
 class Placeholder {
  public:
-  Placeholder(storage::Descriptor listener, const Value& body);
+  Placeholder(process::Descriptor listener, const Value& body);
   ~Placeholder();
 
  private:
   void serve(const std::stop_token& stop) const;
 
-  storage::Descriptor listener_;
+  process::Descriptor listener_;
   std::string answer_;
   std::jthread thread_;
 };

@@ -193,7 +193,7 @@ TEST_CASE("an outside etcd is used past endpoints that hang or refuse") {
   Etcd etcd;
   etcd.start_all();
   const config::Address silent{"127.0.0.1", testing::free_port()};
-  const storage::Descriptor never_accepts = must(listen_on(silent));
+  const process::Descriptor never_accepts = must(listen_on(silent));
   config::Config outside = etcd.config;
   outside.tls = etcd.tls(0);
   outside.etcd = {.endpoints = {"http://" + silent.to_string(),

@@ -51,7 +51,7 @@ TEST_CASE("a missing program or a busy port is an error before anything runs") {
   CHECK(must(ManagedEtcd::start(
             without, config::Node{.name = "d", .data = etcd.folder.path() / "d"})) == nullptr);
 
-  const storage::Descriptor taken = must(listen_on(*node.etcd_peer));
+  const process::Descriptor taken = must(listen_on(*node.etcd_peer));
   CHECK_THAT(error_of(ManagedEtcd::start(etcd.config, node)).message,
              Contains("etcd_peer " + node.etcd_peer->to_string()) && Contains("in use"));
   CHECK_FALSE(fs::exists(node.data));
@@ -60,7 +60,7 @@ TEST_CASE("a missing program or a busy port is an error before anything runs") {
 TEST_CASE("a member inherits nothing from its node and is restarted") {
   Etcd etcd;
   use_script(etcd, "exec sleep 100");
-  const storage::Descriptor inheritable(open("/dev/null", O_RDONLY));
+  const process::Descriptor inheritable(open("/dev/null", O_RDONLY));
   setenv("ETCD_NAME", "other", 1);
   etcd.start(0);
   unsetenv("ETCD_NAME");

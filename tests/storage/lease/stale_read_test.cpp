@@ -31,11 +31,11 @@ class StaleMember {
 
  private:
   void serve(const std::stop_token& stop) {
-    std::list<storage::Descriptor> watches;
+    std::list<process::Descriptor> watches;
     while (!stop.stop_requested()) {
       pollfd wanted{listener_.get(), POLLIN};
       if (poll(&wanted, 1, 20) <= 0) continue;
-      storage::Descriptor client(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+      process::Descriptor client(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
       std::string text;
       Result<Value> request = Error{};
       for (char byte = 0; !request && recv(client.get(), &byte, 1, 0) == 1;) {
@@ -77,7 +77,7 @@ class StaleMember {
 
   const Etcd* etcd_;
   config::Address address_{"127.0.0.1", testing::free_port()};
-  storage::Descriptor listener_ = must(listen_on(address_));
+  process::Descriptor listener_ = must(listen_on(address_));
   std::jthread thread_{[this](const std::stop_token& stop) { serve(stop); }};
 };
 
