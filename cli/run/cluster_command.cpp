@@ -15,6 +15,7 @@
 #include "cli/run/node_command.hpp"
 #include "cli/table.hpp"
 #include "support/process/child.hpp"
+#include "support/process/descriptor.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::cli {

@@ -6,10 +6,10 @@
 
 #include "storage/lease/etcd_keys.hpp"
 #include "storage/lease/managed/admission.hpp"
-#include "storage/lease/managed/child.hpp"
 #include "storage/lease/managed/member_log.hpp"
 #include "storage/lease/managed/peer_upgrade.hpp"
 #include "storage/lease/managed/ports.hpp"
+#include "support/process/child.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::lease {
@@ -21,6 +21,8 @@ namespace fs = std::filesystem;
 constexpr Millis port_wait{2000};
 constexpr Millis port_poll{20};
 constexpr Millis child_poll{200};
+// Enough for an etcd leader to hand over. One whose peers are stopping too would wait for seconds.
+constexpr Millis stop_grace{300};
 constexpr Millis start_wait{2000};
 constexpr Millis least_backoff{100};
 constexpr Millis most_backoff{5000};
@@ -128,16 +130,22 @@ class Supervisor final : public ManagedEtcd {
     }
     log_.trim();
     log_.mark();
-    Child child(member_command(program_, config_, node_, bootstrap), environment_,
-                log_.descriptor());
-    pid_ = child.pid();
-    while (!loop_.stopped() && !child.ending() && !(bootstrap.plain_peer && move_to_tls())) {
+    Result<process::Child> child =
+        process::Child::start({.words = member_command(program_, config_, node_, bootstrap),
+                               .output = log_.descriptor(),
+                               .errors = log_.descriptor(),
+                               .inherits_nothing = true,
+                               .environment = environment_,
+                               .grace = stop_grace});
+    if (!child) return "is not running (" + child.error().message + ")";
+    pid_ = child->pid();
+    while (!loop_.stopped() && !child->exit() && !(bootstrap.plain_peer && move_to_tls())) {
       log_.trim();
       loop_.pause(child_poll);
     }
     pid_ = 0;
-    if (loop_.stopped()) return std::nullopt;
-    return child.ending();
+    if (loop_.stopped() || !child->exit()) return std::nullopt;
+    return child->exit()->describe();
   }
 
   // True once the member has run long enough with a plain port.

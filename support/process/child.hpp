@@ -1,13 +1,13 @@
-// A child process. It is killed when this is destroyed, and when the thread that started it ends.
-// It has its own process group, so a terminal's Ctrl-C reaches only the parent.
+// A child process. It is stopped when this is destroyed, and killed when the thread that started it
+// ends. It has its own process group, so a terminal's Ctrl-C reaches only the parent.
 #pragma once
 
 #include <sys/types.h>
 #include <filesystem>
 #include <vector>
 
-#include "support/process/descriptor.hpp"
 #include "wire/error.hpp"
+#include "wire/ids.hpp"
 
 namespace tenure::process {
 
@@ -20,10 +20,18 @@ struct Command {
   int input = -1;
   int output = -1;
   int errors = -1;
+  // It gets only `environment`, no descriptors but its streams, /dev/null in place of the parent's
+  // input, default signal handling, and its own session.
+  bool inherits_nothing = false;
+  std::vector<std::string> environment;
+  // How long it has to end after SIGTERM when its `Child` is destroyed. With 0 it is killed at
+  // once.
+  Millis grace{0};
 };
 
 struct Exit {
-  // As a shell has it: 128 plus the number of a signal that ended the process.
+  // As a shell has it: 128 plus the number of a signal that ended the process. -1 is unknown, which
+  // happens to a parent that ignores SIGCHLD.
   int code = 0;
   bool by_signal = false;
 
@@ -35,9 +43,10 @@ class Child {
  public:
   // A program that cannot be run exits with code 127.
   static Result<Child> start(const Command& command);
-  Child(Child&& other) noexcept : pid_(std::exchange(other.pid_, 0)), exit_(other.exit_) {}
+  Child(Child&& other) noexcept
+      : pid_(std::exchange(other.pid_, 0)), grace_(other.grace_), exit_(other.exit_) {}
   Child& operator=(Child&&) = delete;
-  ~Child() { kill(); }
+  ~Child();
 
   pid_t pid() const { return pid_; }
   // Empty while it runs. Never waits.
@@ -48,10 +57,11 @@ class Child {
   void kill();
 
  private:
-  explicit Child(pid_t pid) : pid_(pid) {}
+  Child(pid_t pid, Millis grace) : pid_(pid), grace_(grace) {}
   void reap(int options);
 
   pid_t pid_;
+  Millis grace_;
   std::optional<Exit> exit_;
 };
 

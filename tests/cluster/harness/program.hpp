@@ -3,6 +3,7 @@
 #pragma once
 
 #include "support/process/child.hpp"
+#include "support/process/descriptor.hpp"
 #include "tests/cluster/harness/expect.hpp"
 #include "tests/support/sandbox.hpp"
 

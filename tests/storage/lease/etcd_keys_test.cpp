@@ -5,9 +5,9 @@
 
 #include "storage/lease/etcd/http_loop.hpp"
 #include "storage/lease/etcd/keyspace.hpp"
-#include "storage/lease/managed/child.hpp"
 #include "storage/lease/managed/member_log.hpp"
 #include "storage/lease/managed/roster.hpp"
+#include "support/process/child.hpp"
 #include "tests/storage/lease/etcd_fixture.hpp"
 #include "tests/support/printing.hpp"
 
@@ -35,15 +35,19 @@ class PlainMembers {
         return "http://127.0.0.1:" + std::to_string(at->port);
       };
       const MemberLog log = must(MemberLog::open(node.data / "etcd.log"));
-      members_.emplace_back(
-          std::vector<std::string>{must(find_etcd_program(config.etcd)), "--name=" + node.name,
-                                   "--data-dir=" + (node.data / "etcd").string(),
-                                   "--listen-client-urls=" + bound(node.etcd_client),
-                                   "--advertise-client-urls=" + plain_url(node.etcd_client),
-                                   "--listen-peer-urls=" + bound(node.etcd_peer),
-                                   "--initial-advertise-peer-urls=" + plain_url(node.etcd_peer),
-                                   "--initial-cluster=" + all},
-          std::vector<std::string>{"ETCD_UNSUPPORTED_ARCH=arm64"}, log.descriptor());
+      members_.push_back(must(process::Child::start(
+          {.words = {must(find_etcd_program(config.etcd)), "--name=" + node.name,
+                     "--data-dir=" + (node.data / "etcd").string(),
+                     "--listen-client-urls=" + bound(node.etcd_client),
+                     "--advertise-client-urls=" + plain_url(node.etcd_client),
+                     "--listen-peer-urls=" + bound(node.etcd_peer),
+                     "--initial-advertise-peer-urls=" + plain_url(node.etcd_peer),
+                     "--initial-cluster=" + all},
+           .output = log.descriptor(),
+           .errors = log.descriptor(),
+           .inherits_nothing = true,
+           .environment = {"ETCD_UNSUPPORTED_ARCH=arm64"},
+           .grace = Millis(300)})));
     }
     for (const config::Node& node : config.nodes) {
       REQUIRE(eventually([&] {
@@ -57,7 +61,7 @@ class PlainMembers {
   void stop_last() { members_.pop_back(); }
 
  private:
-  std::list<Child> members_;
+  std::list<process::Child> members_;
 };
 
 void require_moved(const Etcd& etcd, std::size_t member) {
