@@ -10,6 +10,7 @@
 
 #include "cli/table.hpp"
 #include "cluster-config/readers.hpp"
+#include "support/process/own_files.hpp"
 #include "wire/json.hpp"
 #include "wire/text.hpp"
 
@@ -45,20 +46,6 @@ Status check_unused(const std::filesystem::path& folder) {
                quote(folder.string()) + " exists and is not an empty folder; choose another name"};
 }
 
-// A folder of the checkout's share/: beside build/tenure, or in share/tenure once installed.
-Result<std::filesystem::path> shipped_folder(const std::string& name) {
-  std::error_code failure;
-  const std::filesystem::path beside =
-      std::filesystem::read_symlink("/proc/self/exe", failure).parent_path();
-  for (const std::filesystem::path& place : {beside, beside / "../share/tenure"}) {
-    std::filesystem::path found = std::filesystem::canonical(place / name, failure);
-    if (!failure) return found;
-  }
-  return Error{Code::unavailable, "there is no share/tenure/" + name + " near " +
-                                      quote(beside.string()) +
-                                      "; run the program where it was built or installed"};
-}
-
 void fill_blanks(std::string& text, std::string_view blank, const std::string& words) {
   for (std::size_t at = text.find(blank); at != std::string::npos;
        at = text.find(blank, at + words.size())) {
@@ -67,9 +54,9 @@ void fill_blanks(std::string& text, std::string_view blank, const std::string& w
 }
 
 Result<StarterFiles> starter_files(const std::string& id) {
-  const Result<std::filesystem::path> source = shipped_folder("template");
+  const Result<std::filesystem::path> source = process::shipped_folder("template");
   if (!source) return source.error();
-  const Result<std::filesystem::path> annotations = shipped_folder("lua");
+  const Result<std::filesystem::path> annotations = process::shipped_folder("lua");
   if (!annotations) return annotations.error();
   const auto unreadable = [](const std::filesystem::path& path, const std::string& cause) {
     return Error{Code::unavailable, "cannot read " + quote(path.string()) + ": " + cause};

@@ -16,6 +16,7 @@
 #include "cli/table.hpp"
 #include "support/process/child.hpp"
 #include "support/process/descriptor.hpp"
+#include "support/process/own_files.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::cli {
@@ -91,12 +92,8 @@ class Supervisor {
     Descriptor reader(ends[0]);
     const Descriptor writer(ends[1]);
     fcntl(reader.get(), F_SETFL, O_NONBLOCK);
-    const std::vector<std::string> words{std::filesystem::read_symlink("/proc/self/exe"),
-                                         "node",
-                                         "--config",
-                                         file,
-                                         "--name",
-                                         node.name};
+    const std::vector<std::string> words{
+        process::own_program(), "node", "--config", file, "--name", node.name};
     auto child =
         process::Child::start({.words = words, .output = writer.get(), .errors = writer.get()});
     if (!child) return child.error();

@@ -8,6 +8,7 @@
 
 #include "cluster-config/notation.hpp"
 #include "support/process/descriptor.hpp"
+#include "support/process/own_files.hpp"
 #include "wire/random.hpp"
 #include "wire/text.hpp"
 
@@ -141,17 +142,10 @@ std::string link_to_game(const std::string& name) {
 
 PageFiles::PageFiles(const config::Config& config) : config_(&config) {
   std::error_code unknown;
-  program_folder_ = std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path();
   // "tug/" and "." do not end in the folder's name.
   games_folder_ = (std::filesystem::absolute(config.cluster.games, unknown) / "")
                       .lexically_normal()
                       .parent_path();
-}
-
-std::filesystem::path PageFiles::own_pages() const {
-  std::error_code absent;
-  const bool is_built_here = std::filesystem::is_directory(program_folder_ / "web", absent);
-  return program_folder_ / (is_built_here ? "web" : "../share/tenure/web");
 }
 
 std::optional<std::filesystem::path> PageFiles::folder_of(const std::string& name) const {
@@ -180,8 +174,9 @@ Result<PageFile> PageFiles::open(std::string_view path) const {
   } else if (area == "sdk" || (area == "console" && config_->gateway.console)) {
     // With "." the folder itself is opened, and it may be a link.
     names.front() = ".";
-    page = page_below(own_pages() / area, names);
-    if (!page && !page_below(own_pages() / area, {"."})) {
+    const Result<std::filesystem::path> web = process::shipped_folder("web");
+    if (web) page = page_below(*web / area, names);
+    if (!page && !(web && page_below(*web / area, {"."}))) {
       hint = "; this build has no web/" + area + " folder";
     }
   }

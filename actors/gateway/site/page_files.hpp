@@ -38,10 +38,8 @@ class PageFiles {
 
  private:
   std::optional<std::filesystem::path> folder_of(const std::string& name) const;
-  std::filesystem::path own_pages() const;
 
   const config::Config* config_;
-  std::filesystem::path program_folder_;
   std::filesystem::path games_folder_;
 };
 
