@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "cluster-config/config.hpp"
+#include "support/curl/loop.hpp"
 
 namespace tenure::actors {
 
@@ -27,15 +28,10 @@ class HttpPoster {
   void stop();
 
  private:
-  class Attempt;
-
-  void run();
-
   config::Webhook settings_;
-  void* multi_;
   std::mutex mutex_;
-  std::vector<std::unique_ptr<Attempt>> waiting_;
-  bool stopped_ = false;
+  // Null once stopped.
+  std::unique_ptr<curl::Loop> loop_;
   std::thread thread_;
 };
 

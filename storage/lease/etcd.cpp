@@ -275,7 +275,7 @@ class EtcdCoordinator final : public Coordinator {
   bool is_managed_;
   bool runs_a_member_;
   std::vector<HttpRequest> member_probes_;
-  HttpLoop loop_;
+  EtcdLoop loop_;
   Mirror mirror_;
   Endpoints endpoints_;
   Proposer proposer_;

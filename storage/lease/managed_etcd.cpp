@@ -184,7 +184,7 @@ class Supervisor final : public ManagedEtcd {
   fs::path program_;
   std::vector<std::string> environment_;
   MemberLog log_;
-  HttpLoop loop_;
+  EtcdLoop loop_;
   std::atomic<int> pid_ = 0;
   bool is_replaced_ = false;
   mutable std::mutex mutex_;

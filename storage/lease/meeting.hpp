@@ -8,7 +8,7 @@
 
 #include <map>
 
-#include "storage/lease/etcd/http_loop.hpp"
+#include "storage/lease/etcd/etcd_loop.hpp"
 #include "storage/lease/etcd/keyspace.hpp"
 #include "storage/lease/refounding.hpp"
 
@@ -55,7 +55,7 @@ class Meeting {
   Millis patience_;
   std::function<void(std::string)> say_;
   Keyspace keys_;
-  HttpLoop loop_;
+  EtcdLoop loop_;
   std::size_t endpoint_ = 0;
   // Tells this run's posts from those that an earlier one has left.
   std::uint64_t run_;

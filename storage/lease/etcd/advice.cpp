@@ -1,19 +1,16 @@
 #include "storage/lease/etcd/advice.hpp"
 
-#include <curl/curl.h>
-
 namespace tenure::lease {
 
-std::string_view fix_for_connection(int result, std::string_view cause) {
+std::string_view fix_for_connection(curl::Fault fault, std::string_view cause) {
   const auto says = [&](std::string_view words) { return cause.find(words) != cause.npos; };
-  if (result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CERTPROBLEM ||
-      result == CURLE_SSL_CACERT_BADFILE || says("alert bad certificate") ||
+  if (fault == curl::Fault::certificate || says("alert bad certificate") ||
       says("alert certificate") || says("alert unknown ca")) {
     return "this node and etcd need certificates of one authority, under [tls]; with no [tls] and "
            "a managed etcd, all nodes need to see each other's data directories";
   }
-  if (result == CURLE_COULDNT_RESOLVE_HOST) return "check that host's name, and that it is up";
-  if (result == CURLE_UNSUPPORTED_PROTOCOL || result == CURLE_WEIRD_SERVER_REPLY) {
+  if (fault == curl::Fault::unknown_host) return "check that host's name, and that it is up";
+  if (fault == curl::Fault::not_http) {
     return "check that this is etcd's client port, and whether it takes http:// or https://";
   }
   return {};

@@ -4,10 +4,11 @@
 
 #include <string_view>
 
+#include "support/curl/loop.hpp"
+
 namespace tenure::lease {
 
-// `result` is libcurl's code, and `cause` its words.
-std::string_view fix_for_connection(int result, std::string_view cause);
+std::string_view fix_for_connection(curl::Fault fault, std::string_view cause);
 std::string_view fix_for_status(long status, std::string_view body);
 
 }  // namespace tenure::lease

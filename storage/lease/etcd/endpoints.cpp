@@ -20,7 +20,7 @@ constexpr Millis return_to_preferred_after{3000};
 
 }  // namespace
 
-Endpoints::Endpoints(HttpLoop& loop, Mirror& mirror, const std::vector<std::string>& urls)
+Endpoints::Endpoints(EtcdLoop& loop, Mirror& mirror, const std::vector<std::string>& urls)
     : loop_(&loop), mirror_(&mirror) {
   invariant(!urls.empty(), "the coordinator has no etcd endpoint");
   for (const std::string& url : urls) members_.push_back({url});
@@ -86,7 +86,7 @@ void Endpoints::check(std::size_t member, bool through_log) {
     if (member == current_ && !searching_since_) failed(member, cause);
   };
   // A late check starts a search but stays in the race, in case all members are as slow.
-  const HttpLoop::Id late =
+  const EtcdLoop::Id late =
       loop_->after(std::max<Clock::duration>(least_patience, 2 * last_latency_),
                    [this, member, doubt] { doubt(members_[member].url + " is slow to answer"); });
   const auto done = [this, member, through_log, doubt, late, sent = Clock::now(),

@@ -3,7 +3,7 @@
 // reachable and has a working leader. Runs on the loop's thread.
 #pragma once
 
-#include "storage/lease/etcd/http_loop.hpp"
+#include "storage/lease/etcd/etcd_loop.hpp"
 #include "storage/lease/etcd/mirror.hpp"
 
 namespace tenure::lease {
@@ -19,7 +19,7 @@ class Endpoints {
   using Healthy = std::function<void(bool recovered)>;
 
   // The first URL is preferred whenever it works.
-  Endpoints(HttpLoop& loop, Mirror& mirror, const std::vector<std::string>& urls);
+  Endpoints(EtcdLoop& loop, Mirror& mirror, const std::vector<std::string>& urls);
 
   std::size_t size() const { return members_.size(); }
   std::size_t current() const { return current_; }
@@ -50,7 +50,7 @@ class Endpoints {
   void check(std::size_t member, bool through_log = false);
   void passed(std::size_t member);
 
-  HttpLoop* loop_;
+  EtcdLoop* loop_;
   Mirror* mirror_;
   Healthy healthy_;
   std::vector<Member> members_;
@@ -60,7 +60,7 @@ class Endpoints {
   std::optional<Clock::time_point> searching_since_;
   Clock::time_point last_round_;
   Clock::duration last_latency_{};
-  HttpLoop::Id round_timer_ = 0;
+  EtcdLoop::Id round_timer_ = 0;
   std::string cause_;
   bool warned_ = false;
 };

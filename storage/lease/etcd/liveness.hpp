@@ -8,7 +8,7 @@ namespace tenure::lease {
 
 class Liveness {
  public:
-  Liveness(HttpLoop& loop, const Mirror& mirror, const Endpoints& endpoints, NodeName self)
+  Liveness(EtcdLoop& loop, const Mirror& mirror, const Endpoints& endpoints, NodeName self)
       : loop_(&loop), mirror_(&mirror), endpoints_(&endpoints), self_(std::move(self)) {}
 
   void start() { step(); }
@@ -23,7 +23,7 @@ class Liveness {
   void call(std::string_view path, Map request, std::function<void(const Value&)> on_answer);
   void step_after(Millis delay);
 
-  HttpLoop* loop_;
+  EtcdLoop* loop_;
   const Mirror* mirror_;
   const Endpoints* endpoints_;
   NodeName self_;
@@ -31,7 +31,7 @@ class Liveness {
   // Whether the key is known to be under `lease_`.
   bool attached_ = false;
   // The one call or timer that is outstanding.
-  HttpLoop::Id pending_ = 0;
+  EtcdLoop::Id pending_ = 0;
 };
 
 }  // namespace tenure::lease

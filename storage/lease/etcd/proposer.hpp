@@ -8,7 +8,7 @@ namespace tenure::lease {
 
 class Proposer {
  public:
-  Proposer(HttpLoop& loop, Mirror& mirror, Endpoints& endpoints)
+  Proposer(EtcdLoop& loop, Mirror& mirror, Endpoints& endpoints)
       : loop_(&loop), mirror_(&mirror), endpoints_(&endpoints) {}
 
   void propose(std::vector<replication::Proposal> proposals);
@@ -20,10 +20,10 @@ class Proposer {
   struct Batch {
     std::vector<replication::Proposal> proposals;
     Millis patience{};
-    HttpLoop::Id deadline = 0;
+    EtcdLoop::Id deadline = 0;
     // 0 once the call has failed. The batch is then held until etcd works or the deadline passes,
     // which paces a caller that tries again at once.
-    HttpLoop::Id call = 0;
+    EtcdLoop::Id call = 0;
     std::size_t member = 0;
     std::size_t members_tried = 0;
     std::uint64_t term = 0;
@@ -39,12 +39,12 @@ class Proposer {
   std::vector<replication::Proposal> end(BatchId id);
   Value transaction(const std::vector<replication::Proposal>& proposals) const;
 
-  HttpLoop* loop_;
+  EtcdLoop* loop_;
   Mirror* mirror_;
   Endpoints* endpoints_;
   // At most one for each shard, by rule 7.
   std::vector<replication::Proposal> waiting_;
-  HttpLoop::Id launch_timer_ = 0;
+  EtcdLoop::Id launch_timer_ = 0;
   std::map<BatchId, Batch> batches_;
   BatchId last_id_ = 0;
   Millis patience_ = least_patience;

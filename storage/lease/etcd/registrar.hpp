@@ -10,7 +10,7 @@ namespace tenure::lease {
 
 class Registrar {
  public:
-  Registrar(HttpLoop& loop, Mirror& mirror, Endpoints& endpoints)
+  Registrar(EtcdLoop& loop, Mirror& mirror, Endpoints& endpoints)
       : loop_(&loop), mirror_(&mirror), endpoints_(&endpoints) {}
 
   // What is amended if etcd has no membership, and this node has seen none.
@@ -30,7 +30,7 @@ class Registrar {
   void call(std::string_view path, Map request, std::function<void(const Value&)> on_answer);
   void finish(const Status& outcome);
 
-  HttpLoop* loop_;
+  EtcdLoop* loop_;
   Mirror* mirror_;
   Endpoints* endpoints_;
   replication::Membership first_;

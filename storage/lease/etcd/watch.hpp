@@ -8,7 +8,7 @@ namespace tenure::lease {
 
 class Watch {
  public:
-  Watch(HttpLoop& loop, Mirror& mirror, Endpoints& endpoints)
+  Watch(EtcdLoop& loop, Mirror& mirror, Endpoints& endpoints)
       : loop_(&loop), mirror_(&mirror), endpoints_(&endpoints) {}
 
   // Reports every change after `listed`.
@@ -23,12 +23,12 @@ class Watch {
   void on_line(const Value& line);
   void fail(const std::string& cause);
 
-  HttpLoop* loop_;
+  EtcdLoop* loop_;
   Mirror* mirror_;
   Endpoints* endpoints_;
   // Nothing once compaction has removed the changes after it, until the keys are listed again.
   std::optional<replication::Revision> seen_;
-  HttpLoop::Id call_ = 0;
+  EtcdLoop::Id call_ = 0;
   std::size_t member_ = 0;
 };
 

@@ -26,7 +26,7 @@ struct Roster {
 
 class Admission {
  public:
-  Admission(HttpLoop& loop, const config::Config& config, const config::Node& self,
+  Admission(EtcdLoop& loop, const config::Config& config, const config::Node& self,
             const std::vector<NodeName>& lost)
       : loop_(&loop), config_(&config), self_(&self), lost_(&lost) {
     for (const config::Node& node : config.nodes) {
@@ -161,7 +161,7 @@ class Admission {
     return {Code::unavailable, "it is being replaced"};
   }
 
-  HttpLoop* loop_;
+  EtcdLoop* loop_;
   const config::Config* config_;
   const config::Node* self_;
   const std::vector<NodeName>* lost_;
@@ -175,7 +175,7 @@ class Admission {
 
 }  // namespace
 
-std::optional<Bootstrap> await_admission(HttpLoop& loop, const config::Config& config,
+std::optional<Bootstrap> await_admission(EtcdLoop& loop, const config::Config& config,
                                          const config::Node& self,
                                          const std::vector<NodeName>& lost) {
   const Map notice{{"error", "this etcd member has no data yet, and waits for the others"},

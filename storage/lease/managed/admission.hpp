@@ -15,14 +15,14 @@
 // Each step is chosen afresh from what the others say, so a crash between steps does no harm.
 #pragma once
 
-#include "storage/lease/etcd/http_loop.hpp"
+#include "storage/lease/etcd/etcd_loop.hpp"
 #include "storage/lease/managed/command.hpp"
 
 namespace tenure::lease {
 
 // Blocks, running `loop`, until the member may start. Nothing if the loop is stopped first.
 // Meanwhile the member's client port tells the others that it has no data.
-std::optional<Bootstrap> await_admission(HttpLoop& loop, const config::Config& config,
+std::optional<Bootstrap> await_admission(EtcdLoop& loop, const config::Config& config,
                                          const config::Node& self,
                                          const std::vector<NodeName>& lost);
 

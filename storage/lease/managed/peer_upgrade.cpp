@@ -44,7 +44,7 @@ Status note_secure_peer_url(const config::Node& node) {
                "cannot write " + mark.string() + ": " + std::generic_category().message(errno)};
 }
 
-Status upgrade_peer_url(HttpLoop& loop, const config::Config& config, const config::Node& self) {
+Status upgrade_peer_url(EtcdLoop& loop, const config::Config& config, const config::Node& self) {
   const std::string secure = member_url(*self.etcd_peer);
   const std::string plain = config::Url{false, *self.etcd_peer}.to_string();
   // The others are asked too. If the member was killed just after the change, it may not know of

@@ -6,7 +6,7 @@
 // that was down meanwhile does it later.
 #pragma once
 
-#include "storage/lease/etcd/http_loop.hpp"
+#include "storage/lease/etcd/etcd_loop.hpp"
 
 namespace tenure::lease {
 
@@ -17,6 +17,6 @@ Status note_secure_peer_url(const config::Node& node);
 
 // One try, running `loop`, while the member runs with a plain peer port. Succeeds once etcd has
 // the new URL. `corrupt` says that the data is an old copy, of a member since replaced.
-Status upgrade_peer_url(HttpLoop& loop, const config::Config& config, const config::Node& self);
+Status upgrade_peer_url(EtcdLoop& loop, const config::Config& config, const config::Node& self);
 
 }  // namespace tenure::lease

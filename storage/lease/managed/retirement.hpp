@@ -9,7 +9,7 @@ namespace tenure::lease {
 
 class Retirement {
  public:
-  Retirement(HttpLoop& loop, const Mirror& mirror, const Endpoints& endpoints, Registrar& registrar)
+  Retirement(EtcdLoop& loop, const Mirror& mirror, const Endpoints& endpoints, Registrar& registrar)
       : loop_(&loop), mirror_(&mirror), endpoints_(&endpoints), registrar_(&registrar) {}
 
   void start() { rest(); }
@@ -19,7 +19,7 @@ class Retirement {
   void look();
   void retire(const NodeName& node, const Array& members);
 
-  HttpLoop* loop_;
+  EtcdLoop* loop_;
   const Mirror* mirror_;
   const Endpoints* endpoints_;
   Registrar* registrar_;

@@ -4,7 +4,7 @@
 #include <csignal>
 #include <iostream>
 
-#include "storage/lease/etcd/http_loop.hpp"
+#include "storage/lease/etcd/etcd_loop.hpp"
 #include "storage/lease/etcd_keys.hpp"
 #include "tests/support/sandbox.hpp"
 #include "wire/json.hpp"
@@ -239,7 +239,7 @@ Value Cluster::ask_etcd(const NodeName& name, std::string_view path, const Map& 
   const config::Node node = or_throw(config.node(name));
   const std::string url = "https://" + node.etcd_client.value().to_string() + std::string(path);
   const lease::HttpReply reply =
-      lease::HttpLoop(lease::etcd_tls(config, node)).call({url, fields, Millis(5000)});
+      lease::EtcdLoop(lease::etcd_tls(config, node)).call({url, fields, Millis(5000)});
   return reply.ok() ? reply.body : Value();
 }
 

@@ -3,7 +3,7 @@
 #include <csignal>
 #include <thread>
 
-#include "storage/lease/etcd/http_loop.hpp"
+#include "storage/lease/etcd/etcd_loop.hpp"
 #include "storage/lease/etcd/keyspace.hpp"
 #include "storage/lease/etcd_keys.hpp"
 #include "tests/support/certificates.hpp"
@@ -68,7 +68,7 @@ void Etcd::kill(std::size_t member) {
 }
 
 Value Etcd::call(std::size_t member, std::string_view path, Map request) const {
-  const HttpReply reply = HttpLoop(tls(member))
+  const HttpReply reply = EtcdLoop(tls(member))
                               .call({config.etcd.endpoints.at(member) + std::string(path),
                                      std::move(request), Millis(2000)});
   return reply.ok() ? reply.body : Value{};

@@ -3,7 +3,7 @@
 #include <future>
 #include <list>
 
-#include "storage/lease/etcd/http_loop.hpp"
+#include "storage/lease/etcd/etcd_loop.hpp"
 #include "storage/lease/etcd/keyspace.hpp"
 #include "storage/lease/managed/member_log.hpp"
 #include "storage/lease/managed/roster.hpp"
@@ -19,7 +19,7 @@ std::string plain_url(const std::optional<config::Address>& address) {
 }
 
 HttpReply call_plainly(const std::string& url, Value request = {}) {
-  return HttpLoop(std::nullopt).call({url, std::move(request), Millis(5000)});
+  return EtcdLoop(std::nullopt).call({url, std::move(request), Millis(5000)});
 }
 
 // Members without TLS, whose data stays when they are destroyed.
@@ -87,8 +87,8 @@ TEST_CASE("both ports of a managed member take only its cluster's keys") {
     for (const auto& address : {node.etcd_client, node.etcd_peer}) {
       const HttpRequest read{"https://" + address->to_string() + "/version", {}, Millis(20'000)};
       CAPTURE(read.url);
-      CHECK(HttpLoop(etcd.tls(1)).call(read).ok());
-      CHECK_FALSE(HttpLoop(stranger).call(read).ok());
+      CHECK(EtcdLoop(etcd.tls(1)).call(read).ok());
+      CHECK_FALSE(EtcdLoop(stranger).call(read).ok());
       CHECK_FALSE(call_plainly(plain_url(address) + "/version").ok());
     }
     for (const auto& file : std::filesystem::directory_iterator(node.data / "etcd-keys")) {

@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "storage/lease/etcd/http_loop.hpp"
+#include "storage/lease/etcd/etcd_loop.hpp"
 #include "storage/lease/etcd/keyspace.hpp"
 #include "storage/lease/managed/ports.hpp"
 #include "tests/storage/lease/etcd_fixture.hpp"
@@ -221,9 +221,9 @@ TEST_CASE("with TLS only holders of a certificate reach etcd") {
   distrustful.ca_file = other.config.tls->ca_file;
   const HttpRequest read{etcd.config.etcd.endpoints[0] + "/v3/kv/range",
                          Keyspace("test").key("cluster"), Millis(20'000)};
-  CHECK(HttpLoop(etcd.config.tls).call(read).ok());
-  CHECK_FALSE(HttpLoop(stranger).call(read).ok());
-  CHECK_THAT(HttpLoop(distrustful).call(read).failure, Contains("certificate"));
+  CHECK(EtcdLoop(etcd.config.tls).call(read).ok());
+  CHECK_FALSE(EtcdLoop(stranger).call(read).ok());
+  CHECK_THAT(EtcdLoop(distrustful).call(read).failure, Contains("certificate"));
 
   config::Config mistaken = etcd.config;
   mistaken.tls = distrustful;

@@ -2,7 +2,7 @@
 #include <sys/socket.h>
 #include <list>
 
-#include "storage/lease/etcd/http_loop.hpp"
+#include "storage/lease/etcd/etcd_loop.hpp"
 #include "storage/lease/etcd/keyspace.hpp"
 #include "storage/lease/managed/ports.hpp"
 #include "tests/storage/lease/etcd_fixture.hpp"

@@ -1,0 +1,1 @@
+tenure_library(tenure_curl PUBLIC tenure_wire PRIVATE CURL::libcurl)
