@@ -1,1 +1,2 @@
-tenure_library(tenure_client PUBLIC tenure_wire PRIVATE tenure_tls Boost::headers Threads::Threads)
+tenure_library(tenure_client PUBLIC tenure_wire
+               PRIVATE tenure_tls tenure_websocket Boost::headers Threads::Threads)

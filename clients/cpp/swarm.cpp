@@ -10,55 +10,21 @@
 
 #include "clients/cpp/channel.hpp"
 #include "clients/cpp/connection.hpp"
+#include "support/websocket/frames.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::client {
 namespace {
 
 using SocketFault = boost::system::error_code;
+using websocket::FrameReader;
+using websocket::Opcode;
 
-// RFC 6455, section 5.2.
-enum Opcode : unsigned char {
-  text_frame = 1,
-  binary_frame = 2,
-  close_frame = 8,
-  ping = 9,
-  pong = 10
-};
+constexpr const char* oversized = "a message is too large";
 
-void append_masked_frame(std::string& out, Opcode opcode, std::string_view payload,
-                         std::uint32_t mask) {
-  const std::size_t size = payload.size();
-  const int size_bytes = size < 126 ? 0 : (size < 65536 ? 2 : 8);
-  out += static_cast<char>(0x80U | opcode);
-  out += static_cast<char>(0x80U | (size_bytes == 0 ? size : (size_bytes == 2 ? 126U : 127U)));
-  for (int byte = size_bytes - 1; byte >= 0; --byte) out += static_cast<char>(size >> (8 * byte));
-  const auto key = [mask](std::size_t at) { return static_cast<char>(mask >> (8 * (at % 4))); };
-  for (std::size_t at = 0; at < 4; ++at) out += key(at);
-  out += payload;
-  char* const masked = out.data() + (out.size() - size);
-  for (std::size_t at = 0; at < size; ++at) masked[at] = static_cast<char>(masked[at] ^ key(at));
-}
-
-struct ServerFrame {
-  unsigned opcode = 0;
-  bool is_last = true;
-  std::string_view payload;
-};
-
-// Removes it from `bytes`, if it is whole.
-std::optional<ServerFrame> take_server_frame(std::string_view& bytes) {
-  const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };
-  if (bytes.size() < 2) return std::nullopt;
-  std::size_t size = byte(1) & 0x7FU;
-  const std::size_t header = size < 126 ? 2 : (size == 126 ? 4 : 10);
-  if (bytes.size() < header) return std::nullopt;
-  if (header > 2) size = 0;
-  for (std::size_t at = 2; at < header; ++at) size = (size << 8U) | byte(at);
-  if (bytes.size() - header < size) return std::nullopt;
-  const ServerFrame frame{byte(0) & 0x0FU, (byte(0) & 0x80U) != 0, bytes.substr(header, size)};
-  bytes.remove_prefix(header + size);
-  return frame;
+std::string cause_of_end(const FrameReader::Event& event) {
+  if (!event.broke_rule) return "it closed the connection: " + quote(event.payload);
+  return std::string(event.code == websocket::close_code::too_big ? oversized : event.payload);
 }
 
 }  // namespace
@@ -75,8 +41,7 @@ struct Swarm::State {
     bool is_closed = false;
     std::string landing = std::string(std::size_t{4} << 10, '\0');
     std::string incoming;
-    // The earlier parts of a message in several frames.
-    std::string message;
+    FrameReader reader{websocket::Sender::server, reply_bytes_limit};
     std::string queued;
     // Empty unless a write is under way.
     std::string leaving;
@@ -118,7 +83,7 @@ struct Swarm::State {
   void queue(Peer& peer, Opcode opcode, std::string_view payload) {
     if (peer.is_closed) return;
     if (peer.queued.empty()) unflushed.push_back(&peer);
-    append_masked_frame(peer.queued, opcode, payload, static_cast<std::uint32_t>(random()));
+    websocket::append_masked(peer.queued, opcode, payload, static_cast<std::uint32_t>(random()));
   }
 
   void read(Peer& peer) {
@@ -133,30 +98,24 @@ struct Swarm::State {
 
   void take_incoming(Peer& peer) {
     std::string_view rest = peer.incoming;
-    if (rest.size() + peer.message.size() > reply_bytes_limit)
-      return fail(peer, "a message is too large");
     if (!peer.is_open) {
-      const std::size_t end = rest.find("\r\n\r\n");
-      if (end == std::string_view::npos) return;
+      if (rest.size() > reply_bytes_limit) return fail(peer, oversized);
+      const std::size_t blank = rest.find("\r\n\r\n");
+      if (blank == std::string_view::npos) return;
       if (!rest.starts_with("HTTP/1.1 101")) {
         return fail(peer, "it refused a WebSocket with " + quote(rest.substr(0, rest.find('\r'))));
       }
-      rest.remove_prefix(end + 4);
+      rest.remove_prefix(blank + 4);
       peer.is_open = true;
     }
-    while (const std::optional<ServerFrame> frame = take_server_frame(rest)) {
-      if (frame->opcode == close_frame) {
-        return fail(
-            peer, "it closed the connection: " + quote(frame->payload.substr(std::min<std::size_t>(
-                                                     2, frame->payload.size()))));
-      }
-      if (frame->opcode == ping) queue(peer, pong, frame->payload);
-      if (frame->opcode > binary_frame) continue;
-      if (frame->is_last && peer.message.empty()) {
-        handlers.on_message(peer.number, frame->payload);
-      } else if (peer.message += frame->payload; frame->is_last) {
-        handlers.on_message(peer.number, std::exchange(peer.message, {}));
-      }
+    using enum FrameReader::Kind;
+    for (auto event = peer.reader.read(rest); event.kind != incomplete;
+         event = peer.reader.read(rest)) {
+      if (event.kind == end) return fail(peer, cause_of_end(event));
+      if (event.kind == ping) queue(peer, Opcode::pong, event.payload);
+      if (event.kind != text && event.kind != binary) continue;
+      handlers.on_message(peer.number, event.payload);
+      peer.reader.forget_message();
     }
     peer.incoming.erase(0, peer.incoming.size() - rest.size());
     flush(peer);
@@ -213,7 +172,7 @@ Result<std::size_t> Swarm::connect(const Url& url) {
 }
 
 void Swarm::send(std::size_t connection, bool binary, std::string_view payload) {
-  state_->queue(state_->peers.at(connection), binary ? binary_frame : text_frame, payload);
+  state_->queue(state_->peers.at(connection), binary ? Opcode::binary : Opcode::text, payload);
 }
 
 void Swarm::run_until(Clock::time_point deadline) {

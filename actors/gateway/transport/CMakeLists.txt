@@ -1,2 +1,3 @@
-tenure_library(tenure_transport PUBLIC tenure_config tenure_metrics tenure_tls tenure_wire
-               PRIVATE Boost::headers Threads::Threads)
+tenure_library(tenure_transport
+  PUBLIC tenure_config tenure_metrics tenure_tls tenure_websocket tenure_wire
+  PRIVATE Boost::headers Threads::Threads)

@@ -5,16 +5,14 @@
 namespace tenure::transport {
 namespace {
 
+using websocket::Opcode;
+
 // Also the most output between two pings.
 constexpr std::size_t fragment_bytes = std::size_t{64} << 10;
 constexpr std::size_t piece_bytes = std::size_t{8} << 10;
 constexpr std::string_view inner_piece{"\xC1\x01", 2};
 constexpr std::string_view last_piece{"\xC1\x00", 2};
 constexpr std::size_t longest_reason = 123;
-
-void append_big_endian(std::string& out, std::uint64_t number, int bytes) {
-  while (bytes-- > 0) out.push_back(static_cast<char>(number >> (8 * bytes)));
-}
 
 }  // namespace
 
@@ -43,8 +41,7 @@ void FrameWriter::ping() {
 void FrameWriter::close(std::uint16_t code, std::string_view reason) {
   reason = reason.substr(0, longest_reason);
   while (!is_utf8(reason)) reason.remove_suffix(1);
-  std::string prefix;
-  append_big_endian(prefix, code, 2);
+  const std::string prefix{static_cast<char>(code >> 8U), static_cast<char>(code)};
   frame(Opcode::close, true, prefix, reason);
 }
 
@@ -59,11 +56,8 @@ void FrameWriter::acknowledge(std::size_t unfinished_bytes) {
 
 void FrameWriter::frame(Opcode opcode, bool is_last, std::string_view prefix,
                         std::string_view payload) {
-  const std::size_t size = prefix.size() + payload.size();
-  std::string head(1, static_cast<char>((is_last ? 0x80 : 0) | static_cast<int>(opcode)));
-  const bool is_long = size > 0xFFFF;
-  if (size > 125) head.push_back(static_cast<char>(is_long ? 127 : 126));
-  append_big_endian(head, size, is_long ? 8 : size > 125 ? 2 : 1);
+  std::string head;
+  websocket::append_head(head, opcode, is_last, prefix.size() + payload.size());
   pipe_->write(head.append(prefix));
   pipe_->write(payload);
 }

@@ -8,8 +8,8 @@
 //   piece   := 0xC1 more bytes     `more` is 1, or 0 in a message's last piece
 #pragma once
 
-#include "actors/gateway/transport/frame_reader.hpp"
 #include "actors/gateway/transport/pipe.hpp"
+#include "support/websocket/frames.hpp"
 
 namespace tenure::transport {
 
@@ -24,14 +24,15 @@ class FrameWriter {
 
   void message(bool binary, std::string_view payload);
   void ping();
-  void pong(std::string_view payload) { frame(Opcode::pong, true, {}, payload); }
+  void pong(std::string_view payload) { frame(websocket::Opcode::pong, true, {}, payload); }
   void close(std::uint16_t code, std::string_view reason);
   // This much of the client's own next message has come. Its pings are stuck behind a long one, so
   // it gets an empty piece for each piece's worth.
   void acknowledge(std::size_t unfinished_bytes);
 
  private:
-  void frame(Opcode opcode, bool is_last, std::string_view prefix, std::string_view payload);
+  void frame(websocket::Opcode opcode, bool is_last, std::string_view prefix,
+             std::string_view payload);
 
   Pipe* pipe_;
   std::size_t bytes_since_ping_ = 0;

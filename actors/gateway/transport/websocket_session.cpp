@@ -12,6 +12,9 @@
 namespace tenure::transport {
 namespace {
 
+namespace close_code = websocket::close_code;
+using websocket::FrameReader;
+
 // Of one client in one turn, so that a flood keeps no other waiting.
 constexpr int frames_in_a_row = 128;
 // Idleness is looked at this often in one timeout, so that no frame has to read the clock.
@@ -45,7 +48,10 @@ class WebSocketSession final : public Session,
                                public std::enable_shared_from_this<WebSocketSession> {
  public:
   WebSocketSession(Hub& hub, ConnectionId id, std::shared_ptr<Pipe> pipe)
-      : hub_(&hub), id_(id), pipe_(std::move(pipe)), reader_(hub.limits.frame_bytes) {}
+      : hub_(&hub),
+        id_(id),
+        pipe_(std::move(pipe)),
+        reader_(websocket::Sender::client, hub.limits.frame_bytes) {}
 
   void open(const Headers& headers) {
     if (!answer_handshake(*pipe_, headers)) return pipe_->finish();

@@ -1,10 +1,11 @@
-#include "actors/gateway/transport/frame_reader.hpp"
+#include "support/websocket/frames.hpp"
 
+#include <bit>
 #include <random>
 
 #include "tests/support/printing.hpp"
 
-namespace tenure::transport {
+namespace tenure::websocket {
 namespace {
 
 std::string masked_frame(int first_byte, const std::string& payload) {
@@ -22,10 +23,10 @@ std::string masked_frame(int first_byte, const std::string& payload) {
 }
 
 // One word for each event, as the bytes arrive `step()` at a time.
-std::vector<std::string> events_of(std::string_view bytes,
-                                   const std::function<std::size_t()>& step) {
+std::vector<std::string> events_of(std::string_view bytes, const std::function<std::size_t()>& step,
+                                   Sender sender = Sender::client) {
   using enum FrameReader::Kind;
-  FrameReader reader(100000);
+  FrameReader reader(sender, 100000);
   std::vector<std::string> events;
   std::string_view arrived = bytes.substr(0, 0);
   while (arrived.end() != bytes.end()) {
@@ -64,6 +65,34 @@ TEST_CASE("frames read alike however their bytes are split") {
   }
 }
 
+TEST_CASE("a client's message is masked as the RFC has it") {
+  const auto mask = std::bit_cast<std::uint32_t>(std::array{'\x01', '\x82', '\x33', '\xF4'});
+  for (const std::size_t size : {0, 7, 125, 126, 65535, 65536}) {
+    std::string bytes = "before";
+    append_masked(bytes, Opcode::binary, std::string(size, 'x'), mask);
+    REQUIRE(bytes == "before" + masked_frame(0x82, std::string(size, 'x')));
+  }
+}
+
+TEST_CASE("a server's frames read alike however their bytes are split") {
+  const std::string large(70000, 'x');
+  std::string bytes;
+  const auto add = [&](Opcode opcode, bool is_last, std::string_view payload) {
+    append_head(bytes, opcode, is_last, payload.size());
+    bytes += payload;
+  };
+  add(Opcode::text, true, "whole");
+  add(Opcode::binary, false, large);
+  add(Opcode::ping, true, "hi");
+  add(Opcode::continuation, true, "end");
+  add(Opcode::binary, true, "");
+  bytes += masked_frame(0x81, "masked");
+  const std::vector<std::string> expected{"twhole", "phi", "b" + large + "end", "b", "1002"};
+  for (const std::size_t step : {1, 3, 4096, 100000}) {
+    REQUIRE(events_of(bytes, [step] { return step; }, Sender::server) == expected);
+  }
+}
+
 TEST_CASE("each broken rule of framing has its close code") {
   const auto ending = [](const std::string& bytes) {
     return events_of(bytes, [] { return 1; }).back();
@@ -85,4 +114,4 @@ TEST_CASE("each broken rule of framing has its close code") {
   CHECK(ending("\x82\xFF" + std::string(12, '\xFF')) == "1009");
 }
 
-}  // namespace tenure::transport
+}  // namespace tenure::websocket

@@ -1,5 +1,5 @@
-// Reads a client's WebSocket frames (RFC 6455, 5), with no I/O. Beast's reader takes an
-// asynchronous operation for each frame, and keeps 3 KiB of buffers for each connection.
+// Writes and reads WebSocket frames (RFC 6455, 5), for either end, with no I/O. Beast's reader
+// takes an asynchronous operation for each frame, and keeps 3 KiB of buffers for each connection.
 #pragma once
 
 #include <array>
@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace tenure::transport {
+namespace tenure::websocket {
 
 enum class Opcode { continuation = 0, text = 1, binary = 2, close = 8, ping = 9, pong = 10 };
 
@@ -22,6 +22,13 @@ inline constexpr std::uint16_t too_big = 1009;
 inline constexpr std::uint16_t try_again_later = 1013;
 }  // namespace close_code
 
+// A server's frame is this and then its payload.
+void append_head(std::string& out, Opcode opcode, bool is_last, std::size_t payload_bytes);
+// A client's message, in one frame.
+void append_masked(std::string& out, Opcode opcode, std::string_view payload, std::uint32_t mask);
+
+enum class Sender { client, server };
+
 class FrameReader {
  public:
   enum class Kind {
@@ -32,17 +39,18 @@ class FrameReader {
     text,
     binary,
     ping,
-    // The client has closed, or broken a rule. Close with `code`, and `payload` as the reason.
+    // The sender has closed, or broken a rule. Close with `code`, and `payload` as the reason.
     end,
   };
   struct Event {
     Kind kind = Kind::incomplete;
-    // Good until the reader's next call.
+    // Good until the reader's next call, and while the bytes that it was given are.
     std::string_view payload;
     std::uint16_t code = 0;
+    bool broke_rule = false;
   };
 
-  explicit FrameReader(std::size_t message_limit) : limit_(message_limit) {}
+  FrameReader(Sender sender, std::size_t message_limit) : sender_(sender), limit_(message_limit) {}
 
   // Takes one frame, or what there is of it, off `bytes`. A part of a header or of a control frame
   // stays there.
@@ -58,6 +66,7 @@ class FrameReader {
     // Of the payload, and of what has been read of it.
     std::uint64_t size = 0;
     std::uint64_t done = 0;
+    // Zeros in a server's frame.
     std::array<char, 4> mask{};
   };
 
@@ -66,6 +75,7 @@ class FrameReader {
   Event read_control(Header header, std::string_view& bytes);
   static void unmask(Header& header, std::string_view& bytes, std::string& out);
 
+  Sender sender_;
   std::size_t limit_;
   // The data frame whose payload is arriving.
   std::optional<Header> frame_;
@@ -75,4 +85,4 @@ class FrameReader {
   std::string control_;
 };
 
-}  // namespace tenure::transport
+}  // namespace tenure::websocket

@@ -1,0 +1,1 @@
+tenure_library(tenure_websocket PUBLIC tenure_wire)
