@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 
 #include "cluster-config/notation.hpp"
+#include "wire/suggest.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::config {
@@ -27,7 +28,7 @@ Result<Node> Config::node(std::string_view name) const {
     if (candidate.name == name) return candidate;
     names.emplace_back(candidate.name);
   }
-  return invalid("the config has no node named " + quote(name) + "; use " + one_of(names));
+  return invalid("the config has no node named " + quote(name) + "; use " + list_choices(names));
 }
 
 }  // namespace tenure::config

@@ -5,6 +5,7 @@
 #include "cluster-config/outline.hpp"
 #include "cluster-config/schema.hpp"
 #include "cluster-config/validate.hpp"
+#include "wire/suggest.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::config {

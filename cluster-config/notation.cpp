@@ -5,7 +5,6 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "wire/text.hpp"
@@ -77,19 +76,6 @@ std::optional<std::string> parse_host(std::string_view text) {
   return host;
 }
 
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 0; i < to.size(); ++i) {
-      const std::size_t replaced = diagonal + (letter == to[i] ? 0 : 1);
-      diagonal = std::exchange(row[i + 1], std::min({replaced, row[i] + 1, row[i + 1] + 1}));
-    }
-  }
-  return row.back();
-}
-
 }  // namespace
 
 std::string lower_case(std::string_view text) {
@@ -146,24 +132,6 @@ std::optional<Url> parse_url(std::string_view text) {
   std::optional<Address> address = parse_address(url.substr(url.find("//") + 2));
   if (!address) return std::nullopt;
   return Url{https, std::move(*address)};
-}
-
-std::string one_of(std::span<const std::string_view> names) {
-  std::string list;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (i > 0) list += i + 1 == names.size() ? " or " : ", ";
-    list += quote(names[i]);
-  }
-  return list;
-}
-
-std::string suggest(std::string_view given, std::span<const std::string_view> known) {
-  const std::string typed = lower_case(given);
-  const auto nearest = std::ranges::min_element(
-      known, {}, [&](std::string_view name) { return edit_distance(typed, name); });
-  const std::size_t tolerated = std::max<std::size_t>(2, nearest->size() / 3);
-  if (edit_distance(typed, *nearest) <= tolerated) return "did you mean " + quote(*nearest) + "?";
-  return "use " + one_of(known);
 }
 
 }  // namespace tenure::config

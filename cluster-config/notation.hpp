@@ -1,8 +1,6 @@
-// How the config file writes durations, sizes and addresses, and the wording of suggestions.
+// How the config file writes durations, sizes and addresses.
 // Pure functions; the caller words the error where a parser returns nothing.
 #pragma once
-
-#include <span>
 
 #include "cluster-config/config.hpp"
 
@@ -35,10 +33,5 @@ struct Url {
 
 // "http://host:port" or "https://host:port", with at most a slash after it.
 std::optional<Url> parse_url(std::string_view text);
-
-// `"a", "b" or "c"`.
-std::string one_of(std::span<const std::string_view> names);
-// `did you mean "a"?` if one of `known` is near `given`, and otherwise all of them.
-std::string suggest(std::string_view given, std::span<const std::string_view> known);
 
 }  // namespace tenure::config

@@ -8,6 +8,7 @@
 #include "cluster-config/notation.hpp"
 #include "cluster-config/origins.hpp"
 #include "wire/json.hpp"
+#include "wire/suggest.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::config {
@@ -285,7 +286,7 @@ Reader secret_env(std::string& field, std::size_t shortest) {
 
 Reader choice(std::vector<std::string_view> names, std::function<void(std::size_t)> store) {
   return [names = std::move(names), store = std::move(store)](const Value& value) -> Status {
-    if (value.kind() != Value::Kind::text) return must_be(one_of(names), value);
+    if (value.kind() != Value::Kind::text) return must_be(list_choices(names), value);
     const auto& given = value.as<std::string>();
     const auto found = std::ranges::find(names, lower_case(trim(given)));
     if (found == names.end()) {
