@@ -2,9 +2,7 @@
 
 #include <endian.h>
 #include <bit>
-#include <msgpack/null_visitor.hpp>
 #include <msgpack/pack.hpp>
-#include <msgpack/unpack.hpp>
 
 #include "wire/text.hpp"
 
@@ -28,39 +26,32 @@ std::uint32_t count32(std::size_t size) {
   return static_cast<std::uint32_t>(size);
 }
 
-struct ValueVisitor : msgpack::null_visitor {
-  ValueBuilder builder;
-  bool in_key = false;
-
-  bool visit_nil() { return builder.add(nullptr); }
-  bool visit_boolean(bool flag) { return builder.add(flag); }
-  bool visit_positive_integer(std::uint64_t number) { return builder.add(number); }
-  bool visit_negative_integer(std::int64_t number) { return builder.add(number); }
-  bool visit_float32(float number) { return builder.add(double{number}); }
-  bool visit_float64(double number) { return builder.add(number); }
-  bool visit_str(const char* bytes, std::uint32_t size) {
-    const std::string_view text(bytes, size);
-    if (!is_utf8(text)) return builder.fail(Code::bad_request, "a string is not valid UTF-8");
-    return in_key ? builder.key(text) : builder.add(text);
-  }
-  bool visit_bin(const char* bytes, std::uint32_t size) {
-    return builder.add(Binary{std::string(std::string_view(bytes, size))});
-  }
-  bool visit_ext(const char* /*bytes*/, std::uint32_t /*size*/) {
+// One whole item. The builder's limit on depth bounds the recursion.
+bool build_item(Unpacker& in, ValueBuilder& builder, bool is_key = false) {
+  if (in.is_at_extension()) {
     return builder.fail(Code::bad_request, "MessagePack extension types are not supported");
   }
-  bool start_array(std::uint32_t count) {
-    constexpr std::uint32_t most_reserved = 128;
-    Array array;
-    array.reserve(std::min(count, most_reserved));
-    return builder.open(std::move(array));
+  const Unpacker::Item item = in.next();
+  if (!in.ok()) {
+    return builder.fail(Code::bad_request, "invalid MessagePack: malformed or cut short");
   }
-  bool end_array() { return builder.close(); }
-  bool start_map(std::uint32_t /*count*/) { return builder.open(Map{}); }
-  bool start_map_key() { return in_key = true; }
-  bool end_map_key() { return !(in_key = false); }
-  bool end_map() { return builder.close(); }
-};
+  if (item.kind == Kind::text) {
+    if (!is_utf8(item.bytes)) return builder.fail(Code::bad_request, "a string is not valid UTF-8");
+    if (is_key) return builder.key(item.bytes);
+  }
+  if (item.kind < Kind::array) return builder.add(item.scalar());
+
+  constexpr std::uint64_t most_reserved = 128;
+  const bool is_map = item.kind == Kind::map;
+  Value container = is_map ? Value(Map{}) : Value(Array{});
+  if (!is_map) container.as<Array>().reserve(std::min(item.bits, most_reserved));
+  if (!builder.open(std::move(container))) return false;
+  for (std::uint64_t left = item.bits; left > 0; --left) {
+    if (is_map && !build_item(in, builder, true)) return false;
+    if (!build_item(in, builder)) return false;
+  }
+  return builder.close();
+}
 
 // A larger buffer is given away, not copied and kept.
 constexpr std::size_t most_scratch_bytes = std::size_t{64} << 10;
@@ -69,14 +60,12 @@ constexpr std::size_t most_scratch_bytes = std::size_t{64} << 10;
 
 Result<Value> from_msgpack(std::string_view bytes, const DecodeLimits& limits) {
   if (const Status size = check_size(bytes, limits); !size) return size.error();
-  ValueVisitor visitor{{}, ValueBuilder(limits.depth)};
-  std::size_t offset = 0;
-  if (!msgpack::parse(bytes.data(), bytes.size(), offset, visitor)) {
-    visitor.builder.fail(Code::bad_request, "invalid MessagePack: malformed or cut short");
-  } else if (offset != bytes.size()) {
-    visitor.builder.fail(Code::bad_request, "invalid MessagePack: bytes follow the value");
+  Unpacker in(bytes);
+  ValueBuilder builder(limits.depth);
+  if (build_item(in, builder) && !in.is_at_end()) {
+    builder.fail(Code::bad_request, "invalid MessagePack: bytes follow the value");
   }
-  return visitor.builder.finish();
+  return builder.finish();
 }
 
 std::string to_msgpack(const Value& value) {

@@ -132,34 +132,41 @@ std::string_view Unpacker::skip() {
   return ok_ ? before.substr(0, before.size() - rest_.size()) : std::string_view();
 }
 
+bool Unpacker::is_at_extension() const {
+  const unsigned first = rest_.empty() ? 0 : static_cast<unsigned char>(rest_.front());
+  return (first >= 0xC7 && first <= 0xC9) || (first >= 0xD4 && first <= 0xD8);
+}
+
+Value Unpacker::Item::scalar() const {
+  switch (kind) {
+    case Value::Kind::boolean:
+      return bits != 0;
+    case Value::Kind::integer:
+      return static_cast<std::int64_t>(bits);
+    case Value::Kind::big_integer:
+      return bits;
+    case Value::Kind::real:
+      return std::bit_cast<double>(bits);
+    case Value::Kind::text:
+      return bytes;
+    case Value::Kind::binary:
+      return Binary{std::string(bytes)};
+    default:
+      return {};
+  }
+}
+
 Value Unpacker::value(std::size_t depth) {
   const Item item = next();
   if (item.kind >= Value::Kind::array && depth >= trusted_limits.depth) fail();
   if (!ok_) return {};
-  switch (item.kind) {
-    case Value::Kind::null:
-      return {};
-    case Value::Kind::boolean:
-      return item.bits != 0;
-    case Value::Kind::integer:
-      return static_cast<std::int64_t>(item.bits);
-    case Value::Kind::big_integer:
-      return item.bits;
-    case Value::Kind::real:
-      return std::bit_cast<double>(item.bits);
-    case Value::Kind::text:
-      return item.bytes;
-    case Value::Kind::binary:
-      return Binary{std::string(item.bytes)};
-    case Value::Kind::array: {
-      constexpr std::uint64_t most_reserved = 1024;
-      Array elements;
-      elements.reserve(std::min(item.bits, most_reserved));
-      while (elements.size() < item.bits && ok_) elements.push_back(value(depth + 1));
-      return elements;
-    }
-    case Value::Kind::map:
-      break;
+  if (item.kind < Value::Kind::array) return item.scalar();
+  if (item.kind == Value::Kind::array) {
+    constexpr std::uint64_t most_reserved = 1024;
+    Array elements;
+    elements.reserve(std::min(item.bits, most_reserved));
+    while (elements.size() < item.bits && ok_) elements.push_back(value(depth + 1));
+    return elements;
   }
   Map entries;
   for (std::uint64_t left = item.bits; left > 0 && ok_; --left) {

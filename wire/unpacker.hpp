@@ -1,5 +1,6 @@
-// Unpacker: the item-by-item MessagePack reader under wire/record.hpp. msgpack-c can only push a
-// whole message at a visitor, which would make every record two passes and an allocation.
+// Unpacker: the one MessagePack reader, under wire/record.hpp and `from_msgpack`. msgpack-c can
+// only push a whole message at a visitor, which would make every record two passes and an
+// allocation.
 #pragma once
 
 #include "wire/value.hpp"
@@ -14,6 +15,8 @@ class Unpacker {
 
   bool ok() const { return ok_; }
   bool is_at_end() const { return rest_.empty(); }
+  // The next item is of an extension type, which no read takes.
+  bool is_at_extension() const;
   void fail() {
     ok_ = false;
     rest_ = {};
@@ -41,10 +44,14 @@ class Unpacker {
     // The bits of a scalar, or the count of a container.
     std::uint64_t bits = 0;
     std::string_view bytes;
+
+    // Null for a container.
+    Value scalar() const;
   };
+  // Of a container, only the header.
+  Item next();
 
  private:
-  Item next();
   Item next_wide(unsigned first);
   Item take(Value::Kind kind, Value::Kind other_kind);
   Item sized(Value::Kind kind, std::uint64_t size);
