@@ -52,7 +52,7 @@ struct Append {
   // copy of that boot that matches up to `last` has all that any earlier boot acknowledged.
   Boot boot;
   Index last = 0;
-  // Of the record that made the owner start to feed this copy. No earlier record may erase it.
+  // Of the record that made the owner start to send to this copy. No earlier record may erase it.
   Revision wanted_at;
 
   static auto fields(auto& self) {

@@ -47,37 +47,39 @@ void Owner::open_epoch(const Lease& lease) {
   *current_ = true;
   marker_ = append(nullptr);
   log_->hurry();
-  match_feeds(lease, marker_);
+  match_replicators(lease, marker_);
 }
 
 // A node that the record no longer mentions will erase its copy, so its progress is forgotten.
-void Owner::match_feeds(const Lease& lease, Index next) {
+void Owner::match_replicators(const Lease& lease, Index next) {
   const Record& record = lease.record;
-  feeds_at_ = lease.revision;
-  const auto is_dropped = [&](const Feed& feed) { return !record.mentions(feed.member().node); };
-  for (Feed& feed : feeds_) {
-    if (!is_dropped(feed)) continue;
-    feed.close_snapshot();
-    fresh_attempt_ = std::max(fresh_attempt_, feed.attempt() + 1);
+  replicators_at_ = lease.revision;
+  const auto is_dropped = [&](const Replicator& replicator) {
+    return !record.mentions(replicator.member().node);
+  };
+  for (Replicator& replicator : replicators_) {
+    if (!is_dropped(replicator)) continue;
+    replicator.close_snapshot();
+    fresh_attempt_ = std::max(fresh_attempt_, replicator.attempt() + 1);
   }
-  std::erase_if(feeds_, is_dropped);
-  const auto add_feed = [&](const NodeName& node) {
-    if (node != log_->env().self.node && feed_of(node) == nullptr) {
-      feeds_.emplace_back(*log_, node, next, lease.revision, fresh_attempt_);
+  std::erase_if(replicators_, is_dropped);
+  const auto add_replicator = [&](const NodeName& node) {
+    if (node != log_->env().self.node && replicator_of(node) == nullptr) {
+      replicators_.emplace_back(*log_, node, next, lease.revision, fresh_attempt_);
     }
   };
-  for (const Member& member : record.in_sync) add_feed(member.node);
-  for (const NodeName& node : record.wanted) add_feed(node);
+  for (const Member& member : record.in_sync) add_replicator(member.node);
+  for (const NodeName& node : record.wanted) add_replicator(node);
 }
 
 void Owner::stop() {
-  for (Feed& feed : feeds_) feed.close_snapshot();
+  for (Replicator& replicator : replicators_) replicator.close_snapshot();
 }
 
-const Feed* Owner::feed_of(const NodeName& node) const {
-  const auto found =
-      std::ranges::find_if(feeds_, [&](const Feed& feed) { return feed.member().node == node; });
-  return found == feeds_.end() ? nullptr : &*found;
+const Replicator* Owner::replicator_of(const NodeName& node) const {
+  const auto found = std::ranges::find_if(
+      replicators_, [&](const Replicator& replicator) { return replicator.member().node == node; });
+  return found == replicators_.end() ? nullptr : &*found;
 }
 
 Index Owner::append(Payload payload) {
@@ -90,19 +92,19 @@ Index Owner::append(Payload payload) {
 void Owner::receive(const NodeName& from, const Message::Body& body) {
   const auto* reply = std::get_if<ProbeReply>(&body);
   if (reply != nullptr && inquiry_) inquiry_->receive(from, *reply);
-  for (Feed& feed : feeds_) {
-    if (feed.member().node != from) continue;
+  for (Replicator& replicator : replicators_) {
+    if (replicator.member().node != from) continue;
     std::visit(
         [&](const auto& answer) {
-          if constexpr (requires { feed.receive(answer); }) feed.receive(answer);
+          if constexpr (requires { replicator.receive(answer); }) replicator.receive(answer);
         },
         body);
   }
 }
 
 void Owner::receive(DiskRead read) {
-  for (Feed& feed : feeds_) {
-    if (feed.member().node == read.reader.peer) return feed.receive(std::move(read));
+  for (Replicator& replicator : replicators_) {
+    if (replicator.member().node == read.reader.peer) return replicator.receive(std::move(read));
   }
 }
 
@@ -113,25 +115,25 @@ void Owner::advance(const Lease& lease, const Record* proposed) {
     if (!inquiry_->passed()) return;
     open_epoch(lease);
   }
-  if (feeds_at_ != lease.revision) match_feeds(lease, log_->last().index + 1);
+  if (replicators_at_ != lease.revision) match_replicators(lease, log_->last().index + 1);
   for (; !writes_.empty() && writes_.front().ticket <= log_->env().done; writes_.pop_front()) {
     synced_ = writes_.front().last;
   }
   round_ = round_wanted_;
   choose_joiners(record);
   count_acknowledgements(record, proposed);
-  const auto may_be_whole = [&](const Feed& feed) {
-    const Peer& peer = log_->env().peer(feed.member().node);
-    const bool is_listed = record.lists({feed.member().node, peer.store});
-    return is_listed && peer.alive && !peer.draining && !feed.is_damaged();
+  const auto may_be_whole = [&](const Replicator& replicator) {
+    const Peer& peer = log_->env().peer(replicator.member().node);
+    const bool is_listed = record.lists({replicator.member().node, peer.store});
+    return is_listed && peer.alive && !peer.draining && !replicator.is_damaged();
   };
-  const bool stays = !log_->is_damaged() || std::ranges::none_of(feeds_, may_be_whole);
-  for (Feed& feed : feeds_) {
-    const Member& member = feed.member();
+  const bool stays = !log_->is_damaged() || std::ranges::none_of(replicators_, may_be_whole);
+  for (Replicator& replicator : replicators_) {
+    const Member& member = replicator.member();
     const bool is_needed = record.lists(member) || (proposed != nullptr && proposed->lists(member));
-    feed.advance(round_,
-                 {stays, !log_->is_damaged() && (!is_needed || mutated(Mutation::refill_in_sync)),
-                  stays && log_->is_damaged()});
+    replicator.advance(
+        round_, {stays, !log_->is_damaged() && (!is_needed || mutated(Mutation::refill_in_sync)),
+                 stays && log_->is_damaged()});
   }
   if (handover_ || proposed == nullptr) plan_handover(record);
 }
@@ -139,14 +141,15 @@ void Owner::advance(const Lease& lease, const Record* proposed) {
 void Owner::choose_joiners(const Record& record) {
   const Environment& env = log_->env();
   joiners_.clear();
-  for (const Feed& feed : feeds_) {
-    if (record.lists(feed.member())) continue;
-    const Peer& peer = env.peer(feed.member().node);
+  for (const Replicator& replicator : replicators_) {
+    if (record.lists(replicator.member())) continue;
+    const Peer& peer = env.peer(replicator.member().node);
     // A damaged copy is refilled first, if this one can do that.
-    if (peer.draining || (feed.is_damaged() && !log_->is_damaged())) continue;
+    if (peer.draining || (replicator.is_damaged() && !log_->is_damaged())) continue;
     if (peer.slow && has_enough_copies(env, record)) continue;
-    if (feed.keeps_up() && feed.matched() >= marker_ && record.wants(feed.member().node)) {
-      joiners_.push_back(feed.member());
+    if (replicator.keeps_up() && replicator.matched() >= marker_ &&
+        record.wants(replicator.member().node)) {
+      joiners_.push_back(replicator.member());
     }
   }
 }
@@ -160,10 +163,10 @@ void Owner::count_acknowledgements(const Record& record, const Record* proposed)
       if (member == log_->env().self) continue;
       if (mutated(Mutation::commit_without_last_copy) && member == members.back()) continue;
       if (mutated(Mutation::grow_without_waiting) && !record.lists(member)) continue;
-      const Feed* feed = feed_of(member.node);
-      const bool counts = feed != nullptr && feed->member() == member;
-      everywhere = std::min(everywhere, counts ? feed->matched() : 0);
-      confirmed = std::min(confirmed, counts ? feed->round() : 0);
+      const Replicator* replicator = replicator_of(member.node);
+      const bool counts = replicator != nullptr && replicator->member() == member;
+      everywhere = std::min(everywhere, counts ? replicator->matched() : 0);
+      confirmed = std::min(confirmed, counts ? replicator->round() : 0);
     }
   };
   const bool hasty = mutated(Mutation::shrink_before_confirmed) && proposed != nullptr;
@@ -176,7 +179,7 @@ void Owner::count_acknowledgements(const Record& record, const Record* proposed)
 
 Index Owner::needed() const {
   Index needed = log_->last().index;
-  for (const Feed& feed : feeds_) needed = std::min(needed, feed.needed());
+  for (const Replicator& replicator : replicators_) needed = std::min(needed, replicator.needed());
   return needed;
 }
 
@@ -194,10 +197,11 @@ void Owner::plan_handover(const Record& record) {
 }
 
 bool Owner::can_take(const Record& record, const NodeName& node) const {
-  const Feed* feed = feed_of(node);
-  if (feed == nullptr || !log_->env().fit_to_own(node)) return false;
-  if (feed->is_damaged() && !log_->is_damaged() && !log_->env().draining) return false;
-  return (record.lists(feed->member()) && feed->keeps_up()) || mutated(Mutation::hand_over_to_any);
+  const Replicator* replicator = replicator_of(node);
+  if (replicator == nullptr || !log_->env().fit_to_own(node)) return false;
+  if (replicator->is_damaged() && !log_->is_damaged() && !log_->env().draining) return false;
+  return (record.lists(replicator->member()) && replicator->keeps_up()) ||
+         mutated(Mutation::hand_over_to_any);
 }
 
 bool Owner::has_rested(Millis rest) const {
@@ -210,10 +214,10 @@ const NodeName* Owner::whole_heir(const Record& record) const {
   if (!log_->is_damaged() || !has_rested(short_rest(env))) return nullptr;
   const NodeName* heir = nullptr;
   for (const Member& member : record.in_sync) {
-    const Feed* feed = feed_of(member.node);
+    const Replicator* replicator = replicator_of(member.node);
     const Peer& peer = env.peer(member.node);
-    if (feed == nullptr || feed->member() != member || feed->is_damaged() || !feed->keeps_up() ||
-        !peer.alive || peer.draining) {
+    if (replicator == nullptr || replicator->member() != member || replicator->is_damaged() ||
+        !replicator->keeps_up() || !peer.alive || peer.draining) {
       continue;
     }
     if (heir == nullptr || !env.fit_to_own(*heir)) heir = &member.node;
@@ -298,16 +302,16 @@ std::optional<Record> Owner::without_surplus(const Record& record) const {
 std::optional<Record> Owner::shrunk(const Record& record) const {
   const Environment& env = log_->env();
   const auto is_dropped = [&](const Member& member) {
-    const Feed* feed = feed_of(member.node);
+    const Replicator* replicator = replicator_of(member.node);
     // A node that is about to stop goes while it still answers, so that no commit waits for it.
     const Peer& peer = env.peer(member.node);
     const bool stops = peer.draining && !env.draining;
-    return member != env.self &&
-           (env.lost(member) || feed == nullptr || feed->is_slow() || peer.slow || stops);
+    return member != env.self && (env.lost(member) || replicator == nullptr ||
+                                  replicator->is_slow() || peer.slow || stops);
   };
   const auto is_to_be_refilled = [&](const Member& member) {
-    const Feed* feed = feed_of(member.node);
-    return feed != nullptr && feed->is_damaged() && !log_->is_damaged();
+    const Replicator* replicator = replicator_of(member.node);
+    return replicator != nullptr && replicator->is_damaged() && !log_->is_damaged();
   };
   const auto size = static_cast<std::ptrdiff_t>(record.in_sync.size());
   const std::ptrdiff_t reached = std::ranges::count_if(record.in_sync, [&](const Member& member) {
@@ -337,7 +341,7 @@ std::optional<Record> Owner::shrunk(const Record& record) const {
 
 std::optional<Record> Owner::grown(const Record& record) const {
   for (const Member& joiner : joiners_) {
-    if (feed_of(joiner.node)->matched() < log_->commit()) continue;
+    if (replicator_of(joiner.node)->matched() < log_->commit()) continue;
     Record larger = record;
     // The node's earlier store, if it is still listed, is gone for good.
     std::erase_if(larger.in_sync, [&](const Member& member) { return member.node == joiner.node; });

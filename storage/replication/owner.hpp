@@ -3,8 +3,8 @@
 // change (rules 5, 6, 10 and 13).
 #pragma once
 
-#include "storage/replication/feed.hpp"
 #include "storage/replication/inquiry.hpp"
+#include "storage/replication/replicator.hpp"
 
 namespace tenure::replication {
 
@@ -35,7 +35,7 @@ class Owner {
   Round confirmed_round() const { return confirmed_; }
   Index needed() const;
   // A copy is being fed from the disk.
-  bool reads_log() const { return std::ranges::any_of(feeds_, &Feed::reads_log); }
+  bool reads_log() const { return std::ranges::any_of(replicators_, &Replicator::reads_log); }
 
  private:
   struct Write {
@@ -48,7 +48,7 @@ class Owner {
   };
 
   void open_epoch(const Lease& lease);
-  void match_feeds(const Lease& lease, Index next);
+  void match_replicators(const Lease& lease, Index next);
   void choose_joiners(const Record& record);
   void count_acknowledgements(const Record& record, const Record* proposed);
   void plan_handover(const Record& record);
@@ -60,17 +60,17 @@ class Owner {
   std::optional<Record> without_surplus(const Record& record) const;
   std::optional<Record> shrunk(const Record& record) const;
   std::optional<Record> grown(const Record& record) const;
-  const Feed* feed_of(const NodeName& node) const;
+  const Replicator* replicator_of(const NodeName& node) const;
 
   ShardLog* log_;
   bool* current_;
   std::optional<Inquiry> inquiry_;
   // 0 until the inquiry has passed.
   Index marker_ = 0;
-  // One for each other node that the record of revision `feeds_at_` mentions.
-  std::vector<Feed> feeds_;
-  Revision feeds_at_;
-  // Above those of the feeds that have been dropped.
+  // One for each other node that the record of revision `replicators_at_` mentions.
+  std::vector<Replicator> replicators_;
+  Revision replicators_at_;
+  // Above those of the replicators that have been dropped.
   Attempt fresh_attempt_ = 0;
   // Copies outside the record that commits wait for already (rule 6).
   std::vector<Member> joiners_;

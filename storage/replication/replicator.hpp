@@ -1,17 +1,18 @@
-// An owner's stream to one copy, for one epoch: new entries from memory, older ones from the disk,
-// or a snapshot when the log no longer reaches back far enough. Data is sent again only after the
-// copy has said that it lacks it, so a slow copy is never buried in retries.
+// Sends an owner's log to one copy, for one epoch: new entries from memory, older ones from the
+// disk, or a snapshot when the log no longer reaches back far enough. Data is sent again only after
+// the copy has said that it lacks it, so a slow copy is never buried in retries.
 #pragma once
 
 #include "storage/replication/shard_log.hpp"
 
 namespace tenure::replication {
 
-class Feed {
+class Replicator {
  public:
   // `next` is the first entry to send. `wanted_at` is the revision of the record that calls for
-  // this feed, and `attempt` is above those of any earlier feed to that node in this epoch.
-  Feed(ShardLog& log, NodeName node, Index next, Revision wanted_at, Attempt attempt);
+  // this replicator, and `attempt` is above those of any earlier replicator to that node in this
+  // epoch.
+  Replicator(ShardLog& log, NodeName node, Index next, Revision wanted_at, Attempt attempt);
 
   void receive(const Ack& ack);
   void receive(const Reject& reject);

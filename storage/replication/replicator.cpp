@@ -1,4 +1,4 @@
-#include "storage/replication/feed.hpp"
+#include "storage/replication/replicator.hpp"
 
 #include <limits>
 
@@ -7,7 +7,8 @@
 
 namespace tenure::replication {
 
-Feed::Feed(ShardLog& log, NodeName node, Index next, Revision wanted_at, Attempt attempt)
+Replicator::Replicator(ShardLog& log, NodeName node, Index next, Revision wanted_at,
+                       Attempt attempt)
     : log_(&log),
       member_{std::move(node), {}},
       wanted_at_(wanted_at),
@@ -15,7 +16,7 @@ Feed::Feed(ShardLog& log, NodeName node, Index next, Revision wanted_at, Attempt
       least_attempt_(attempt),
       next_(next) {}
 
-void Feed::receive(const Ack& ack) {
+void Replicator::receive(const Ack& ack) {
   if (ack.store != log_->env().peer(member_.node).store || ack.wanted_at < wanted_at_) return;
   if (ack.attempt < least_attempt_) return;
   damaged_ = ack.damaged;
@@ -36,7 +37,7 @@ void Feed::receive(const Ack& ack) {
   }
 }
 
-void Feed::receive(const Reject& reject) {
+void Replicator::receive(const Reject& reject) {
   if (reject.attempt != attempt_) return;
   const bool needs_snapshot = reject.rejected <= log_->base().index;
   if (needs_snapshot && (!leave_.snapshot || (log_->is_damaged() && !reject.empty))) return;
@@ -45,7 +46,7 @@ void Feed::receive(const Reject& reject) {
 }
 
 // The copy may have the last readable one of some row, unless this state is seen to be whole.
-void Feed::begin_snapshot(bool copy_is_empty, std::optional<Boot> replaces) {
+void Replicator::begin_snapshot(bool copy_is_empty, std::optional<Boot> replaces) {
   const bool skips_check = mutated(Mutation::refill_unchecked);
   snapshot_ = Snapshot{.position = log_->at(log_->applied()),
                        .checking = !copy_is_empty && !skips_check,
@@ -56,7 +57,7 @@ void Feed::begin_snapshot(bool copy_is_empty, std::optional<Boot> replaces) {
   reading_ = true;
 }
 
-void Feed::receive(const SnapshotAck& ack) {
+void Replicator::receive(const SnapshotAck& ack) {
   if (!snapshot_ || ack.attempt != attempt_ || ack.number != snapshot_->piece) return;
   if (ack.complete) {
     start_over(snapshot_->position.index + 1);
@@ -66,7 +67,7 @@ void Feed::receive(const SnapshotAck& ack) {
   }
 }
 
-void Feed::receive(DiskRead read) {
+void Replicator::receive(DiskRead read) {
   if (read.reader.attempt != attempt_) return;
   reading_ = false;
   if (!snapshot_) {
@@ -84,7 +85,7 @@ void Feed::receive(DiskRead read) {
   }
 }
 
-void Feed::send_piece(DiskRead read) {
+void Replicator::send_piece(DiskRead read) {
   snapshot_->checksum = chained_hash(snapshot_->checksum, *read.rows);
   log_->send(member_.node,
              SnapshotPiece{attempt_, snapshot_->position, snapshot_->piece, std::move(read.rows),
@@ -93,7 +94,7 @@ void Feed::send_piece(DiskRead read) {
   sent_at_ = log_->env().now;
 }
 
-void Feed::start_over(Index next) {
+void Replicator::start_over(Index next) {
   close_snapshot();
   ++attempt_;
   next_ = next;
@@ -103,19 +104,19 @@ void Feed::start_over(Index next) {
   in_flight_bytes_ = 0;
 }
 
-void Feed::close_snapshot() {
+void Replicator::close_snapshot() {
   if (snapshot_) log_->env().issue(log_->shard(), CloseSnapshot{member_.node});
   snapshot_.reset();
 }
 
-void Feed::read_piece() {
+void Replicator::read_piece() {
   Environment& env = log_->env();
   env.issue(log_->shard(),
             ReadSnapshot{reader(), snapshot_->piece == 0, env.settings.message_bytes});
   reading_ = true;
 }
 
-void Feed::advance(Round round, Leave leave) {
+void Replicator::advance(Round round, Leave leave) {
   const Environment& env = log_->env();
   const Peer& peer = env.peer(member_.node);
   round_wanted_ = round;
@@ -154,7 +155,7 @@ void Feed::advance(Round round, Leave leave) {
   stream();
 }
 
-void Feed::stream() {
+void Replicator::stream() {
   Environment& env = log_->env();
   // The copy may have the last trimmed entry after all. If it rejects that, it gets a snapshot.
   if (next_ <= log_->base().index) start_over(log_->base().index + 1);
@@ -177,7 +178,7 @@ void Feed::stream() {
   if (ask_ || round_sent_ < round_wanted_) send({});
 }
 
-void Feed::send(std::vector<Entry> entries) {
+void Replicator::send(std::vector<Entry> entries) {
   const Position previous = log_->at(next_ - 1);
   if (!entries.empty()) {
     next_ += entries.size();
@@ -193,18 +194,18 @@ void Feed::send(std::vector<Entry> entries) {
                                   boot_, log_->last().index, wanted_at_});
 }
 
-bool Feed::keeps_up() const {
+bool Replicator::keeps_up() const {
   const Peer& peer = log_->env().peer(member_.node);
   return peer.linked && peer.store == member_.store && current_ && !snapshot_ &&
          next_ > log_->applied() && !is_slow();
 }
 
-bool Feed::is_slow() const {
+bool Replicator::is_slow() const {
   const Environment& env = log_->env();
   return owed_since_ && env.now - *owed_since_ >= env.settings.slow_copy_after;
 }
 
-Index Feed::needed() const {
+Index Replicator::needed() const {
   if (!log_->env().peer(member_.node).linked) return std::numeric_limits<Index>::max();
   return snapshot_ ? snapshot_->position.index : next_ - 1;
 }
