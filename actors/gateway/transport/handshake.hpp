@@ -1,7 +1,7 @@
 // The WebSocket handshake, by Beast. For the server's thread.
 #pragma once
 
-#include "actors/gateway/transport/session.hpp"
+#include "actors/gateway/transport/connection.hpp"
 
 namespace tenure::transport {
 

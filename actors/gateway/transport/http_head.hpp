@@ -4,7 +4,7 @@
 
 #include <variant>
 
-#include "actors/gateway/transport/session.hpp"
+#include "actors/gateway/transport/connection.hpp"
 
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>

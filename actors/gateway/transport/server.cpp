@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "actors/gateway/transport/backlogs.hpp"
-#include "actors/gateway/transport/session.hpp"
+#include "actors/gateway/transport/connection.hpp"
 
 #include <boost/asio/post.hpp>
 
@@ -90,7 +90,7 @@ class AsioServer final : public Server {
     asio::post(io_, [this] {
       acceptor_.close();
       retry_.cancel();
-      for (const auto& [id, session] : hub_.sessions) session->stop();
+      for (const auto& [id, connection] : hub_.connections) connection->stop();
     });
     thread_.join();
   }
@@ -99,33 +99,33 @@ class AsioServer final : public Server {
     if (!stopped_) asio::post(io_, std::move(task));
   }
 
-  void send(ConnectionId connection, bool binary, std::string_view payload) override {
-    if (Session* session = find(connection)) session->send(binary, payload);
+  void send(ConnectionId id, bool binary, std::string_view payload) override {
+    if (Connection* connection = find(id)) connection->send(binary, payload);
     note_queued(payload.size());
   }
-  std::size_t unsent(ConnectionId connection) override {
-    const Session* session = find(connection);
-    return session != nullptr ? session->unsent() : 0;
+  std::size_t unsent(ConnectionId id) override {
+    const Connection* connection = find(id);
+    return connection != nullptr ? connection->unsent() : 0;
   }
-  void close(ConnectionId connection, std::uint16_t code, std::string_view reason) override {
-    if (Session* session = find(connection)) session->close(code, reason);
+  void close(ConnectionId id, std::uint16_t code, std::string_view reason) override {
+    if (Connection* connection = find(id)) connection->close(code, reason);
   }
-  void respond(ConnectionId connection, HttpResponse response) override {
-    if (Session* session = find(connection)) session->respond(response);
+  void respond(ConnectionId id, HttpResponse response) override {
+    if (Connection* connection = find(id)) connection->respond(response);
     note_queued(response.body.size());
   }
-  void mark_signed_in(ConnectionId connection, std::uint64_t holder) override {
-    backlogs_.set_holder(connection.value, holder);
-    if (Session* session = find(connection)) session->signed_in();
+  void mark_signed_in(ConnectionId id, std::uint64_t holder) override {
+    backlogs_.set_holder(id.value, holder);
+    if (Connection* connection = find(id)) connection->signed_in();
   }
   void set_gateways(const std::vector<config::Url>& urls) override {
     hub_.origins.set_gateways(urls);
   }
 
  private:
-  Session* find(ConnectionId connection) {
-    const auto found = hub_.sessions.find(connection.value);
-    return found == hub_.sessions.end() ? nullptr : found->second.get();
+  Connection* find(ConnectionId id) {
+    const auto found = hub_.connections.find(id.value);
+    return found == hub_.connections.end() ? nullptr : found->second.get();
   }
 
   // Behind the flushes of this turn.
@@ -173,20 +173,20 @@ class AsioServer final : public Server {
     last_id_ = last_id_.next();
     ++connections_by_address_[address];
     const auto closed = [this, address, id = last_id_] {
-      hub_.sessions.erase(id.value);
+      hub_.connections.erase(id.value);
       backlogs_.remove(id.value);
-      open_connections.set(hub_.sessions.size());
+      open_connections.set(hub_.connections.size());
       if (--connections_by_address_[address] == 0) connections_by_address_.erase(address);
     };
     const auto pipe = make_pipe(std::move(socket), hub_.timing.client_timeout, closed);
     backlogs_.add(last_id_.value, pipe, address);
     serve_http(hub_, last_id_, pipe, address);
-    open_connections.set(hub_.sessions.size());
+    open_connections.set(hub_.connections.size());
   }
 
   Status has_room_for(std::uint64_t address) const {
     const config::Limits& limits = hub_.limits;
-    if (hub_.sessions.size() >= limits.connections) {
+    if (hub_.connections.size() >= limits.connections) {
       return Error{Code::overloaded,
                    "this gateway has its " + std::to_string(limits.connections) +
                        " connections; try another, or raise [limits] connections"};

@@ -32,9 +32,10 @@ HttpResponse preflight_response() {
                   {"Access-Control-Max-Age", "600"}}};
 }
 
-class HttpSession final : public Session, public std::enable_shared_from_this<HttpSession> {
+class HttpConnection final : public Connection,
+                             public std::enable_shared_from_this<HttpConnection> {
  public:
-  HttpSession(Hub& hub, ConnectionId id, std::shared_ptr<Pipe> pipe, std::uint64_t address)
+  HttpConnection(Hub& hub, ConnectionId id, std::shared_ptr<Pipe> pipe, std::uint64_t address)
       : hub_(&hub), id_(id), pipe_(std::move(pipe)), address_(address) {}
 
   void await_request(Millis patience) {
@@ -236,9 +237,9 @@ class HttpSession final : public Session, public std::enable_shared_from_this<Ht
 }  // namespace
 
 void serve_http(Hub& hub, ConnectionId id, std::shared_ptr<Pipe> pipe, std::uint64_t address) {
-  const auto session = std::make_shared<HttpSession>(hub, id, std::move(pipe), address);
-  hub.sessions[id.value] = session;
-  session->await_request(std::min(hub.timing.handshake_timeout, hub.timing.client_timeout));
+  const auto connection = std::make_shared<HttpConnection>(hub, id, std::move(pipe), address);
+  hub.connections[id.value] = connection;
+  connection->await_request(std::min(hub.timing.handshake_timeout, hub.timing.client_timeout));
 }
 
 void refuse_request(const Hub& hub, const std::shared_ptr<Pipe>& pipe, const Refusal& refusal,

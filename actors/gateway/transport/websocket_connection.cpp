@@ -44,10 +44,10 @@ class BacklogLimit {
   std::array<std::size_t, 4> longest_{};
 };
 
-class WebSocketSession final : public Session,
-                               public std::enable_shared_from_this<WebSocketSession> {
+class WebSocketConnection final : public Connection,
+                                  public std::enable_shared_from_this<WebSocketConnection> {
  public:
-  WebSocketSession(Hub& hub, ConnectionId id, std::shared_ptr<Pipe> pipe)
+  WebSocketConnection(Hub& hub, ConnectionId id, std::shared_ptr<Pipe> pipe)
       : hub_(&hub),
         id_(id),
         pipe_(std::move(pipe)),
@@ -55,7 +55,7 @@ class WebSocketSession final : public Session,
 
   void open(const Headers& headers) {
     if (!answer_handshake(*pipe_, headers)) return pipe_->finish();
-    hub_->sessions[id_.value] = shared_from_this();
+    hub_->connections[id_.value] = shared_from_this();
     hub_->handler->on_open(id_);
     watch_silence();
     if (hub_->timing.idle_timeout != Millis{0}) watch_idleness();
@@ -182,7 +182,7 @@ class WebSocketSession final : public Session,
 
 void serve_websocket(Hub& hub, ConnectionId id, std::shared_ptr<Pipe> pipe,
                      const Headers& headers) {
-  std::make_shared<WebSocketSession>(hub, id, std::move(pipe))->open(headers);
+  std::make_shared<WebSocketConnection>(hub, id, std::move(pipe))->open(headers);
 }
 
 }  // namespace tenure::transport

@@ -1,4 +1,5 @@
-// What a connection speaks: HTTP at first, and perhaps WebSocket after it. For the server's thread.
+// A client's connection: an HTTP one at first, which a WebSocket may replace. For the server's
+// thread.
 #pragma once
 
 #include <unordered_map>
@@ -10,9 +11,9 @@
 namespace tenure::transport {
 
 // A call that belongs to the other protocol is ignored.
-class Session {
+class Connection {
  public:
-  virtual ~Session() = default;
+  virtual ~Connection() = default;
 
   virtual void send(bool /*binary*/, std::string_view /*payload*/) {}
   virtual std::size_t unsent() const { return 0; }
@@ -23,23 +24,23 @@ class Session {
   virtual void stop() = 0;
 };
 
-// What the sessions of one server share.
+// What the connections of one server share.
 struct Hub : Options {
   Handler* handler = nullptr;
-  // What all the sessions' `Unfinished` hold. A session may outlive the hub.
+  // What all the connections' `Unfinished` hold. A connection may outlive the hub.
   std::shared_ptr<std::size_t> unfinished_bytes = std::make_shared<std::size_t>();
   // By connection id. An entry stays until its socket is closed.
-  std::unordered_map<std::uint64_t, std::shared_ptr<Session>> sessions;
+  std::unordered_map<std::uint64_t, std::shared_ptr<Connection>> connections;
 };
 
 using Headers = std::vector<std::pair<std::string, std::string>>;
 
-// Each of these two makes itself the hub's session for `id`.
+// Each of these two makes itself the hub's connection for `id`.
 void serve_http(Hub& hub, ConnectionId id, std::shared_ptr<Pipe> pipe, std::uint64_t address);
 // Answers the upgrade request that had these headers.
 void serve_websocket(Hub& hub, ConnectionId id, std::shared_ptr<Pipe> pipe, const Headers& headers);
 
-// For a connection that gets no session. The refusal waits up to `patience` for the request's
+// For a socket that gets no connection. The refusal waits up to `patience` for the request's
 // headers, so that a page can read it.
 void refuse_request(const Hub& hub, const std::shared_ptr<Pipe>& pipe, const Refusal& refusal,
                     Millis patience);
