@@ -20,20 +20,30 @@ class Packer {
   void null() { byte(0xC0); }
   void boolean(bool flag) { byte(flag ? 0xC3 : 0xC2); }
   void integer(std::int64_t number) {
-    number >= 0 ? natural(static_cast<std::uint64_t>(number)) : negative(number);
+    if (number >= 0) return natural(static_cast<std::uint64_t>(number));
+    negative(number);
   }
-  void natural(std::uint64_t number) { number < 0x80 ? byte(number) : wide_natural(number); }
+  void natural(std::uint64_t number) {
+    if (number < 0x80) return byte(number);
+    wide_natural(number);
+  }
   void real(double number);
   void text(std::string_view text) {
-    text.size() < 0x20 ? byte(0xA0 | text.size()) : wide_header(Value::Kind::text, text.size());
+    if (text.size() < 0x20) {
+      byte(0xA0 | text.size());
+    } else {
+      wide_header(Value::Kind::text, text.size());
+    }
     raw(text);
   }
   void binary(std::string_view bytes);
   void array(std::size_t count) {
-    count < 0x10 ? byte(0x90 | count) : wide_header(Value::Kind::array, count);
+    if (count < 0x10) return byte(0x90 | count);
+    wide_header(Value::Kind::array, count);
   }
   void map(std::size_t count) {
-    count < 0x10 ? byte(0x80 | count) : wide_header(Value::Kind::map, count);
+    if (count < 0x10) return byte(0x80 | count);
+    wide_header(Value::Kind::map, count);
   }
   void value(const Value& value);
   // One item that is MessagePack already.

@@ -40,7 +40,8 @@ void write(Packer& out, const T& item) {
   } else if constexpr (is_a<T, Strong>) {
     write(out, item.value);
   } else if constexpr (is_a<T, std::optional> || is_a<T, std::shared_ptr>) {
-    item ? write(out, *item) : out.null();
+    if (!item) return out.null();
+    write(out, *item);
   } else if constexpr (is_a<T, std::variant>) {
     out.array(2);
     out.natural(item.index());

@@ -23,7 +23,11 @@ std::string PeerSocket::address() const {
 
 void PeerSocket::write(std::string bytes) {
   if (sent_ > unsent_.size() / 2) unsent_.erase(0, std::exchange(sent_, 0));
-  unsent_.empty() ? void(unsent_ = std::move(bytes)) : void(unsent_ += bytes);
+  if (unsent_.empty()) {
+    unsent_ = std::move(bytes);
+  } else {
+    unsent_ += bytes;
+  }
   while (sent_ < unsent_.size()) {
     const ssize_t count =
         send(socket_.get(), unsent_.data() + sent_, unsent_.size() - sent_, MSG_NOSIGNAL);

@@ -113,8 +113,11 @@ class CommandWorkload final : public Workload {
       const std::uint64_t turn = (bot.sent * bots_.size()) + client;
       bot.due.push_back(plan_->rate == 0 ? now : turn_due(*plan_, start_, turn));
       const std::string_view request = encode(client, ++bot.sent);
-      plan_->binary ? crowd_->send_binary(client, request)
-                    : crowd_->send(client, *from_msgpack(request, trusted_limits));
+      if (plan_->binary) {
+        crowd_->send_binary(client, request);
+      } else {
+        crowd_->send(client, *from_msgpack(request, trusted_limits));
+      }
     }
   }
 

@@ -110,7 +110,11 @@ class Deployer {
           return stored_but("node " + name +
                             " cannot load it: " + code["failed"]["message"].as<std::string>());
         }
-        is_recent(code) ? void(ready.emplace_back(name)) : void(behind = name);
+        if (is_recent(code)) {
+          ready.emplace_back(name);
+        } else {
+          behind = name;
+        }
       }
       if (behind.empty()) return ready;
       if (std::chrono::steady_clock::now() > deadline) {

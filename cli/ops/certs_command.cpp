@@ -128,7 +128,11 @@ class CertsMaker {
     }
     const Result<tls::KeyPair> made =
         tls::make_authority("Tenure cluster " + outline_.config.cluster.name, authority_days);
-    made ? write_pair(cert_file, key_file, *made) : fail(made.error().message);
+    if (made) {
+      write_pair(cert_file, key_file, *made);
+    } else {
+      fail(made.error().message);
+    }
     return authority_.emplace(made ? *made : tls::KeyPair{});
   }
 

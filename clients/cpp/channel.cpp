@@ -18,7 +18,8 @@ void Channel::shake_hands(Completion done) {
   write_plain({}, [this, done = std::move(done)](const Failure& unsent, std::size_t /*count*/) {
     if (unsent || tls_->is_established()) return done(unsent, 0);
     receive([this, done](const Failure& error, std::size_t /*count*/) {
-      error ? done(error, 0) : shake_hands(done);
+      if (error) return done(error, 0);
+      shake_hands(done);
     });
   });
 }
@@ -38,7 +39,8 @@ void Channel::receive(Completion done) {
 void Channel::read_plain(boost::asio::mutable_buffer into, Completion done) {
   if (unread_.empty() && into.size() > 0) {
     return receive([this, into, done = std::move(done)](const Failure& error, std::size_t) {
-      error ? done(error, 0) : read_plain(into, done);
+      if (error) return done(error, 0);
+      read_plain(into, done);
     });
   }
   const std::size_t count = boost::asio::buffer_copy(into, boost::asio::buffer(unread_));

@@ -70,7 +70,8 @@ struct Swarm::State {
     boost::asio::async_write(peer.channel, boost::asio::buffer(peer.leaving),
                              [this, &peer](const SocketFault& fault, std::size_t /*sent*/) {
                                peer.leaving.clear();
-                               fault ? fail(peer, fault.message()) : flush(peer);
+                               if (fault) return fail(peer, fault.message());
+                               flush(peer);
                              });
   }
 
@@ -164,8 +165,9 @@ Result<std::size_t> Swarm::connect(const Url& url) {
         peer.channel.async_secure(
             state.contexts.at(peer.url.ca_file), peer.url.host,
             [&state, &peer](const SocketFault& unsecured, std::size_t /*count*/) {
-              unsecured ? state.fail(peer, unsecured.message() + " " + peer.channel.tls_failure())
-                        : state.ask_for_upgrade(peer);
+              if (unsecured)
+                return state.fail(peer, unsecured.message() + " " + peer.channel.tls_failure());
+              state.ask_for_upgrade(peer);
             });
       });
   return peer.number;

@@ -84,8 +84,9 @@ class HttpConnection final : public Connection,
     pipe_->set_deadline(hub_->timing.client_timeout, [pipe = pipe_] { pipe->abort(); });
     pipe_->when_sent([weak = weak_from_this()] {
       const auto self = weak.lock();
-      if (self)
-        self->more_ ? self->more_() : self->await_request(self->hub_->timing.client_timeout);
+      if (!self) return;
+      if (self->more_) return self->more_();
+      self->await_request(self->hub_->timing.client_timeout);
     });
   }
 

@@ -83,7 +83,11 @@ void Pipe::take(std::string_view bytes) {
 
 void Pipe::write(std::string_view bytes) {
   if (!is_open()) return;
-  tls_ ? void(unsealed_.append(bytes)) : out_.append(bytes);
+  if (tls_) {
+    unsealed_.append(bytes);
+  } else {
+    out_.append(bytes);
+  }
   flush_soon();
 }
 

@@ -15,13 +15,15 @@ void Liveness::on_healthy(bool recovered) {
 void Liveness::step() {
   loop_->cancel(pending_);
   if (mirror_->is_lost()) return;
-  lease_ == 0 ? grant() : renew();
+  if (lease_ == 0) return grant();
+  renew();
 }
 
 void Liveness::grant() {
   call("/v3/lease/grant", {{"TTL", lease_seconds}}, [this](const Value& answer) {
     lease_ = number_in(answer["ID"]);
-    lease_ == 0 ? step_after(renew_gap) : put_key();
+    if (lease_ == 0) return step_after(renew_gap);
+    put_key();
   });
 }
 
@@ -41,14 +43,16 @@ void Liveness::renew() {
     if (answer["result"].is_null()) return step_after(least_patience);
     const bool expired = number_in(answer["result"]["TTL"]) == 0;
     if (expired) return grant();
-    attached_ && mirror_->is_alive(self_) ? step_after(renew_gap) : put_key();
+    if (attached_ && mirror_->is_alive(self_)) return step_after(renew_gap);
+    put_key();
   });
 }
 
 void Liveness::call(std::string_view path, Map request,
                     std::function<void(const Value&)> on_answer) {
   const auto done = [this, on_answer = std::move(on_answer)](const HttpReply& reply) {
-    reply.ok() ? on_answer(reply.body) : step_after(least_patience);
+    if (reply.ok()) return on_answer(reply.body);
+    step_after(least_patience);
   };
   pending_ = loop_->send({endpoints_->url(path), std::move(request), most_patience, done});
 }

@@ -68,7 +68,8 @@ void Registrar::finish(const Status& outcome) {
   const Amended done = std::move(jobs_.front().done);
   jobs_.pop_front();
   if (!jobs_.empty()) read();
-  outcome ? done(mirror_->membership()) : done(outcome.error());
+  if (outcome) return done(mirror_->membership());
+  done(outcome.error());
 }
 
 }  // namespace tenure::lease

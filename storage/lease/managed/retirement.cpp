@@ -24,7 +24,8 @@ void Retirement::look() {
   if (due == nodes.end()) return rest();
   const auto done = [this, node = due->name](const HttpReply& reply) {
     const Array& members = items_in(reply.body["members"]);
-    reply.ok() && !members.empty() ? retire(node, members) : rest();
+    if (reply.ok() && !members.empty()) return retire(node, members);
+    rest();
   };
   loop_->send({endpoints_->url("/v3/cluster/member/list"), Map{}, most_patience, done});
 }
