@@ -98,22 +98,6 @@ Result<PatchOp> apply_op(Value& root, PatchOp op) {
   return op;
 }
 
-Status apply_patch(Value& root, const Patch& patch) {
-  Patch undo;
-  undo.reserve(patch.size());
-  for (const PatchOp& op : patch) {
-    Result<PatchOp> inverse = apply_op(root, op);
-    if (!inverse) {
-      for (; !undo.empty(); undo.pop_back()) {
-        invariant(apply_op(root, std::move(undo.back())).ok(), "an undo fits");
-      }
-      return inverse.error();
-    }
-    undo.push_back(std::move(*inverse));
-  }
-  return {};
-}
-
 std::string to_pointer(std::span<const PathPart> path) {
   std::string pointer;
   for (const PathPart& part : path) {

@@ -35,8 +35,6 @@ Result<PatchOp> apply_op(Value& root, PatchOp op);
 // The same with no copy of the path: `kind` and `value` become those of the operation that undoes
 // it.
 Status exchange_at(Value& root, std::span<const PathPart> path, PatchOp::Kind& kind, Value& value);
-// All or nothing.
-Status apply_patch(Value& root, const Patch& patch);
 
 // RFC 6901: "/state/accounts/0".
 std::string to_pointer(std::span<const PathPart> path);

@@ -21,6 +21,23 @@ PatchOp random_op(std::mt19937_64& random, const Value& root) {
   return op;
 }
 
+// All or nothing.
+Status apply_patch(Value& root, const Patch& patch) {
+  Patch undo;
+  undo.reserve(patch.size());
+  for (const PatchOp& op : patch) {
+    Result<PatchOp> inverse = apply_op(root, op);
+    if (!inverse) {
+      for (; !undo.empty(); undo.pop_back()) {
+        invariant(apply_op(root, std::move(undo.back())).ok(), "an undo fits");
+      }
+      return inverse.error();
+    }
+    undo.push_back(std::move(*inverse));
+  }
+  return {};
+}
+
 }  // namespace
 
 TEST_CASE("a patch adds and replaces and removes") {

@@ -1,4 +1,4 @@
-// A server with all of its settings.
+// A server's settings, and the way to open one.
 #pragma once
 
 #include <mutex>

@@ -233,11 +233,6 @@ class AsioServer final : public Server {
 
 }  // namespace
 
-Result<std::unique_ptr<Server>> listen(const config::Address& address, const config::Limits& limits,
-                                       Millis client_timeout) {
-  return listen(address, Options{limits, {.client_timeout = client_timeout}});
-}
-
 Result<std::unique_ptr<Server>> listen(const config::Address& address, Options options) {
   try {
     auto server = std::make_unique<AsioServer>(std::move(options));

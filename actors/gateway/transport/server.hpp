@@ -85,8 +85,4 @@ class Server {
   virtual void set_gateways(const std::vector<config::Url>& /*urls*/) {}
 };
 
-// Plain HTTP, for pages of any origin. options.hpp has the full form.
-Result<std::unique_ptr<Server>> listen(const config::Address& address, const config::Limits& limits,
-                                       Millis client_timeout);
-
 }  // namespace tenure::transport

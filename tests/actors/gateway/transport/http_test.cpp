@@ -295,11 +295,11 @@ TEST_CASE("the server's sockets have no delay and are closed on exec") {
 TEST_CASE("a busy port is named and a port just given up can be taken") {
   auto rig = std::make_unique<Rig>();
   const config::Address address{"localhost", rig->url.port};
-  CHECK_THAT(error_of(listen(address, {}, Millis(1000))).message,
+  CHECK_THAT(error_of(listen(address, {})).message,
              Contains(address.to_string()) && Contains("in use"));
   CHECK(must(client::http_get(rig->url, "/")).status == 200);
   rig.reset();
-  CHECK(listen(address, {}, Millis(1000)).ok());
+  CHECK(listen(address, {}).ok());
 }
 
 TEST_CASE("the client reads the usual forms of a URL") {

@@ -8,7 +8,7 @@
 #include <future>
 #include <thread>
 
-#include "actors/gateway/transport/server.hpp"
+#include "actors/gateway/transport/options.hpp"
 #include "clients/cpp/connection.hpp"
 #include "tests/support/printing.hpp"
 #include "tests/support/sandbox.hpp"
@@ -27,7 +27,7 @@ inline bool eventually(const std::function<bool()>& holds) {
 class Rig final : public Handler {
  public:
   explicit Rig(const config::Limits& limits = {}, Millis client_timeout = Millis(60000))
-      : server(must(listen({url.host, url.port}, limits, client_timeout))) {
+      : server(must(listen({url.host, url.port}, {limits, {.client_timeout = client_timeout}}))) {
     server->start(*this);
   }
   ~Rig() override { server->stop(); }
