@@ -27,19 +27,23 @@ bool Poller::watch(const Socket& socket, std::uint64_t id) const {
   return epoll_ctl(events_.get(), EPOLL_CTL_ADD, socket.get(), &wanted) == 0;
 }
 
+std::optional<std::vector<SocketEvent>> Poller::wait(int timeout_ms) const {
+  std::array<epoll_event, 64> ready{};
+  const int count = epoll_wait(events_.get(), ready.data(), ready.size(), timeout_ms);
+  std::vector<SocketEvent> events;
+  for (const epoll_event& event : std::span(ready).first(std::max(count, 0))) {
+    if (event.data.u64 == 0) return std::nullopt;
+    events.push_back({event.data.u64, (event.events & EPOLLIN) != 0,
+                      (event.events & (EPOLLRDHUP | EPOLLHUP | EPOLLERR)) != 0});
+  }
+  return events;
+}
+
 void Poller::start(Post<std::vector<SocketEvent>> tell) {
   thread_ = std::thread([this, post = std::move(tell)] {
     pthread_setname_np(pthread_self(), "tenure-links");
-    std::array<epoll_event, 64> ready{};
-    for (;;) {
-      const int count = epoll_wait(events_.get(), ready.data(), ready.size(), -1);
-      std::vector<SocketEvent> events;
-      for (const epoll_event& event : std::span(ready).first(std::max(count, 0))) {
-        if (event.data.u64 == 0) return;
-        events.push_back({event.data.u64, (event.events & EPOLLIN) != 0,
-                          (event.events & (EPOLLRDHUP | EPOLLHUP | EPOLLERR)) != 0});
-      }
-      if (!events.empty()) post(std::move(events));
+    while (std::optional<std::vector<SocketEvent>> events = wait(-1)) {
+      if (!events->empty()) post(*std::move(events));
     }
   });
 }

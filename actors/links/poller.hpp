@@ -19,6 +19,9 @@ class Poller {
   // Not from `tell`.
   ~Poller();
 
+  // What has become ready, after at most `timeout_ms`; -1 is no limit. Absent once the poller is
+  // being destroyed. Only for a poller that is not started.
+  std::optional<std::vector<SocketEvent>> wait(int timeout_ms) const;
   // Once. `tell` is called on the poller's thread.
   void start(Post<std::vector<SocketEvent>> tell);
   // From any thread, until the socket is closed. `id` is not 0.

@@ -1,0 +1,249 @@
+#include "actors/links/links.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "cluster-config/notation.hpp"
+#include "storage/layout.hpp"
+#include "wire/record.hpp"
+#include "wire/text.hpp"
+
+namespace tenure::actors {
+namespace {
+
+constexpr Millis dial_interval{30};
+// Of one socket, before the others get their turn.
+constexpr int reads_in_a_row = 8;
+// Connections that have not said who they are.
+constexpr std::size_t max_strangers = 128;
+
+}  // namespace
+
+struct Links::Hello {
+  std::uint64_t protocol = 0;
+  std::uint64_t format = 0;
+  std::string cluster_id;
+  NodeName node;
+  replication::StoreId store;
+
+  static auto fields(auto& self) {
+    return std::tie(self.protocol, self.format, self.cluster_id, self.node, self.store);
+  }
+};
+
+Links::Links(LinksSetup setup, Surroundings around)
+    : setup_(std::move(setup)), around_(std::move(around)) {
+  on(setup_.members);
+}
+
+void Links::start() {
+  if (setup_.poller.watch(setup_.listener, listener_handle)) return;
+  setup_.node(Error{Code::internal, "cannot wait for connections to the peer port"});
+}
+
+void Links::receive(LinksInput input) {
+  std::visit([this](auto& message) { on(std::move(message)); }, input);
+}
+
+void Links::flush() {
+  for (auto& [handle, connection] : connections_) connection.write_out();
+}
+
+void Links::close() {
+  connections_.clear();
+  setup_.listener = Socket();
+}
+
+void Links::on(const lease::Members& members) {
+  for (auto& [peer, remote] : remotes_) remote.is_member = false;
+  for (const replication::NodeEntry& node : members->nodes) {
+    const std::optional<config::Address> address = config::parse_address(node.peer);
+    if (node.name == setup_.identity.node || members->find(node.name) == nullptr || !address)
+      continue;
+    remotes_[node.name].address = *address;
+    remotes_[node.name].is_member = true;
+  }
+  // A lookup that is under way would block its destructor.
+  std::erase_if(remotes_, [](const auto& known) {
+    const Remote& remote = known.second;
+    return !remote.is_member && !remote.connection &&
+           (!remote.lookup.valid() ||
+            remote.lookup.wait_for(Millis{0}) == std::future_status::ready);
+  });
+}
+
+void Links::on(Tick /*tick*/) {
+  const Clock::time_point now = around_.now();
+  if (now - ticked_at_ < dial_interval) return;
+  const Millis patience = setup_.config.timing.suspect_after;
+  // After a pause of its own, this node has yet to read what its peers have sent meanwhile.
+  const bool was_paused = now - std::exchange(ticked_at_, now) > patience / 2;
+  std::vector<Handle> silent;
+  for (const auto& [handle, connection] : connections_) {
+    if (!was_paused && now - connection.heard_at > patience) silent.push_back(handle);
+  }
+  for (const Handle handle : silent) drop(handle, "it fell silent");
+  for (auto& [peer, remote] : remotes_) {
+    if (remote.is_member && !remote.connection && setup_.identity.node < peer) redial(peer, remote);
+  }
+  // For those that were left waiting when descriptors ran out.
+  accept();
+}
+
+void Links::on(const std::vector<SocketEvent>& events) {
+  for (const SocketEvent& event : events) {
+    if (event.id == listener_handle) {
+      accept();
+    } else if (event.has_input || event.has_ended) {
+      drain(event);
+    }
+  }
+}
+
+void Links::on(SendBatch batch) {
+  const auto remote = remotes_.find(batch.peer);
+  if (remote == remotes_.end()) return;
+  const std::optional<Handle> handle = remote->second.connection;
+  if (!handle || connections_.at(*handle).link_number != batch.link_number) return;
+  WireLink& wire = connections_.at(*handle).wire;
+  if (wire.backlog() > 4 * setup_.config.limits.pending_bytes) {
+    return drop(*handle, "it does not keep up");
+  }
+  wire.send(batch.replication ? Frame::Type::replication : Frame::Type::batch,
+            std::move(batch.bytes), std::move(batch.credit));
+}
+
+void Links::on(const SendHeartbeat& heartbeat) {
+  for (auto& [handle, connection] : connections_) {
+    if (connection.link_number == 0) continue;
+    connection.wire.send(Frame::Type::heartbeat, heartbeat.status);
+  }
+}
+
+// A name is looked up anew for each try.
+void Links::redial(const NodeName& peer, Remote& remote) {
+  if (!remote.lookup.valid()) remote.lookup = around_.look_up(remote.address);
+  if (remote.lookup.wait_for(Millis{0}) != std::future_status::ready) return;
+  const Result<Endpoint> endpoint = remote.lookup.get();
+  if (!endpoint) return complain(endpoint.error().message);
+  if (Socket socket = dial(*endpoint)) {
+    remote.connection = open(std::move(socket), peer, remote.address.host);
+  }
+}
+
+void Links::accept() {
+  for (std::size_t left = max_strangers; left > 0; --left) {
+    Socket socket(accept4(setup_.listener.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+    if (!socket) return;
+    if (connections_.size() < remotes_.size() + max_strangers) open(std::move(socket), {}, {});
+  }
+}
+
+std::optional<Links::Handle> Links::open(Socket socket, const NodeName& peer,
+                                         const std::optional<std::string>& host) {
+  if (!setup_.poller.watch(socket, ++last_handle_)) return std::nullopt;
+  std::optional<TlsPipe> tls;
+  if (setup_.tls) tls.emplace(setup_.tls, host);
+  WireLink wire(std::move(tls));
+  const storage::Identity& self = setup_.identity;
+  wire.send(Frame::Type::hello, pack(Hello{peer_protocol_version, storage::format_version,
+                                           self.cluster_id, self.node, self.store}));
+  connections_.emplace(last_handle_, Connection{PeerSocket(std::move(socket)), std::move(wire),
+                                                peer, 0, around_.now()});
+  return last_handle_;
+}
+
+void Links::drain(const SocketEvent& event) {
+  for (int reads = 0; reads < reads_in_a_row; ++reads) {
+    const auto found = connections_.find(event.id);
+    if (found == connections_.end()) return;
+    const std::optional<std::string_view> bytes = found->second.socket.read();
+    if (!bytes) return drop(event.id, "the connection closed");
+    if (bytes->empty()) return;
+    read(event.id, *bytes);
+    if (bytes->size() < PeerSocket::most_read && !event.has_ended) return;
+  }
+  around_.later(std::vector{event});
+}
+
+void Links::read(Handle handle, std::string_view bytes) {
+  Connection& connection = connections_.at(handle);
+  std::vector<Frame> frames;
+  Status status = connection.wire.receive(bytes, frames);
+  for (Frame& frame : frames) {
+    if (status) status = take(handle, std::move(frame));
+  }
+  if (!status) {
+    complain("refused a link with " + connection.socket.address() + ": " + status.error().message);
+    // This node's hello or TLS's alert tells a refused peer why.
+    if (connection.link_number == 0) connection.write_out();
+    return drop(handle, status.error().message);
+  }
+  if (connection.link_number != 0) connection.heard_at = around_.now();
+}
+
+Status Links::take(Handle handle, Frame frame) {
+  const NodeName& peer = connections_.at(handle).peer;
+  if (frame.type == Frame::Type::hello) return greet(handle, frame.payload);
+  if (frame.type == Frame::Type::heartbeat) {
+    setup_.node(PeerHeartbeat{peer, std::move(frame.payload)});
+  } else if (frame.type == Frame::Type::batch || frame.type == Frame::Type::replication) {
+    setup_.node(PeerBatch{peer, std::move(frame.payload), std::move(frame.credit)});
+  }
+  return {};
+}
+
+Status Links::check(const Hello& hello, const Connection& connection) const {
+  const auto refuse = [&](const std::string& why) {
+    return Error{Code::forbidden, "node " + quote(hello.node) + " " + why};
+  };
+  if (hello.protocol != peer_protocol_version || hello.format != storage::format_version) {
+    return refuse(fmt::format("has protocol {} and format {}, and this one has {} and {}",
+                              hello.protocol, hello.format, peer_protocol_version,
+                              storage::format_version));
+  }
+  if (hello.cluster_id != setup_.identity.cluster_id) return refuse("is of another cluster");
+  const auto remote = remotes_.find(hello.node);
+  if (remote == remotes_.end() || !remote->second.is_member) {
+    return refuse("is not in the cluster's membership, as far as this node has heard");
+  }
+  if (!connection.peer.empty() && connection.peer != hello.node) {
+    return refuse("is at the address of " + quote(connection.peer));
+  }
+  return {};
+}
+
+Status Links::greet(Handle handle, std::string_view payload) {
+  Connection& connection = connections_.at(handle);
+  const Result<Hello> hello = unpack<Hello>(payload);
+  if (!hello) return hello.error();
+  if (Status acceptable = check(*hello, connection); !acceptable) return acceptable;
+  Remote& remote = remotes_.at(hello->node);
+  if (remote.connection && *remote.connection != handle)
+    drop(*remote.connection, "it dialled again");
+  remote.connection = handle;
+  connection.peer = hello->node;
+  connection.link_number = ++links_made_;
+  spdlog::info("linked to node {}", connection.peer);
+  setup_.node(LinkUp{connection.peer, connection.link_number, hello->store});
+  return {};
+}
+
+void Links::drop(Handle handle, const std::string& why) {
+  const auto node = connections_.extract(handle);
+  if (!node || node.mapped().peer.empty()) return;
+  const Connection& connection = node.mapped();
+  remotes_.at(connection.peer).connection.reset();
+  if (connection.link_number == 0) return;
+  spdlog::warn("lost the link to node {}: {}", connection.peer, why);
+  setup_.node(LinkDown{connection.peer});
+}
+
+// A fault in a link recurs with every try, so it is logged once in a while.
+void Links::complain(const std::string& complaint) {
+  const Clock::time_point now = around_.now();
+  if (now < quiet_until_) return;
+  quiet_until_ = now + std::chrono::seconds(10);
+  spdlog::warn("{}", complaint);
+}
+
+}  // namespace tenure::actors
