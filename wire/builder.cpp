@@ -12,7 +12,7 @@ Status check_size(std::string_view bytes, const DecodeLimits& limits) {
                                     " bytes; the limit is " + std::to_string(limits.bytes)};
 }
 
-Value* ValueBuilder::place(Value value) {
+Value* ValueBuilder::place(Value&& value) {
   if (open_.empty()) return &(root_ = std::move(value));
   if (auto* array = open_.back()->get_if<Array>()) return &array->emplace_back(std::move(value));
   if (awaited_ != nullptr) return &(*std::exchange(awaited_, nullptr) = std::move(value));

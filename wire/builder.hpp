@@ -32,7 +32,7 @@ class ValueBuilder {
   Result<Value> finish();
 
  private:
-  Value* place(Value value);
+  Value* place(Value&& value);
 
   std::size_t depth_limit_;
   Value root_;

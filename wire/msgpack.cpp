@@ -26,27 +26,32 @@ std::uint32_t count32(std::size_t size) {
   return static_cast<std::uint32_t>(size);
 }
 
-// One whole item. The builder's limit on depth bounds the recursion.
-bool build_item(Unpacker& in, ValueBuilder& builder, bool is_key = false) {
-  if (in.is_at_extension()) {
-    return builder.fail(Code::bad_request, "MessagePack extension types are not supported");
-  }
-  const Unpacker::Item item = in.next();
-  if (!in.ok()) {
-    return builder.fail(Code::bad_request, "invalid MessagePack: malformed or cut short");
-  }
-  if (item.kind == Kind::text) {
-    if (!is_utf8(item.bytes)) return builder.fail(Code::bad_request, "a string is not valid UTF-8");
-    if (is_key) return builder.key(item.bytes);
-  }
-  if (item.kind < Kind::array) return builder.add(item.scalar());
+bool refuse_item(const Unpacker& in, ValueBuilder& builder) {
+  return builder.fail(Code::bad_request, in.met_extension()
+                                             ? "MessagePack extension types are not supported"
+                                             : "invalid MessagePack: malformed or cut short");
+}
 
+// Its header has been read. The builder's limit on depth bounds the recursion.
+bool build_container(Unpacker& in, ValueBuilder& builder, const Unpacker::Item& header);
+
+[[gnu::always_inline]] inline bool build_item(Unpacker& in, ValueBuilder& builder,
+                                              bool is_key = false) {
+  const Unpacker::Item item = in.next();
+  if (!in.ok()) return refuse_item(in, builder);
+  if (item.kind >= Kind::array) return build_container(in, builder, item);
+  if (item.kind != Kind::text) return builder.add(item.scalar());
+  if (!is_utf8(item.bytes)) return builder.fail(Code::bad_request, "a string is not valid UTF-8");
+  return is_key ? builder.key(item.bytes) : builder.add(item.bytes);
+}
+
+bool build_container(Unpacker& in, ValueBuilder& builder, const Unpacker::Item& header) {
   constexpr std::uint64_t most_reserved = 128;
-  const bool is_map = item.kind == Kind::map;
-  Value container = is_map ? Value(Map{}) : Value(Array{});
-  if (!is_map) container.as<Array>().reserve(std::min(item.bits, most_reserved));
-  if (!builder.open(std::move(container))) return false;
-  for (std::uint64_t left = item.bits; left > 0; --left) {
+  const bool is_map = header.kind == Kind::map;
+  Array array;
+  if (!is_map) array.reserve(std::min(header.bits, most_reserved));
+  if (!builder.open(is_map ? Value(Map{}) : Value(std::move(array)))) return false;
+  for (std::uint64_t left = header.bits; left > 0; --left) {
     if (is_map && !build_item(in, builder, true)) return false;
     if (!build_item(in, builder)) return false;
   }

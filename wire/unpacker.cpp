@@ -1,7 +1,5 @@
 #include "wire/unpacker.hpp"
 
-#include <bit>
-
 #include "wire/builder.hpp"
 
 namespace tenure {
@@ -17,31 +15,6 @@ std::uint64_t Unpacker::big_endian(std::size_t size) {
   }
   rest_.remove_prefix(size);
   return number;
-}
-
-// Each element of a container takes a byte at least, so one check serves text and containers.
-Unpacker::Item Unpacker::sized(Value::Kind kind, std::uint64_t size) {
-  if (size > rest_.size()) fail();
-  if (!ok_) return {};
-  if (kind >= Value::Kind::array) return {kind, size};
-  const std::string_view bytes = rest_.substr(0, size);
-  rest_.remove_prefix(size);
-  return {kind, 0, bytes};
-}
-
-Unpacker::Item Unpacker::next() {
-  using enum Value::Kind;
-  if (rest_.empty()) {
-    fail();
-    return {};
-  }
-  const auto first = static_cast<unsigned char>(rest_.front());
-  rest_.remove_prefix(1);
-  if (first < 0x80) return {integer, first};
-  if (first < 0x90) return sized(map, first & 0x0FU);
-  if (first < 0xA0) return sized(array, first & 0x0FU);
-  if (first < 0xC0) return sized(text, first & 0x1FU);
-  return next_wide(first);
 }
 
 // Each family of formats has its widths in a row: 1, 2, 4 and 8 bytes, or some of those.
@@ -72,6 +45,7 @@ Unpacker::Item Unpacker::next_wide(unsigned first) {
   if (is_from(0xDC, 0xDD)) return sized(array, big_endian(2U << (first - 0xDC)));
   if (is_from(0xDE, 0xDF)) return sized(map, big_endian(2U << (first - 0xDE)));
   if (first >= 0xE0) return {integer, first | ~std::uint64_t{0xFF}};
+  met_extension_ = is_from(0xC7, 0xC9) || is_from(0xD4, 0xD8);
   fail();
   return {};
 }
@@ -130,30 +104,6 @@ std::string_view Unpacker::skip() {
     if (item.kind == Value::Kind::map) left += 2 * item.bits;
   }
   return ok_ ? before.substr(0, before.size() - rest_.size()) : std::string_view();
-}
-
-bool Unpacker::is_at_extension() const {
-  const unsigned first = rest_.empty() ? 0 : static_cast<unsigned char>(rest_.front());
-  return (first >= 0xC7 && first <= 0xC9) || (first >= 0xD4 && first <= 0xD8);
-}
-
-Value Unpacker::Item::scalar() const {
-  switch (kind) {
-    case Value::Kind::boolean:
-      return bits != 0;
-    case Value::Kind::integer:
-      return static_cast<std::int64_t>(bits);
-    case Value::Kind::big_integer:
-      return bits;
-    case Value::Kind::real:
-      return std::bit_cast<double>(bits);
-    case Value::Kind::text:
-      return bytes;
-    case Value::Kind::binary:
-      return Binary{std::string(bytes)};
-    default:
-      return {};
-  }
 }
 
 Value Unpacker::value(std::size_t depth) {

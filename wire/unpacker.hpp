@@ -3,6 +3,8 @@
 // allocation.
 #pragma once
 
+#include <bit>
+
 #include "wire/value.hpp"
 
 namespace tenure {
@@ -15,8 +17,8 @@ class Unpacker {
 
   bool ok() const { return ok_; }
   bool is_at_end() const { return rest_.empty(); }
-  // The next item is of an extension type, which no read takes.
-  bool is_at_extension() const;
+  // It failed at an item of an extension type, which no read takes.
+  bool met_extension() const { return met_extension_; }
   void fail() {
     ok_ = false;
     rest_ = {};
@@ -60,6 +62,53 @@ class Unpacker {
 
   std::string_view rest_;
   bool ok_ = true;
+  bool met_extension_ = false;
 };
+
+// These three run for nearly every item. Left as calls, they slow decoding by 5 to 30%.
+
+// Each element of a container takes a byte at least, so one check serves text and containers.
+[[gnu::always_inline]] inline Unpacker::Item Unpacker::sized(Value::Kind kind, std::uint64_t size) {
+  if (size > rest_.size()) fail();
+  if (!ok_) return {};
+  if (kind >= Value::Kind::array) return {kind, size};
+  const std::string_view bytes = rest_.substr(0, size);
+  rest_.remove_prefix(size);
+  return {kind, 0, bytes};
+}
+
+[[gnu::always_inline]] inline Unpacker::Item Unpacker::next() {
+  using enum Value::Kind;
+  if (rest_.empty()) {
+    fail();
+    return {};
+  }
+  const auto first = static_cast<unsigned char>(rest_.front());
+  rest_.remove_prefix(1);
+  if (first < 0x80) return {integer, first};
+  if (first < 0x90) return sized(map, first & 0x0FU);
+  if (first < 0xA0) return sized(array, first & 0x0FU);
+  if (first < 0xC0) return sized(text, first & 0x1FU);
+  return next_wide(first);
+}
+
+[[gnu::always_inline]] inline Value Unpacker::Item::scalar() const {
+  switch (kind) {
+    case Value::Kind::boolean:
+      return bits != 0;
+    case Value::Kind::integer:
+      return static_cast<std::int64_t>(bits);
+    case Value::Kind::big_integer:
+      return bits;
+    case Value::Kind::real:
+      return std::bit_cast<double>(bits);
+    case Value::Kind::text:
+      return bytes;
+    case Value::Kind::binary:
+      return Binary{std::string(bytes)};
+    default:
+      return {};
+  }
+}
 
 }  // namespace tenure
