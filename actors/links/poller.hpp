@@ -20,7 +20,7 @@ class Poller {
   ~Poller();
 
   // What has become ready, after at most `timeout_ms`; -1 is no limit. Absent once the poller is
-  // being destroyed. Only for a poller that is not started.
+  // being destroyed. After `start`, only its own thread may call this.
   std::optional<std::vector<SocketEvent>> wait(int timeout_ms) const;
   // Once. `tell` is called on the poller's thread.
   void start(Post<std::vector<SocketEvent>> tell);

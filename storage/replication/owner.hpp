@@ -34,7 +34,7 @@ class Owner {
   Round next_round() { return round_wanted_ = round_ + 1; }
   Round confirmed_round() const { return confirmed_; }
   Index needed() const;
-  // A copy is being fed from the disk.
+  // Entries for a copy are being read from the disk.
   bool reads_log() const { return std::ranges::any_of(replicators_, &Replicator::reads_log); }
 
  private:
