@@ -3,7 +3,6 @@
 #include <arpa/inet.h>
 
 #include "cluster-config/notation.hpp"
-#include "wire/suggest.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::config {

@@ -5,7 +5,6 @@
 #include "cluster-config/outline.hpp"
 #include "cluster-config/schema.hpp"
 #include "cluster-config/validate.hpp"
-#include "wire/suggest.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::config {

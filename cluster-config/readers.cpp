@@ -8,7 +8,6 @@
 #include "cluster-config/notation.hpp"
 #include "cluster-config/origins.hpp"
 #include "wire/json.hpp"
-#include "wire/suggest.hpp"
 #include "wire/text.hpp"
 
 namespace tenure::config {

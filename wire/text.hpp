@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,12 @@ bool is_utf8(std::string_view bytes);
 // `text` in double quotes with control characters escaped, cut to a readable length. Users' text
 // goes into messages and logs only through this.
 std::string quote(std::string_view text);
+
+// `"a", "b" or "c"`.
+std::string list_choices(std::span<const std::string_view> names);
+// `did you mean "a"?` if one of `known` is near `given`, and otherwise `use` and all of them. There
+// must be at least one.
+std::string suggest(std::string_view given, std::span<const std::string_view> known);
 
 std::string to_base64(std::string_view bytes);
 std::optional<std::string> from_base64(std::string_view text);
