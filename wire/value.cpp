@@ -95,6 +95,12 @@ std::string_view describe(Value::Kind kind) {
   return words.at(static_cast<std::size_t>(kind));
 }
 
+const Array& items_in(const Value& value) {
+  static const Array none;
+  const auto* items = value.get_if<Array>();
+  return items != nullptr ? *items : none;
+}
+
 std::size_t depth_of(const Value& value) {
   std::size_t deepest = 0;
   if (const auto* array = value.get_if<Array>()) {

@@ -157,6 +157,9 @@ class Value {
 // As an error message words it: "an integer", "a map".
 std::string_view describe(Value::Kind kind);
 
+// Empty unless it is an array.
+const Array& items_in(const Value& value);
+
 // 0 for a scalar, 1 for an array or map of scalars, and so on.
 std::size_t depth_of(const Value& value);
 

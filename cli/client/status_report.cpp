@@ -15,25 +15,19 @@ std::string status_cell(const Value& value) {
   return value.is_null() ? "-" : to_json(value);
 }
 
-const Array& status_items(const Value& value) {
-  static const Array none;
-  const auto* items = value.get_if<Array>();
-  return items != nullptr ? *items : none;
-}
-
 const char* shard_state(const Value& shard, const Value& status) {
   if (shard["changing_owner"] == Value(true)) return "changing owner";
   if (shard["serving"] != Value(true)) return "not serving";
-  const auto copies = static_cast<double>(status_items(shard["in_sync"]).size());
+  const auto copies = static_cast<double>(items_in(shard["in_sync"]).size());
   return copies < status["copies"].number() ? "serving, short of copies" : "serving";
 }
 
 std::string damage_lines(const Value& status) {
   std::string lines;
-  for (const Value& node : status_items(status["nodes"])) {
+  for (const Value& node : items_in(status["nodes"])) {
     const Value& disk = node["disk"];
     const std::string name = status_cell(node["name"]);
-    for (const Value& what : status_items(disk["corrupt"])) {
+    for (const Value& what : items_in(disk["corrupt"])) {
       lines += fmt::format("Damaged on node {}: {}.\n", name, status_cell(what));
     }
     if (const auto* at = disk["last_damage"]["at"].get_if<std::int64_t>()) {
@@ -46,7 +40,7 @@ std::string damage_lines(const Value& status) {
     return node["disk"]["state"] == Value("refilling");
   };
   if (status["health"]["state"] == Value("not_ready") &&
-      std::ranges::any_of(status_items(status["nodes"]), is_refilling)) {
+      std::ranges::any_of(items_in(status["nodes"]), is_refilling)) {
     lines +=
         "A shard with no whole copy on a running node is not refilled. Start any node that is "
         "down, or see \"docs/operate/disks.md\" in the manual.\n";
@@ -61,7 +55,7 @@ std::string health_line(const Value& status) {
   if (verdict == "degraded") verdict = "ready but degraded";
   if (verdict == "not_ready") verdict = "not ready";
   std::vector<std::string> causes;
-  for (const Value& cause : status_items(health["causes"])) causes.push_back(status_cell(cause));
+  for (const Value& cause : items_in(health["causes"])) causes.push_back(status_cell(cause));
   return fmt::format("Cluster {} is {}, as node {} sees it{}{}.\n", status_cell(status["cluster"]),
                      verdict, status_cell(status["node"]), causes.empty() ? "" : ": ",
                      fmt::join(causes, "; "));
@@ -87,7 +81,7 @@ Row node_load(const Value& metrics) {
 }
 
 std::string nodes_table(const Value& status, const Value& metrics) {
-  const Array& nodes = status_items(status["nodes"]);
+  const Array& nodes = items_in(status["nodes"]);
   const bool has_zones =
       std::ranges::any_of(nodes, [](const Value& node) { return !node["zone"].is_null(); });
   std::vector<Row> rows{
@@ -107,9 +101,9 @@ std::string nodes_table(const Value& status, const Value& metrics) {
 // Shards that are alike share a row.
 std::string shards_table(const Value& status) {
   std::map<Row, int> counts;
-  for (const Value& shard : status_items(status["shards"])) {
+  for (const Value& shard : items_in(status["shards"])) {
     Row copies;
-    for (const Value& name : status_items(shard["in_sync"])) copies.push_back(status_cell(name));
+    for (const Value& name : items_in(shard["in_sync"])) copies.push_back(status_cell(name));
     std::ranges::sort(copies);
     ++counts[{status_cell(shard["owner"]), status_cell(fmt::format("{}", fmt::join(copies, " "))),
               shard_state(shard, status)}];
@@ -126,7 +120,7 @@ std::string shards_table(const Value& status) {
 std::string status_report(const Value& status, const Value& metrics) {
   std::string report =
       health_line(status) + "\n" + nodes_table(status, metrics) + "\n" + shards_table(status);
-  const std::ptrdiff_t moving = std::ssize(status_items(status["moves"]));
+  const std::ptrdiff_t moving = std::ssize(items_in(status["moves"]));
   if (moving > 0) {
     report += fmt::format("\n{} {} moving.\n", moving, moving == 1 ? "shard is" : "shards are");
   }

@@ -104,4 +104,12 @@ client::Url gateway_url(const config::Config& config, const config::Node& node) 
   return url;
 }
 
+Result<Value> ask_admin(const Target& target, std::string_view op, const Map& fields) {
+  const Result<Value> reply = client::post(target.url, target.identity, op, fields, target.timeout);
+  if (!reply) return reply.error();
+  Result<Value> result = client::result_of(*reply);
+  if (!result) return explain(result.error(), target);
+  return result;
+}
+
 }  // namespace tenure::cli

@@ -32,6 +32,9 @@ Result<Target> choose_target(const TargetFlags& flags, Unnamed unnamed = Unnamed
 // An error from the gateway as the line to print: code, reason, message and any flag that helps.
 Error explain(const Error& error, const Target& target);
 
+// One admin operation, with its error in the words of `explain`.
+Result<Value> ask_admin(const Target& target, std::string_view op, const Map& fields);
+
 // Where a client on this machine reaches a node's port.
 client::Url gateway_url(const config::Node& node);
 // The same by the node's own name, and by TLS if the gateways speak it.

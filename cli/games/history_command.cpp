@@ -6,7 +6,7 @@
 #include <iostream>
 
 #include "cli/client/call_command.hpp"
-#include "cli/client/target_call.hpp"
+#include "cli/client/target.hpp"
 #include "cli/table.hpp"
 #include "wire/json.hpp"
 
@@ -70,7 +70,7 @@ Status run_history(const HistoryFlags& given) {
   Value page;
   while (!request["from"].is_null() && std::ssize(steps) < given.limit) {
     request["limit"] = std::min<std::int64_t>(largest_page, given.limit - std::ssize(steps));
-    Result<Value> read = call_target(*target, "admin.history", request);
+    Result<Value> read = ask_admin(*target, "admin.history", request);
     if (!read) return read.error();
     page = *std::move(read);
     std::ranges::copy(page["steps"].as<Array>(), std::back_inserter(steps));
@@ -97,13 +97,13 @@ Status run_replay(const ReplayFlags& given) {
   if (given.no_chunks || !given.chunks.empty()) {
     request.emplace("chunks", Array(given.chunks.begin(), given.chunks.end()));
   }
-  Result<Value> read = call_target(*target, "admin.replay", request);
+  Result<Value> read = ask_admin(*target, "admin.replay", request);
   if (!read) return read.error();
   Map& world = read->as<Map>();
   request["to"] = world["seq"];
   while (auto cursor = world.extract("next_chunk")) {
     request["chunks_after"] = cursor.mapped();
-    Result<Value> page = call_target(*target, "admin.replay", request);
+    Result<Value> page = ask_admin(*target, "admin.replay", request);
     if (!page) return page.error();
     world["chunks"].as<Map>().merge(page->as<Map>()["chunks"].as<Map>());
     world.insert(page->as<Map>().extract("next_chunk"));

@@ -4,7 +4,7 @@
 #include <iostream>
 
 #include "cli/client/call_command.hpp"
-#include "cli/client/target_call.hpp"
+#include "cli/client/target.hpp"
 #include "wire/json.hpp"
 #include "wire/text.hpp"
 
@@ -66,7 +66,7 @@ Status run_export(const DataFlags& given) {
   Value whole;
   do {
     Result<Value> page =
-        call_target(*target, given.user.empty() ? "admin.export" : "admin.export_user", request);
+        ask_admin(*target, given.user.empty() ? "admin.export" : "admin.export_user", request);
     if (!page) return page.error();
     request["cursor"] = (*page)["next"];
     page->as<Map>().erase("next");
@@ -86,7 +86,7 @@ Status run_delete(const DataFlags& given) {
   const std::string what =
       given.user.empty() ? "the world " + quote(given.world) : "the data of " + quote(given.user);
   if (!given.yes) return Error{Code::bad_request, "this erases " + what + " for good; add --yes"};
-  const Result<Value> done = call_target(
+  const Result<Value> done = ask_admin(
       *target, given.user.empty() ? "admin.delete" : "admin.delete_user", data_request(given));
   if (!done) return done.error();
   if (given.call.json) {

@@ -34,16 +34,10 @@ struct MoveProgress {
 // From `admin.status`, and the result of the operation.
 using MoveJudge = std::function<MoveProgress(const Value& status, const Value& result)>;
 
-const Array& listed_in(const Value& field) {
-  static const Array none;
-  const auto* items = field.get_if<Array>();
-  return items != nullptr ? *items : none;
-}
-
 // Null if the cluster has no such node.
 const Value& status_of_node(const Value& status, const std::string& name) {
   static const Value none;
-  const Array& nodes = listed_in(status["nodes"]);
+  const Array& nodes = items_in(status["nodes"]);
   const auto found =
       std::ranges::find_if(nodes, [&](const Value& node) { return node["name"] == Value(name); });
   return found == nodes.end() ? none : *found;
@@ -52,7 +46,7 @@ const Value& status_of_node(const Value& status, const std::string& name) {
 // A change cannot finish while a node that it needs is down.
 std::string down_nodes_note(const Value& status) {
   std::string names;
-  for (const Value& node : listed_in(status["nodes"])) {
+  for (const Value& node : items_in(status["nodes"])) {
     const auto* name = node["name"].get_if<std::string>();
     if (name != nullptr && node["up"] != Value(true)) names += " " + *name;
   }
@@ -147,7 +141,7 @@ MoveProgress shard_progress(const MoveFlags& flags, const Value& status, const V
     return {MoveProgress::Stage::done, "World " + quote(flags.world) + " is on node " + flags.node +
                                            ", with the rest of shard " + to_json(number) + "."};
   }
-  const bool has_copy = std::ranges::count(listed_in(shard["in_sync"]), node) > 0;
+  const bool has_copy = std::ranges::count(items_in(shard["in_sync"]), node) > 0;
   return {MoveProgress::Stage::under_way, (has_copy ? "handing shard " : "copying shard ") +
                                               to_json(number) + " to node " + flags.node};
 }

@@ -25,14 +25,6 @@ std::vector<Flag> with_admin_flags(std::vector<Flag> own, TargetFlags& target) {
   return own;
 }
 
-Result<Value> ask_admin(const Target& target, std::string_view op, const Map& fields) {
-  const Result<Value> reply = client::post(target.url, target.identity, op, fields, target.timeout);
-  if (!reply) return reply.error();
-  Result<Value> result = client::result_of(*reply);
-  if (!result) return explain(result.error(), target);
-  return result;
-}
-
 Status with_retries(const std::function<Status(int attempt)>& attempt) {
   constexpr int attempts = 8;
   constexpr std::array passing{Code::unavailable, Code::timeout, Code::overloaded, Code::too_fast};

@@ -13,9 +13,6 @@ namespace tenure::cli {
 // A command's `own` flags, and then those that choose a gateway and give the admin token.
 std::vector<Flag> with_admin_flags(std::vector<Flag> own, TargetFlags& target);
 
-// One admin operation, with its error in the words of `explain`.
-Result<Value> ask_admin(const Target& target, std::string_view op, const Map& fields);
-
 // Runs `attempt`, numbered from 0, again while it fails for a cause that can pass, such as a
 // failover: 8 times over about 20 seconds at most. Says why on standard error.
 Status with_retries(const std::function<Status(int attempt)>& attempt);

@@ -30,12 +30,6 @@ std::uint64_t number_in(const Value& field) {
   return number;
 }
 
-const Array& items_in(const Value& field) {
-  static const Array none;
-  const auto* items = field.get_if<Array>();
-  return items != nullptr ? *items : none;
-}
-
 replication::Revision revision_of(const Value& response) {
   return {number_in(response["header"]["revision"])};
 }

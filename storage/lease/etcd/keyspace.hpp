@@ -14,7 +14,6 @@ namespace tenure::lease {
 
 // etcd writes 64-bit numbers as text, and leaves out what is zero or empty.
 std::uint64_t number_in(const Value& field);
-const Array& items_in(const Value& field);
 replication::Revision revision_of(const Value& response);
 // Of a transaction that has made one read.
 const Value& range_in(const Value& transaction);
