@@ -27,7 +27,7 @@ Result<Node> Config::node(std::string_view name) const {
     if (candidate.name == name) return candidate;
     names.emplace_back(candidate.name);
   }
-  return invalid("the config has no node named " + quote(name) + "; use " + one_of(names));
+  return invalid("the config has no node named " + quote(name) + "; use " + list_choices(names));
 }
 
 }  // namespace tenure::config

@@ -1,7 +1,5 @@
 #include "wire/unpacker.hpp"
 
-#include <bit>
-
 #include "wire/builder.hpp"
 
 namespace tenure {
@@ -17,31 +15,6 @@ std::uint64_t Unpacker::big_endian(std::size_t size) {
   }
   rest_.remove_prefix(size);
   return number;
-}
-
-// Each element of a container takes a byte at least, so one check serves text and containers.
-Unpacker::Item Unpacker::sized(Value::Kind kind, std::uint64_t size) {
-  if (size > rest_.size()) fail();
-  if (!ok_) return {};
-  if (kind >= Value::Kind::array) return {kind, size};
-  const std::string_view bytes = rest_.substr(0, size);
-  rest_.remove_prefix(size);
-  return {kind, 0, bytes};
-}
-
-Unpacker::Item Unpacker::next() {
-  using enum Value::Kind;
-  if (rest_.empty()) {
-    fail();
-    return {};
-  }
-  const auto first = static_cast<unsigned char>(rest_.front());
-  rest_.remove_prefix(1);
-  if (first < 0x80) return {integer, first};
-  if (first < 0x90) return sized(map, first & 0x0FU);
-  if (first < 0xA0) return sized(array, first & 0x0FU);
-  if (first < 0xC0) return sized(text, first & 0x1FU);
-  return next_wide(first);
 }
 
 // Each family of formats has its widths in a row: 1, 2, 4 and 8 bytes, or some of those.
@@ -72,6 +45,7 @@ Unpacker::Item Unpacker::next_wide(unsigned first) {
   if (is_from(0xDC, 0xDD)) return sized(array, big_endian(2U << (first - 0xDC)));
   if (is_from(0xDE, 0xDF)) return sized(map, big_endian(2U << (first - 0xDE)));
   if (first >= 0xE0) return {integer, first | ~std::uint64_t{0xFF}};
+  met_extension_ = is_from(0xC7, 0xC9) || is_from(0xD4, 0xD8);
   fail();
   return {};
 }
@@ -136,30 +110,13 @@ Value Unpacker::value(std::size_t depth) {
   const Item item = next();
   if (item.kind >= Value::Kind::array && depth >= trusted_limits.depth) fail();
   if (!ok_) return {};
-  switch (item.kind) {
-    case Value::Kind::null:
-      return {};
-    case Value::Kind::boolean:
-      return item.bits != 0;
-    case Value::Kind::integer:
-      return static_cast<std::int64_t>(item.bits);
-    case Value::Kind::big_integer:
-      return item.bits;
-    case Value::Kind::real:
-      return std::bit_cast<double>(item.bits);
-    case Value::Kind::text:
-      return item.bytes;
-    case Value::Kind::binary:
-      return Binary{std::string(item.bytes)};
-    case Value::Kind::array: {
-      constexpr std::uint64_t most_reserved = 1024;
-      Array elements;
-      elements.reserve(std::min(item.bits, most_reserved));
-      while (elements.size() < item.bits && ok_) elements.push_back(value(depth + 1));
-      return elements;
-    }
-    case Value::Kind::map:
-      break;
+  if (item.kind < Value::Kind::array) return item.scalar();
+  if (item.kind == Value::Kind::array) {
+    constexpr std::uint64_t most_reserved = 1024;
+    Array elements;
+    elements.reserve(std::min(item.bits, most_reserved));
+    while (elements.size() < item.bits && ok_) elements.push_back(value(depth + 1));
+    return elements;
   }
   Map entries;
   for (std::uint64_t left = item.bits; left > 0 && ok_; --left) {

@@ -2,12 +2,13 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 #include <algorithm>
 #include <array>
 #include <charconv>
 
 #include "cluster-config/notation.hpp"
+#include "support/process/descriptor.hpp"
+#include "support/process/own_files.hpp"
 #include "wire/random.hpp"
 #include "wire/text.hpp"
 
@@ -88,16 +89,14 @@ PageNames page_names_in(std::string_view path) {
   return names;
 }
 
-// Follows no symbolic link below `root`. -1 if that fails.
-int open_page_below(const std::filesystem::path& root, const PageNames& names) {
-  int descriptor = ::open(root.c_str(), page_open_flags | O_DIRECTORY);
+// Follows no symbolic link below `root`.
+process::Descriptor open_page_below(const std::filesystem::path& root, const PageNames& names) {
+  process::Descriptor opened(::open(root.c_str(), page_open_flags | O_DIRECTORY));
   for (const std::string& name : names) {
-    if (descriptor < 0) break;
-    const int folder = descriptor;
-    descriptor = openat(folder, name.c_str(), page_open_flags | O_NOFOLLOW);
-    close(folder);
+    if (!opened) break;
+    opened = process::Descriptor(openat(opened.get(), name.c_str(), page_open_flags | O_NOFOLLOW));
   }
-  return descriptor;
+  return opened;
 }
 
 std::optional<PageFile> page_below(const std::filesystem::path& root, PageNames names) {
@@ -105,20 +104,21 @@ std::optional<PageFile> page_below(const std::filesystem::path& root, PageNames 
   if (is_index) names.back() = "index.html";
   // Rules may be loaded from anywhere in a game's folder.
   if (config::lower_case(names.back()).ends_with(".lua")) return std::nullopt;
-  const int descriptor = open_page_below(root, names);
-  if (descriptor < 0) return std::nullopt;
+  process::Descriptor opened = open_page_below(root, names);
+  if (!opened) return std::nullopt;
   struct stat about{};
-  const bool is_file = fstat(descriptor, &about) == 0 && S_ISREG(about.st_mode);
-  std::FILE* file = is_file ? fdopen(descriptor, "rb") : nullptr;
+  const bool is_file = fstat(opened.get(), &about) == 0 && S_ISREG(about.st_mode);
+  std::FILE* file = is_file ? fdopen(opened.get(), "rb") : nullptr;
   if (file == nullptr) {
-    close(descriptor);
     return S_ISDIR(about.st_mode) && !is_index ? std::optional(PageFile{}) : std::nullopt;
   }
+  // `file` closes it now.
+  opened.release();
   // The change time, which no tool can set back, tells apart two files of one size and date.
   const std::string version = std::to_string(about.st_size) + " " +
                               std::to_string(about.st_ctim.tv_sec) + " " +
                               std::to_string(about.st_ctim.tv_nsec);
-  return PageFile{{file, [](std::FILE* opened) { std::fclose(opened); }},
+  return PageFile{{file, [](std::FILE* stream) { std::fclose(stream); }},
                   static_cast<std::size_t>(about.st_size),
                   page_type_of(names.back()),
                   '"' + to_hex(hash_of(version)) + '"'};
@@ -142,17 +142,10 @@ std::string link_to_game(const std::string& name) {
 
 PageFiles::PageFiles(const config::Config& config) : config_(&config) {
   std::error_code unknown;
-  program_folder_ = std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path();
   // "tug/" and "." do not end in the folder's name.
   games_folder_ = (std::filesystem::absolute(config.cluster.games, unknown) / "")
                       .lexically_normal()
                       .parent_path();
-}
-
-std::filesystem::path PageFiles::own_pages() const {
-  std::error_code absent;
-  const bool is_built_here = std::filesystem::is_directory(program_folder_ / "web", absent);
-  return program_folder_ / (is_built_here ? "web" : "../share/tenure/web");
 }
 
 std::optional<std::filesystem::path> PageFiles::folder_of(const std::string& name) const {
@@ -181,8 +174,9 @@ Result<PageFile> PageFiles::open(std::string_view path) const {
   } else if (area == "sdk" || (area == "console" && config_->gateway.console)) {
     // With "." the folder itself is opened, and it may be a link.
     names.front() = ".";
-    page = page_below(own_pages() / area, names);
-    if (!page && !page_below(own_pages() / area, {"."})) {
+    const Result<std::filesystem::path> web = process::shipped_folder("web");
+    if (web) page = page_below(*web / area, names);
+    if (!page && !(web && page_below(*web / area, {"."}))) {
       hint = "; this build has no web/" + area + " folder";
     }
   }

@@ -35,16 +35,16 @@ Status note_secure_peer_url(const config::Node& node) {
   for (const fs::path& folder : {member_folder(node), mark.parent_path()}) {
     fs::permissions(folder, fs::perms::owner_all, failure);
   }
-  const storage::Descriptor file(open(mark.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  const process::Descriptor file(open(mark.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
   if (file.get() >= 0) {
-    const storage::Descriptor folder(open(mark.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+    const process::Descriptor folder(open(mark.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
     if (fsync(folder.get()) == 0) return {};
   }
   return Error{Code::unavailable,
                "cannot write " + mark.string() + ": " + std::generic_category().message(errno)};
 }
 
-Status upgrade_peer_url(HttpLoop& loop, const config::Config& config, const config::Node& self) {
+Status upgrade_peer_url(EtcdLoop& loop, const config::Config& config, const config::Node& self) {
   const std::string secure = member_url(*self.etcd_peer);
   const std::string plain = config::Url{false, *self.etcd_peer}.to_string();
   // The others are asked too. If the member was killed just after the change, it may not know of
