@@ -23,12 +23,12 @@ install(DIRECTORY ${root}/examples DESTINATION share/tenure
         PATTERN CMakeLists.txt EXCLUDE PATTERN node_modules EXCLUDE PATTERN .tenure EXCLUDE)
 file(GLOB configs CONFIGURE_DEPENDS ${root}/cluster-config/*.toml)
 install(FILES ${configs} DESTINATION share/tenure/cluster-config)
-install(FILES ${root}/README.md ${root}/CHANGELOG.md DESTINATION share/doc/tenure)
+install(FILES ${root}/README.md ${root}/CHANGELOG.md ${root}/CONTRIBUTING.md DESTINATION share/doc/tenure)
 install(DIRECTORY ${root}/docs DESTINATION share/doc/tenure)
 
 # What the program finds from its own path: NAME beside build/tenure, and share/tenure/NAME once
 # installed. That is web/, which cmake/web.cmake fills, and each folder of the checkout's share/.
-install(DIRECTORY ${PROJECT_BINARY_DIR}/web DESTINATION share/tenure OPTIONAL)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/web DESTINATION share/tenure)
 file(GLOB shared_folders CONFIGURE_DEPENDS ${root}/share/*)
 foreach(folder ${shared_folders})
   cmake_path(GET folder FILENAME name)

@@ -1,8 +1,8 @@
 #include "actors/kinds/leaderboard/leaderboard.hpp"
 
-#include "actors/durable/rows/snapshot_rows.hpp"
 #include "actors/kinds/addresses.hpp"
 #include "actors/kinds/declare.hpp"
+#include "actors/kinds/snapshot_rows.hpp"
 #include "actors/kinds/user_traces.hpp"
 #include "game/services/players/leaderboard.hpp"
 #include "wire/fields.hpp"

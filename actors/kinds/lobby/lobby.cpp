@@ -3,10 +3,10 @@
 #include <spdlog/spdlog.h>
 #include <unordered_map>
 
-#include "actors/durable/rows/snapshot_rows.hpp"
 #include "actors/kinds/addresses.hpp"
 #include "actors/kinds/declare.hpp"
 #include "actors/kinds/lobby/live_listing.hpp"
+#include "actors/kinds/snapshot_rows.hpp"
 #include "actors/kinds/world/flows/flows.hpp"
 #include "game/services/lobby/lobby.hpp"
 #include "game/world/permissions.hpp"

@@ -8,22 +8,6 @@
 namespace tenure::game::script {
 namespace {
 
-// The known key that shares the most pairs of neighbouring letters: enough to find what a typo
-// meant.
-std::string_view nearest_key(const std::string& typed, std::initializer_list<Setting> known) {
-  const std::string padded = " " + typed + " ";
-  const auto likeness = [&](const Setting& setting) {
-    const std::string wanted = std::string(" ") + setting.key + " ";
-    std::size_t shared = 0;
-    for (std::size_t at = 0; at + 1 < wanted.size(); ++at) {
-      if (padded.find(wanted.substr(at, 2)) != std::string::npos) shared += 2;
-      if (typed.find(wanted[at]) != std::string::npos) ++shared;
-    }
-    return 100 * shared / (padded.size() + wanted.size());
-  };
-  return std::ranges::max_element(known, {}, likeness)->key;
-}
-
 template <class Target, class T>
 constexpr bool points_to = std::same_as<Target, T*> || std::same_as<Target, std::optional<T>*>;
 
@@ -70,8 +54,10 @@ void Table::read_keys(const std::string& owner, std::initializer_list<Setting> s
   for (const Description* entry : entries(owner)) {
     const std::string& key = entry->name;
     if (std::ranges::find(settings, key, &Setting::key) != settings.end()) continue;
-    fail(key, "unknown key " + quote(key) + " in " + owner + "; did you mean " +
-                  quote(nearest_key(key, settings)) + "?");
+    std::vector<std::string_view> known;
+    known.reserve(settings.size());
+    for (const Setting& setting : settings) known.emplace_back(setting.key);
+    fail(key, "unknown key " + quote(key) + " in " + owner + "; " + suggest(key, known));
   }
   for (const Setting& setting : settings) read(setting);
 }

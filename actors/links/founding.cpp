@@ -1,4 +1,4 @@
-#include "actors/node/founding.hpp"
+#include "actors/links/founding.hpp"
 
 #include <poll.h>
 

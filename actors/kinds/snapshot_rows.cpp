@@ -1,4 +1,4 @@
-#include "actors/durable/rows/snapshot_rows.hpp"
+#include "actors/kinds/snapshot_rows.hpp"
 
 namespace tenure::actors {
 namespace {
