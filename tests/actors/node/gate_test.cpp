@@ -1,4 +1,7 @@
 #include "actors/node/gate.hpp"
+
+#include <set>
+
 #include "tests/support/printing.hpp"
 
 namespace tenure::actors {
