@@ -70,16 +70,16 @@ void Instance::serve(const Request& request, const Status& decoded, Turn& turn,
   // Letters are numbered by their senders, and come from a requester that is not the gateway's.
   const bool is_from_gateway = request.call->op != deliver_op;
   const auto arrival = is_from_gateway ? once_.resends.arrival_of(request) : Resends::Arrival::next;
-  std::optional<Outcome> outcome = once_.outcome_without_running(request, arrival);
+  std::optional<Response> response = once_.response_without_running(request, arrival);
   // Small requests can have large replies, so the router's check on the way in is not enough.
-  if (!outcome && services_->pending.used() >= 2 * services_->config.limits.pending_bytes) {
-    outcome = Bounce::busy;
+  if (!response && services_->pending.used() >= 2 * services_->config.limits.pending_bytes) {
+    response = Bounce::busy;
   }
   // With a full outbox no write runs, and a tick would only add to it.
-  if (!outcome && !outbox_.is_full() && !ring_alarm(turn, waiting_since)) outcome = Bounce::retry;
-  if (outcome) {
-    turn.needs_confirmation = turn.needs_confirmation || std::holds_alternative<Answer>(*outcome);
-    return turn.replies.push_back(reply_to(request, *std::move(outcome)));
+  if (!response && !outbox_.is_full() && !ring_alarm(turn, waiting_since)) response = Bounce::retry;
+  if (response) {
+    turn.needs_confirmation = turn.needs_confirmation || std::holds_alternative<Answer>(*response);
+    return turn.replies.push_back(reply_to(request, *std::move(response)));
   }
   Effects effects = new_effects();
   Answer answer = decoded ? run(request, effects, turn) : decoded.error();
@@ -95,14 +95,19 @@ void Instance::serve(const Request& request, const Status& decoded, Turn& turn,
 }
 
 void Instance::reply(const Request& request, Answer answer, const Effects& effects, Turn& turn) {
-  if (effects.await_letters && !effects.letters.empty()) {
-    held_replies_.push_back({reply_to(request, std::move(answer)), base_.next_letter,
-                             base_.next_letter + effects.letters.size(),
-                             services_->steady_clock() + letters_patience});
-  } else {
-    turn.needs_confirmation = turn.needs_confirmation || !effects.unconfirmed;
-    turn.replies.push_back(reply_to(request, std::move(answer)));
+  const std::uint64_t end = base_.next_letter + effects.letters.size();
+  const auto hold = [&](std::uint64_t first, Millis patience, bool needs_confirmation) {
+    held_replies_.push_back({reply_to(request, std::move(answer)), first, end,
+                             services_->steady_clock() + patience, needs_confirmation});
+  };
+  // An erasure goes on to other actors, where a late letter would write of the user again.
+  if (request.call->op == forget_user_op && (!outbox_.empty() || !effects.letters.empty())) {
+    return hold(0, services_->config.timing.request_timeout / 2, true);
   }
+  if (effects.await_letters && !effects.letters.empty())
+    return hold(base_.next_letter, letters_patience, false);
+  turn.needs_confirmation = turn.needs_confirmation || !effects.unconfirmed;
+  turn.replies.push_back(reply_to(request, std::move(answer)));
 }
 
 // The base serves five operations itself, alike for all kinds.
@@ -254,7 +259,7 @@ std::optional<Millis> Instance::next_timer() const {
   std::optional<Millis> soonest = timers_.next(kind_->alarm());
   keep_earlier(soonest, review_subscribers_at_);
   keep_earlier(soonest, outbox_.retry_at());
-  if (!held_replies_.empty()) keep_earlier<Millis>(soonest, held_replies_.front().until);
+  for (const HeldReply& held : held_replies_) keep_earlier<Millis>(soonest, held.until);
   return soonest;
 }
 
@@ -324,6 +329,7 @@ void Instance::end_turn(Turn& turn) {
   turn.bundles = outbox_.take_calls(activation_->actor, now);
   held_replies_.remove_if([&](HeldReply& held) {
     if (now < held.until && !outbox_.has_delivered(held.first, held.end)) return false;
+    turn.needs_confirmation = turn.needs_confirmation || held.needs_confirmation;
     turn.replies.push_back(std::move(held.reply));
     return true;
   });

@@ -48,6 +48,8 @@ class Instance {
     std::uint64_t first = 0;
     std::uint64_t end = 0;
     Millis until{0};
+    // Its call may have made no commit, which would have confirmed the lease.
+    bool needs_confirmation = false;
   };
 
   Effects new_effects() const {

@@ -98,9 +98,9 @@ void Subscribers::address(const Notice& notice, std::vector<Reply>& out) const {
       const bool is_last = &id == &notice.to.back();
       // NOLINTNEXTLINE(bugprone-use-after-move): it is moved only for the last subscriber
       Push own = is_last ? std::move(push) : push;
-      reply = out.insert(out.end(), {.origin = gateway, .outcome = std::move(own)});
+      reply = out.insert(out.end(), {.origin = gateway, .response = std::move(own)});
     }
-    std::get<Push>(reply->outcome).subscriptions.push_back(entry->second.number);
+    std::get<Push>(reply->response).subscriptions.push_back(entry->second.number);
   }
 }
 

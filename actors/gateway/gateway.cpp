@@ -50,7 +50,7 @@ void Gateway::receive(GatewayInput input) {
 void Gateway::on(const Replies& replies) {
   for (const Reply& reply : replies.replies) {
     if (reply.origin != requester_.origin()) continue;
-    if (const auto* push = std::get_if<Push>(&reply.outcome)) {
+    if (const auto* push = std::get_if<Push>(&reply.response)) {
       subscriptions_.receive(*push);
     } else {
       requester_.receive(reply);

@@ -46,7 +46,7 @@ std::optional<RequestHead> read_head(std::string_view frame, const KindTable& ki
   return head;
 }
 
-Call to_call(RequestHead head, const Caller& caller) {
+Call call_from_head(RequestHead head, const Caller& caller) {
   const bool can_wait = head.id.is_null() && head.operation->pace == Pace::unanswered;
   return {.actor = {head.operation->kind->letter, std::string(head.world)},
           .op = std::string(head.operation->name),

@@ -21,6 +21,6 @@ struct RequestHead {
 std::optional<RequestHead> read_head(std::string_view frame, const KindTable& kinds,
                                      const config::Limits& limits);
 // `caller` is a user.
-Call to_call(RequestHead head, const Caller& caller);
+Call call_from_head(RequestHead head, const Caller& caller);
 
 }  // namespace tenure::actors

@@ -76,8 +76,8 @@ bool SocketFront::receive_frequent(const std::shared_ptr<Client>& client, Reques
   const bool can_wait = head.is_quiet && head.id.is_null() && operation.pace == Pace::quiet;
   const Millis deadline = std::chrono::duration_cast<Millis>(asked_at.time_since_epoch()) +
                           setup_->config.timing.request_timeout;
-  intake_->start(client, {}, operation, to_call(std::move(head), *client->caller), std::move(reply),
-                 deadline);
+  intake_->start(client, {}, operation, call_from_head(std::move(head), *client->caller),
+                 std::move(reply), deadline);
   return !can_wait;
 }
 

@@ -45,6 +45,16 @@ Result<Value> DeclaredKind::handle(const Call& call, Effects& effects) {
   return serve(*operation, call, effects);
 }
 
+Result<Value> DeclaredKind::serve(const Operation& operation, const Call& call, Effects& effects) {
+  Result<Value> answer = operation.handler(*this, call, effects);
+  // A read that is sent again runs again.
+  if (operation.mode == Mode::read &&
+      (effects.event || !effects.rows.empty() || !effects.letters.empty())) {
+    throw std::logic_error(call.op + " has stored something, so its row must say `write`");
+  }
+  return answer;
+}
+
 Status DeclaredKind::receive(const Letter& letter, Effects& effects) {
   const LetterType* type = row_named(spec_->letters, letter.op);
   return type != nullptr ? take(*type, letter, effects) : unknown_op(letter.op);

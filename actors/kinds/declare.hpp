@@ -56,9 +56,7 @@ class DeclaredKind : public Kind {
 
  protected:
   // Override these for what comes before or after every handler.
-  virtual Result<Value> serve(const Operation& operation, const Call& call, Effects& effects) {
-    return operation.handler(*this, call, effects);
-  }
+  virtual Result<Value> serve(const Operation& operation, const Call& call, Effects& effects);
   virtual Status take(const LetterType& type, const Letter& letter, Effects& effects) {
     return type.handler(*this, letter, effects);
   }
@@ -69,14 +67,21 @@ class DeclaredKind : public Kind {
 
 // A handler is a method of `Own`, or a function that takes an `Own&` first. Then come the message
 // and, unless it has no use for them, its Effects.
-template <class Own, class Message, class Returned, class Handler>
-auto handler_in(Handler handler) {
+template <class Handler, class Own, class Message>
+auto call_handler(const Handler& handler, Own& own, const Message& message, Effects& effects) {
+  if constexpr (std::is_invocable_v<Handler, Own&, const Message&>) {
+    return std::invoke(handler, own, message);
+  } else {
+    static_assert(std::is_invocable_v<Handler, Own&, const Message&, Effects&>,
+                  "a handler belongs to its own kind, and takes (const Call&, Effects&)");
+    return std::invoke(handler, own, message, effects);
+  }
+}
+
+template <class Own, class Message, class Returned>
+auto handler_in(auto handler) {
   return [handler](Kind& kind, const Message& message, Effects& effects) -> Returned {
-    if constexpr (std::is_invocable_v<Handler, Own&, const Message&>) {
-      return std::invoke(handler, static_cast<Own&>(kind), message);
-    } else {
-      return std::invoke(handler, static_cast<Own&>(kind), message, effects);
-    }
+    return call_handler(handler, static_cast<Own&>(kind), message, effects);
   };
 }
 
@@ -92,6 +97,9 @@ struct OperationRow {
       : row(name, mode, access, handler_in<Own, Call, Result<Value>>(handler), options) {}
   OperationRow(std::string_view name, Mode mode, Access access, FlowStart flow)
       : row(name, mode, access, flow) {}
+  // So that the compiler's error is at the row that lacks its handler, or its access.
+  OperationRow(std::string_view name, Mode mode, Access access) = delete;
+  OperationRow(std::string_view name, Mode mode, auto handler) = delete;
 
   Operation row;
 };

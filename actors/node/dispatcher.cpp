@@ -265,7 +265,8 @@ void Dispatcher::publish() {
 
 void Dispatcher::keep_house() {
   const Millis now = shards_->env().now;
-  if (drained_ && !can_hand_over(*shards_) && (now >= apply_until_ || has_applied_all(*shards_))) {
+  if (drained_ && !can_hand_over(*shards_) &&
+      (now >= apply_until_ || (has_applied_all(*shards_) && letters_.is_idle()))) {
     std::exchange(drained_, {})();
   }
   if (now < sweep_due_) return;

@@ -192,7 +192,7 @@ void Router::shard_changed(ShardId shard) {
 void Router::pass(Turn& turn, Shard& own) {
   const auto cell = cells_.find(turn.activation.value);
   for (Reply& reply : turn.replies) {
-    if (auto* push = std::get_if<Push>(&reply.outcome)) {
+    if (auto* push = std::get_if<Push>(&reply.response)) {
       push->epoch = *own.epoch;
     } else {
       own.requests.give_back(reply.holder);

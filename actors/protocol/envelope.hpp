@@ -189,23 +189,23 @@ struct Push {
 };
 
 // Pushes travel as replies to no request, so that all of an actor's outputs keep one order.
-using Outcome = std::variant<Answer, Bounce, Push>;
+using Response = std::variant<Answer, Bounce, Push>;
 
 struct Reply {
   Origin origin;
   std::uint64_t number = 0;
   std::uint32_t attempt = 0;
-  Outcome outcome;
+  Response response;
   // Of the request. It does not leave the owner's node.
   Holder holder = privileged;
 
   static auto fields(auto& self) {
-    return std::tie(self.origin, self.number, self.attempt, self.outcome);
+    return std::tie(self.origin, self.number, self.attempt, self.response);
   }
 };
 
-inline Reply reply_to(const Request& request, Outcome outcome) {
-  return {request.origin, request.number, request.attempt, std::move(outcome),
+inline Reply reply_to(const Request& request, Response response) {
+  return {request.origin, request.number, request.attempt, std::move(response),
           holder_of(*request.call)};
 }
 
@@ -215,8 +215,8 @@ inline std::size_t weight_of(const Answer& answer) {
 }
 
 inline std::size_t weight_of(const Reply& reply) {
-  if (const auto* answer = std::get_if<Answer>(&reply.outcome)) return 64 + weight_of(*answer);
-  const auto* push = std::get_if<Push>(&reply.outcome);
+  if (const auto* answer = std::get_if<Answer>(&reply.response)) return 64 + weight_of(*answer);
+  const auto* push = std::get_if<Push>(&reply.response);
   return 64 + (push != nullptr ? push->encoded_fields.size() + 8 * push->subscriptions.size() : 0);
 }
 

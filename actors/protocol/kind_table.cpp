@@ -9,7 +9,8 @@ namespace tenure::actors {
 KindTable::KindTable(std::vector<const KindSpec*> kinds, std::vector<Operation> others)
     : kinds_(std::move(kinds)) {
   for (const KindSpec* spec : kinds_) {
-    invariant(kind(spec->letter) == spec, "no two kinds have the same letter");
+    invariant(kind(spec->letter) == spec,
+              std::string("only one kind has the letter ") + static_cast<char>(spec->letter));
     for (const Operation& row : spec->operations) {
       if (row.access != Access::engine) operations_.emplace_back(row).kind = spec;
     }
@@ -18,9 +19,11 @@ KindTable::KindTable(std::vector<const KindSpec*> kinds, std::vector<Operation> 
   operations_.emplace_back(open_stream_op, Mode::write, Access::user_or_admin, FlowStart{});
   std::ranges::move(others, std::back_inserter(operations_));
   for (const Operation& row : operations_) {
-    invariant(by_name_.emplace(row.name, &row).second, "no two operations have the same name");
-    invariant(row.name.starts_with("admin.") == (row.access == Access::admin),
-              "just the operations for admins have names that start with admin.");
+    invariant(by_name_.emplace(row.name, &row).second,
+              "only one operation is named " + std::string(row.name));
+    invariant(
+        row.name.starts_with("admin.") == (row.access == Access::admin),
+        "the name of " + std::string(row.name) + " starts with admin. just if it is for admins");
   }
 }
 

@@ -30,7 +30,7 @@ struct UserData {
   // The list of admin.export_user that has what its actors give.
   std::string_view list;
   // Looks for the user in one actor's stored rows.
-  Trace (*find)(UserTraces& user, const ActorId& actor, const Rows& rows) = nullptr;
+  Trace (&find)(UserTraces& user, const ActorId& actor, const Rows& rows);
   // admin.delete_user says, under the same name, how many of them have erased something.
   bool is_counted = true;
 };
@@ -40,6 +40,8 @@ struct KindOptions {
   std::optional<UserData> user_data;
   // Clients may put its plain writes on streams.
   bool takes_streams = false;
+  // An actor that has been used may have stored nothing, so its absence is no sign of damage.
+  bool may_store_nothing = false;
   // The nodes keep it active by themselves, so `active_actors` does not count it.
   bool is_always_active = false;
 };

@@ -14,19 +14,26 @@ struct Letter;
 struct NodeParts;
 
 enum class Mode {
+  // It stores nothing, and runs again if it is sent again.
   read,
+  // It runs once, and may have a key.
   write,
   // A write that changes a roster, perhaps in several calls. The connection's later requests with
   // the same partition key wait for it.
   admission,
+  // It needs a socket, and its Effects have a `subscriber`.
   subscription,
 };
 
+// Who may send it. Whether they may see or change that actor is for the handler to check.
 enum class Access {
+  // A user, or an admin who names one.
   user,
+  // The call's `user` is empty for an admin who names none.
   user_or_admin,
-  // Just those whose names start with "admin.".
+  // For just the operations whose names start with "admin.".
   admin,
+  // With no sign-in, and then with an empty `user`.
   anyone,
   // No client can send it: only flows and the nodes themselves do.
   engine,

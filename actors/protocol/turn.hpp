@@ -80,10 +80,10 @@ inline void withdraw_outputs(Turn& turn) {
   turn.on_durable.clear();
   turn.bundles.clear();
   for (Reply& reply : turn.replies) {
-    if (auto* push = std::get_if<Push>(&reply.outcome)) {
+    if (auto* push = std::get_if<Push>(&reply.response)) {
       *push = {.subscriptions = std::move(push->subscriptions), .delivery = Delivery::lost};
     } else {
-      reply.outcome = Bounce::retry;
+      reply.response = Bounce::retry;
     }
   }
 }

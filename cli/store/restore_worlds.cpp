@@ -40,11 +40,10 @@ bool belongs_to(const std::set<std::string>& worlds, const storage::ActorKey& ke
          (actor.kind == actors::kinds::world || actors::all_kinds().lives_with_world(actor));
 }
 
-// Even a deleted actor leaves its counters, so only damage takes all of one. A queue and a lane may
-// have nothing to count.
+// Even a deleted actor leaves its counters, so only damage takes all of one.
 bool has_vanished(const storage::Database& store, const storage::ActorKey& key) {
-  const actors::ActorKind kind = actors::ActorId::from_key(key).kind;
-  return kind != actors::kinds::queue && kind != actors::kinds::presence &&
+  const actors::KindSpec* kind = actors::all_kinds().kind(actors::ActorId::from_key(key).kind);
+  return (kind == nullptr || !kind->may_store_nothing) &&
          store.state().version()->view(shard_in(store, key)).header(key).empty();
 }
 

@@ -2,8 +2,8 @@
 
 namespace tenure::actors {
 
-std::optional<Outcome> Once::outcome_without_running(const Request& request,
-                                                     Resends::Arrival arrival) {
+std::optional<Response> Once::response_without_running(const Request& request,
+                                                       Resends::Arrival arrival) {
   if (arrival == Resends::Arrival::early) return Bounce::retry;
   const Call& call = *request.call;
   if (arrival == Resends::Arrival::next || !call.writes) return std::nullopt;

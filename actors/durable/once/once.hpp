@@ -16,7 +16,8 @@ class Once {
   explicit Once(const config::Config& config) : streams(config), keys(config) {}
 
   // Nothing if the request should run. `arrival` is what `resends` says of it.
-  std::optional<Outcome> outcome_without_running(const Request& request, Resends::Arrival arrival);
+  std::optional<Response> response_without_running(const Request& request,
+                                                   Resends::Arrival arrival);
 
   // Gives the first answer of a call whose stream or key is known, and otherwise what `run` gives.
   Answer unless_answered(const Call& call, Effects& effects, const auto& run) {

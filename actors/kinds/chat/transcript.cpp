@@ -12,6 +12,10 @@ constexpr std::size_t catch_up_bytes = std::size_t{128} << 10;
 constexpr Millis catch_up_interval{20};
 constexpr std::size_t catch_ups_per_wake = 16;
 
+Trace find_in_log(UserTraces& traces, const ActorId& /*actor*/, const Rows& rows) {
+  return traces.in_tables(rows, {Table::log});
+}
+
 std::uint64_t last_item(const Effects& effects) {
   return effects.seq.value - 1;
 }
@@ -19,11 +23,8 @@ std::uint64_t last_item(const Effects& effects) {
 }  // namespace
 
 KindOptions TranscriptKind::options(std::string_view field) {
-  const auto find = [](UserTraces& traces, const ActorId& /*actor*/, const Rows& rows) {
-    return traces.in_tables(rows, {Table::log});
-  };
   return {.with_world = WithWorld{field, [](const ActorId& actor) { return actor.name; }},
-          .user_data = UserData{field, find},
+          .user_data = UserData{field, find_in_log},
           .takes_streams = true};
 }
 

@@ -361,7 +361,8 @@ const KindSpec* presence_kind() {
       {},
       {.with_world = WithWorld{"presence"},
        .user_data = UserData{"presence", find_in_lane, false},
-       .takes_streams = true});
+       .takes_streams = true,
+       .may_store_nothing = true});
   return &spec;
 }
 

@@ -170,7 +170,8 @@ const KindSpec* queue_kind() {
       {
           {letters::seated, &QueueKind::seated},
           {letters::launched, &QueueKind::launched},
-      });
+      },
+      {.may_store_nothing = true});
   return &spec;
 }
 

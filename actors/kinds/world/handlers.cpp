@@ -37,8 +37,8 @@ Result<Value> make_world(WorldParts& world, const Call& call, bool is_picked, Ef
       effects);
 }
 
-Result<Value> run_command(WorldParts& world, const Call& call, const UserId& user,
-                          const game::Authority& authority, Effects& effects) {
+Result<Value> command_as(WorldParts& world, const Call& call, const UserId& user,
+                         const game::Authority& authority, Effects& effects) {
   Fields fields(call.input);
   const std::string name = fields.id("command", world.node.config.limits.id_bytes);
   if (const Status read = fields.status(); !read) return read.error();
@@ -82,7 +82,7 @@ Result<Value> command(WorldParts& world, const Call& call, Effects& effects) {
   if (const Status room = check_backlog(world, call.user, false); !room) return room.error();
   if (!call.input["scope"].is_null())
     return Error{Code::forbidden, R"(only admin.command may give a "scope")"};
-  return run_command(world, call, call.user, {}, effects);
+  return command_as(world, call, call.user, {}, effects);
 }
 
 Result<Value> admin_command(WorldParts& world, const Call& call, Effects& effects) {
@@ -90,10 +90,10 @@ Result<Value> admin_command(WorldParts& world, const Call& call, Effects& effect
   const UserId user =
       fields.optional_id("user", world.node.config.limits.id_bytes).value_or(call.user);
   if (const Status read = fields.status(); !read) return read.error();
-  if (!fields.has("scope")) return run_command(world, call, user, {true}, effects);
+  if (!fields.has("scope")) return command_as(world, call, user, {true}, effects);
   Result<game::Scope> scope = game::parse_scope(call.input["scope"]);
   if (!scope) return scope.error();
-  return run_command(world, call, user, {true, *std::move(scope)}, effects);
+  return command_as(world, call, user, {true, *std::move(scope)}, effects);
 }
 
 // Nothing is stored or shown, so the reply need not wait for proof of the lease.

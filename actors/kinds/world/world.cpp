@@ -72,18 +72,15 @@ Status evict(WorldParts& world, const Letter& letter, Effects& effects) {
 template <class Part, class Method>
 auto by(Part WorldParts::* part, Method method) {
   return [=](WorldParts& world, const auto& message, Effects& effects) {
-    if constexpr (std::is_invocable_v<Method, Part&, decltype(message)>) {
-      return std::invoke(method, world.*part, message);
-    } else {
-      return std::invoke(method, world.*part, message, effects);
-    }
+    return call_handler(method, world.*part, message, effects);
   };
 }
 
 auto for_members_and_admins(auto handler) {
   return [=](WorldParts& world, const Call& call, Effects& effects) -> Result<Value> {
-    if (call.admin || world.model.is_member(call.user)) return handler(world, call, effects);
-    return world.model.view(call.user).error();
+    if (!call.admin && !world.model.is_member(call.user))
+      return world.model.view(call.user).error();
+    return call_handler(handler, world, call, effects);
   };
 }
 

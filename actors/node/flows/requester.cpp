@@ -50,7 +50,7 @@ void Requester::receive(const Reply& reply) {
   const auto found = held_.find(reply.number);
   if (found == held_.end()) return;
   Held& held = found->second;
-  const auto* answer = std::get_if<Answer>(&reply.outcome);
+  const auto* answer = std::get_if<Answer>(&reply.response);
   if (answer == nullptr) return bounced(held, reply);
   // An earlier attempt's refusal is not final: the latest attempt may still succeed.
   if (reply.attempt != held.attempt) return;
@@ -62,7 +62,7 @@ void Requester::receive(const Reply& reply) {
 void Requester::bounced(Held& held, const Reply& reply) {
   ++held.bounces;
   if (reply.attempt != held.attempt) return;
-  if (std::get<Bounce>(reply.outcome) == Bounce::busy && held.bounces == held.attempt) {
+  if (std::get<Bounce>(reply.response) == Bounce::busy && held.bounces == held.attempt) {
     return finish(held,
                   Error{Code::overloaded,
                         "the world or its node has too much to do; the "

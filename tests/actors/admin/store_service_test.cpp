@@ -17,7 +17,7 @@ struct HeldNode {
     must(local.settle());
     const std::vector<Reply> replies = service->flush();
     REQUIRE(replies.size() == 1);
-    return std::get<Answer>(replies.front().outcome);
+    return std::get<Answer>(replies.front().response);
   }
 
   void pass(Millis time) {

@@ -81,6 +81,17 @@ TEST_CASE_METHOD(SteppedNode, "a reply waits for its letters but not for ever") 
   CHECK(finish() == "0");
 }
 
+TEST_CASE_METHOD(SteppedNode, "an erasure is not answered while an earlier letter is on its way") {
+  ask(call_of("pay", 1));
+  CHECK(ask(call_of(std::string(forget_user_op))).empty());
+  wait(Millis{1000});
+  CHECK(finish().empty());
+  for (const PostedBundle& bundle : bundles) {
+    router->receive(Receipt{bundle.sender, bundle.call.actor.key(), true});
+  }
+  CHECK(finish() == "{}");
+}
+
 TEST_CASE_METHOD(SteppedNode, "an alarm rings once for an evicted actor and on a new owner") {
   ask(call_of("remind", 1000000));
   GENERATE(true, false) ? evict() : restart();

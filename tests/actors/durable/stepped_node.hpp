@@ -84,14 +84,14 @@ inline Call call_of(const std::string& op, Value input = {}, std::string key = {
           std::move(input),      100};
 }
 
-// An outcome as one word: a result, an error's code, "retry" or "busy".
-inline std::string word_for(const Outcome& outcome) {
-  if (const auto* push = std::get_if<Push>(&outcome)) {
+// A response as one word: a result, an error's code, "retry" or "busy".
+inline std::string word_for(const Response& response) {
+  if (const auto* push = std::get_if<Push>(&response)) {
     if (push->delivery == Delivery::lost) return "lost";
     return "push" + std::to_string(push->subscriptions.size());
   }
-  const auto* answer = std::get_if<Answer>(&outcome);
-  if (answer == nullptr) return std::get<Bounce>(outcome) == Bounce::busy ? "busy" : "retry";
+  const auto* answer = std::get_if<Answer>(&response);
+  if (answer == nullptr) return std::get<Bounce>(response) == Bounce::busy ? "busy" : "retry";
   return *answer ? to_json(*from_msgpack(**answer)) : std::string(info(answer->error().code).name);
 }
 
@@ -122,14 +122,14 @@ class SteppedNode {
     router->shard_changed({});
   }
 
-  // Runs everything, and gives the outcomes that have left the gate.
+  // Runs everything, and gives the responses that have left the gate.
   std::string finish() {
     run_actors();
     must(store.settle());
     router->shard_changed({});
     std::string words;
     for (const Reply& reply : std::exchange(replies, {})) {
-      words += (words.empty() ? "" : " ") + word_for(reply.outcome);
+      words += (words.empty() ? "" : " ") + word_for(reply.response);
     }
     return words;
   }

@@ -64,6 +64,7 @@ const KindSpec* jar_kind() {
                                 {"jar.pour", write, user, &JarKind::pour},
                                 {"admin.count_jar", read, admin, &JarKind::count},
                                 {"jar.peek", read, engine, &JarKind::count},
+                                {"jar.mistake", read, user, &JarKind::drop},
                             },
                             {{"coins", &JarKind::take_coins}}, {.takes_streams = true});
   return &spec;
@@ -112,6 +113,12 @@ TEST_CASE_METHOD(Jars, "a letter arrives once, and does not pass through the gat
   server.restart();
   for (int ticks = 0; ticks < 5; ++ticks) server.tick();
   CHECK(server.ask(R"({"op": "jar.count", "jar": "b"})") == Value(3));
+}
+
+TEST_CASE_METHOD(Jars, "a write whose row says that it reads fails, and stores nothing") {
+  CHECK(server.ask(R"({"op": "jar.mistake", "jar": "a"})") == Value("internal"));
+  server.restart();
+  CHECK(server.ask(R"({"op": "jar.count", "jar": "a"})") == Value(0));
 }
 
 // What declare_kind and its rows do not take.

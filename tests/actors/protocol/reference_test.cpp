@@ -13,13 +13,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The page with a table's row for it, or else the one that names it most often.
+// The page that gives its fields, in a table's row or in braces; or else the one that names it most
+// often.
 std::string page_describing(const std::map<fs::path, std::string>& pages, std::string_view name) {
-  const std::string quoted = "`" + std::string(name) + "`";
+  const std::string quoted = "`" + std::string(name);
   std::pair<int, fs::path> best;
   for (const auto& [path, text] : pages) {
-    int score = text.find("\n| " + quoted + " |") != std::string::npos ? 100 : 0;
-    for (auto at = text.find(name); at != std::string::npos; at = text.find(name, at + 1)) ++score;
+    int score = 0;
+    for (auto at = text.find(name); at != std::string::npos; at = text.find(name, at + 1)) {
+      if (std::string_view("`\" ").find(text[at + name.size()]) != std::string::npos) ++score;
+    }
+    if (text.find("\n| " + quoted + "` |") != std::string::npos) score += 100;
+    if (text.find(quoted + " {") != std::string::npos) score += 10;
     if (score > best.first) best = {score, path};
   }
   INFO("no page of docs/ describes " << name);

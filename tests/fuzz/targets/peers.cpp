@@ -68,11 +68,11 @@ std::vector<std::string> link_seeds() {
   const actors::Request request{
       {"a", 7}, 2, 1, 1, 1, Epoch{2}, std::make_shared<const actors::Call>(call)};
   batches.push_back({.requests = {request}});
-  for (const actors::Outcome& outcome : std::vector<actors::Outcome>{
+  for (const actors::Response& response : std::vector<actors::Response>{
            actors::Answer(to_msgpack(1)), actors::Answer(Error{Code::refused, "no", "why"}),
            actors::Bounce::busy,
            actors::Push{{1, 2}, 1, to_msgpack("a") + to_msgpack(1), Seq{3}}}) {
-    batches.push_back({.replies = {reply_to(request, outcome)}});
+    batches.push_back({.replies = {reply_to(request, response)}});
   }
   std::vector<std::string> seeds;
   for (const actors::Batch& batch : batches) {
