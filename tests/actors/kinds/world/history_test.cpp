@@ -55,7 +55,7 @@ class KeptWorld {
         turn_);
     // A reply that waits for a letter is a success.
     if (turn_.replies.empty() || turn_.replies.back().number != asked_) return {};
-    const Answer& answer = std::get<Answer>(turn_.replies.back().outcome);
+    const Answer& answer = std::get<Answer>(turn_.replies.back().response);
     return answer ? from_msgpack(*answer, trusted_limits) : answer.error();
   }
 
