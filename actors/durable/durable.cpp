@@ -17,7 +17,7 @@ constexpr Millis reload_after_damage{1000};
 
 void Durable::accept(Order order) {
   if (order.kind == Order::Kind::rest) {
-    if (!instance_ || has_work() || !instance_->rest()) return;
+    if (!instance_ || has_work() || instance_->rest()) return;
   }
   // A gateway holds other requests behind one that it sends again.
   const auto can_wait = [](const Request& request) {
@@ -80,8 +80,16 @@ Turn Durable::take_turn() {
       load_error_ && load_error_->code == Code::corrupt && services_->steady_clock() >= reload_at_;
   failed_ = failed_ || (is_stale && has_run_);
   if (!instance_ && !failed_ && (!load_error_ || is_stale)) load();
+  const bool is_to_rest = orders_.size() == 1 && orders_.front().kind == Order::Kind::rest;
   work(turn);
-  if (instance_) guarded(turn, [&] { instance_->end_turn(turn); });
+  next_timer_.reset();
+  if (instance_) {
+    guarded(turn, [&] {
+      instance_->end_turn(turn);
+      next_timer_ = instance_->next_timer();
+      if (is_to_rest) instance_->rest();
+    });
+  }
   turn.failed = failed_;
 
   std::size_t bytes = 0;

@@ -23,10 +23,8 @@ class Durable {
   bool may_be_slow() const { return was_slow_; }
   // Works for a couple of milliseconds at most, plus one request. Throws storage::DiskFailure.
   Turn take_turn();
-  // When the actor wants a `timer` order, on the steady clock.
-  std::optional<Millis> next_timer() const {
-    return instance_ ? instance_->next_timer() : std::nullopt;
-  }
+  // As of its last turn: when the actor wants a `timer` order, on the steady clock.
+  std::optional<Millis> next_timer() const { return next_timer_; }
 
  private:
   void load();
@@ -48,6 +46,7 @@ class Durable {
   // The answer to every request.
   std::optional<Error> load_error_;
   bool failed_ = false;
+  std::optional<Millis> next_timer_;
   // Damage may be mended, so the actor is loaded again after this time.
   Millis reload_at_{0};
   // It may have commits that the store does not show yet, so only a new activation can load it.

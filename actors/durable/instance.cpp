@@ -281,11 +281,13 @@ void Instance::index_alarm(std::optional<Timestamp> due) {
   journal_->rows().move_alarm(std::exchange(base_.indexed_alarm, due), due);
 }
 
+// Asking the kind for its alarm may undo its rest, so that comes last.
 bool Instance::rest() {
+  timers_.is_resting = true;
+  if (alarm_to_index() != base_.indexed_alarm) return false;
   rows_.forget_applied();
   kind_->rest();
-  timers_.is_resting = true;
-  return alarm_to_index() != base_.indexed_alarm;
+  return true;
 }
 
 void Instance::settle(const Receipt& receipt) {

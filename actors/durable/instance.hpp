@@ -30,7 +30,7 @@ class Instance {
   // The link to that node has closed. If its gateway lives, it renews its subscriptions.
   void lose_gateway(const NodeName& node) { lose_subscribers(subscribers_.at(node)); }
   void retire(Turn& turn);
-  // Returns whether it now has something to commit.
+  // Returns false if it needs a turn first, to move its entry in the index of alarms.
   bool rest();
   // Makes the turn's commit, and adds the outputs that have become due.
   void end_turn(Turn& turn);

@@ -92,6 +92,23 @@ TEST_CASE_METHOD(SteppedNode, "an erasure is not answered while an earlier lette
   CHECK(finish() == "{}");
 }
 
+TEST_CASE_METHOD(SteppedNode, "an idle actor stays packed, also if resting takes it a commit") {
+  const bool has_sent_letter = GENERATE(false, true);
+  ask(call_of("add", 1));
+  if (has_sent_letter) ask(call_of("pay", 1));
+  for (const PostedBundle& bundle : bundles) {
+    router->receive(Receipt{bundle.sender, bundle.call.actor.key(), true});
+  }
+  finish();
+  store.now += Millis{1000};
+  must(store.settle());
+  router->evict_idle();
+  CHECK(actor().has_work() == has_sent_letter);
+  finish();
+  CHECK_FALSE(actor().next_timer());
+  CHECK(is_packed);
+}
+
 TEST_CASE_METHOD(SteppedNode, "an alarm rings once for an evicted actor and on a new owner") {
   ask(call_of("remind", 1000000));
   GENERATE(true, false) ? evict() : restart();

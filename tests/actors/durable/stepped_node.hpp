@@ -15,7 +15,8 @@ namespace tenure::actors {
 // the log.
 class Counter final : public Kind {
  public:
-  Counter(int& folds, OwnRows& rows) : folds_(&folds), rows_(&rows) {}
+  Counter(int& folds, bool& is_packed, OwnRows& rows)
+      : folds_(&folds), is_packed_(&is_packed), rows_(&rows) {}
 
   Traits traits() const override { return {.history = 100}; }
   Status restore(std::string_view part, std::string_view bytes) override {
@@ -58,7 +59,12 @@ class Counter final : public Kind {
   }
 
   void unsubscribed(SubscriberId subscriber) override { std::erase(watchers_, subscriber); }
-  std::optional<Timestamp> alarm() const override { return alarm_; }
+  std::optional<Timestamp> alarm() const override {
+    *is_packed_ = false;
+    return alarm_;
+  }
+
+  void rest() override { *is_packed_ = true; }
   void on_alarm(Effects& effects) override {
     alarm_.reset();
     effects.rows.set(Table::snapshot, "alarm", std::nullopt);
@@ -73,6 +79,7 @@ class Counter final : public Kind {
   }
 
   int* folds_;
+  bool* is_packed_;
   OwnRows* rows_;
   std::int64_t total_ = 0;
   std::optional<Timestamp> alarm_;
@@ -172,15 +179,18 @@ class SteppedNode {
   PendingBytes pending;
   Timestamp clock = 0;
   int folds = 0;
+  // As a world's data is: from its rest until it is next asked anything.
+  bool is_packed = false;
   std::vector<Reply> replies;
   std::vector<PostedBundle> bundles;
 
  private:
   void start() {
-    services_.emplace(Services{
-        config, *store.database,
-        [this](const Activation&, OwnRows& rows) { return std::make_unique<Counter>(folds, rows); },
-        [this] { return clock; }, [this] { return store.now; }, pending});
+    services_.emplace(Services{config, *store.database,
+                               [this](const Activation&, OwnRows& rows) {
+                                 return std::make_unique<Counter>(folds, is_packed, rows);
+                               },
+                               [this] { return clock; }, [this] { return store.now; }, pending});
     const auto spawn = [this](ActivationId id, const Activation& activation) -> Post<Order> {
       actors_[id] = std::make_unique<Durable>(*services_, id, activation);
       return [this, id](Order order) {

@@ -26,8 +26,9 @@ TEST_CASE("a queue keeps its tickets until the node knows what is deployed") {
   const std::unique_ptr<Kind> queue = rig.make({kinds::queue, "queued"}, rows);
   Effects effects;
   const auto send = [&](const char* op) {
+    Effects own(Occasion{effects.now});
     return queue->handle(
-        {.op = op, .user = "ada", .input = Map{{"queue", "ranked"}, {"stats", Map{}}}}, effects);
+        {.op = op, .user = "ada", .input = Map{{"queue", "ranked"}, {"stats", Map{}}}}, own);
   };
   must(send("queue.join"));
 
