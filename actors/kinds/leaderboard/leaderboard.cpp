@@ -85,7 +85,7 @@ class LeaderboardKind final : public DeclaredKind {
     Fields fields(call.input);
     const std::size_t id_bytes = node_->config.limits.id_bytes;
     const std::string game_id = fields.id("game", id_bytes);
-    const UserId user = fields.optional_id("user", id_bytes).value_or(call.user);
+    UserId user = fields.optional_id("user", id_bytes).value_or(call.user);
     if (const Status read = fields.status(); !read) return read.error();
     if (const Result<game::GamePtr> game = node_->games.find(game_id); !game) return game.error();
     return user;

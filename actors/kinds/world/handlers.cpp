@@ -4,9 +4,7 @@
 #include "actors/kinds/world/launch.hpp"
 #include "wire/awaiting.hpp"
 
-namespace tenure::actors {
-
-namespace world_handlers {
+namespace tenure::actors::world_handlers {
 namespace {
 
 // A join is also refused if too many of the user's leaves have failed.
@@ -178,6 +176,4 @@ Status recall_loan(WorldParts& world, const Letter& letter, Effects& effects) {
   return record_loan(world, letter, std::move(outcome), effects);
 }
 
-}  // namespace world_handlers
-
-}  // namespace tenure::actors
+}  // namespace tenure::actors::world_handlers

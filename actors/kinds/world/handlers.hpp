@@ -4,9 +4,7 @@
 
 #include "actors/kinds/world/parts.hpp"
 
-namespace tenure::actors {
-
-namespace world_handlers {
+namespace tenure::actors::world_handlers {
 
 Result<Value> create(WorldParts& world, const Call& call, Effects& effects);
 Result<Value> create_picked(WorldParts& world, const Call& call, Effects& effects);
@@ -22,6 +20,4 @@ Status launch(WorldParts& world, const Letter& letter, Effects& effects);
 Status accept_loan(WorldParts& world, const Letter& letter, Effects& effects);
 Status recall_loan(WorldParts& world, const Letter& letter, Effects& effects);
 
-}  // namespace world_handlers
-
-}  // namespace tenure::actors
+}  // namespace tenure::actors::world_handlers

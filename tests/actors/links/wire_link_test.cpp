@@ -5,8 +5,8 @@
 namespace tenure::actors {
 namespace {
 
-struct LinkedPair {
-  LinkedPair() {
+struct JoinedWires {
+  JoinedWires() {
     near.send(Frame::Type::hello, "near");
     far.send(Frame::Type::hello, "far");
     exchange();
@@ -26,7 +26,7 @@ struct LinkedPair {
 
 }  // namespace
 
-TEST_CASE_METHOD(LinkedPair, "frames arrive whole however their bytes are split") {
+TEST_CASE_METHOD(JoinedWires, "frames arrive whole however their bytes are split") {
   near.send(Frame::Type::batch, "one");
   near.send(Frame::Type::batch, "two");
   for (const char byte : near.take_output()) must(far.receive({&byte, 1}, arrived));
@@ -34,7 +34,7 @@ TEST_CASE_METHOD(LinkedPair, "frames arrive whole however their bytes are split"
   CHECK(arrived[0].payload + arrived[1].payload == "onetwo");
 }
 
-TEST_CASE_METHOD(LinkedPair, "batches wait for credit and heartbeats and replication do not") {
+TEST_CASE_METHOD(JoinedWires, "batches wait for credit and heartbeats and replication do not") {
   for (int i = 0; i < 6; ++i) near.send(Frame::Type::batch, std::string(WireLink::window / 4, 'x'));
   exchange();
   exchange();
