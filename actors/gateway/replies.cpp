@@ -37,7 +37,11 @@ std::string reply_frame(const Value& id, const Answer& answer, bool binary) {
   out.text("ok");
   out.boolean(answer.ok());
   out.text(answer ? "result" : "error");
-  answer ? out.raw(*answer) : out.value(error_value(answer.error()));
+  if (answer) {
+    out.raw(*answer);
+  } else {
+    out.value(error_value(answer.error()));
+  }
   return frame;
 }
 

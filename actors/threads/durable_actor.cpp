@@ -22,7 +22,8 @@ class DurableActor final : public PinnedActor {
     guard(*this, [this](Error error) { threads_->fail(std::move(error)); });
     return {
         [this](Order& order) {
-          order.kind == Order::Kind::stop ? quit() : accept(std::move(order));
+          if (order.kind == Order::Kind::stop) return quit();
+          accept(std::move(order));
         },
         // A timer that an earlier one has replaced is ignored, or each would start a chain.
         [this](std::int64_t set_for) {

@@ -55,7 +55,11 @@ void NodeThread::run() {
       queue_.push_back(tick_);
     }
     if (queue_.empty()) {
-      tick_ ? void(wake_.wait_until(lock, tick_at_)) : wake_.wait(lock);
+      if (tick_) {
+        wake_.wait_until(lock, tick_at_);
+      } else {
+        wake_.wait(lock);
+      }
       continue;
     }
     Task task = std::move(queue_.front());

@@ -68,7 +68,11 @@ void Workers::wake_if_needed(Lock& lock) {
   if (!has_work) return lock.unlock();
   const bool is_attended =
       sleepers_.size() + slow_ < workers_.size() && Clock::now() - progress_at_ < patience;
-  is_attended ? lock.unlock() : wake_one(lock);
+  if (is_attended) {
+    lock.unlock();
+  } else {
+    wake_one(lock);
+  }
 }
 
 void Workers::wake_one(Lock& lock) {
@@ -87,8 +91,11 @@ void Workers::sleep(Worker& self, Lock& lock) {
   self.is_asleep = true;
   sleepers_.push_back(&self);
   const auto is_woken = [&] { return !self.is_asleep || stopping_; };
-  keeps_time ? void(self.wake.wait_until(lock, self.wakes_at, is_woken))
-             : self.wake.wait(lock, is_woken);
+  if (keeps_time) {
+    self.wake.wait_until(lock, self.wakes_at, is_woken);
+  } else {
+    self.wake.wait(lock, is_woken);
+  }
   if (std::exchange(self.is_asleep, false)) std::erase(sleepers_, &self);
 }
 
@@ -115,7 +122,11 @@ void Workers::run(Worker& self) {
       progress_at_ = now;
       if (!owes_since) owes_since = now;
       const bool is_behind = !queue_.empty() && now - queue_.front().since >= patience;
-      is_behind ? wake_one(lock) : lock.unlock();
+      if (is_behind) {
+        wake_one(lock);
+      } else {
+        lock.unlock();
+      }
       std::exchange(task, nullptr)();
       lock.lock();
       if (std::exchange(self.is_slow, false)) --slow_;

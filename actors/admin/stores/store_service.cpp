@@ -40,7 +40,11 @@ class StoreService final : public NodeService {
       return answer(request, trouble(Code::overloaded, "has too many reads of its store waiting"));
     if (order->kind == StoreOrder::Kind::worlds) return list(request, order->query);
     const Result<Pin*> pin = pin_for(*order);
-    pin ? serve_pinned(request, *order, **pin) : answer(request, pin.error());
+    if (pin) {
+      serve_pinned(request, *order, **pin);
+    } else {
+      answer(request, pin.error());
+    }
   }
 
   std::vector<Reply> flush() override {

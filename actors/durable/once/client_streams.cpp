@@ -126,7 +126,11 @@ void ClientStreams::set_stale(Stream& stream, bool stale) {
   if (stream.stale == stale) return;
   stream.stale = stale;
   stale_bytes_ = stale ? stale_bytes_ + stream.bytes : stale_bytes_ - stream.bytes;
-  stale ? void(stale_.insert(stream.record.id)) : void(stale_.erase(stream.record.id));
+  if (stale) {
+    stale_.insert(stream.record.id);
+  } else {
+    stale_.erase(stream.record.id);
+  }
 }
 
 std::vector<ClientStreamRecord> ClientStreams::take_news() {

@@ -132,7 +132,11 @@ Result<std::vector<std::pair<Seq, std::string>>> LiveRows::events(Seq first, Seq
     const std::uint64_t last = storage::read_number(row.substr(1));
     if (!wants_more() || last < first.value) return wants_more();
     const Result<std::vector<std::string_view>> events = Journal::events_in(value);
-    events ? add(last, *events) : void(status = events.error());
+    if (events) {
+      add(last, *events);
+    } else {
+      status = events.error();
+    }
     return wants_more() && last < end.value;
   };
 

@@ -88,8 +88,10 @@ void Requester::finish(Held& held, const Answer& answer, bool owner_answered) {
   held_.erase(held_.find(held.number));
   if (route.first == nullptr) {
     routes_.erase(routes_.find(entry.first));
+  } else if (was_probe && owner_answered) {
+    send_all(route);
   } else if (was_probe) {
-    owner_answered ? send_all(route) : pause(entry);
+    pause(entry);
   }
   done(answer);
 }
