@@ -1,0 +1,9 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "tenure.name" . }}
+  labels:
+    {{- include "tenure.labels" . | nindent 4 }}
+data:
+  cluster.toml: |
+    {{- print (include "tenure.settings" .) (include "tenure.nodes" .) | trim | nindent 4 }}

@@ -1,0 +1,200 @@
+{{- $name := include "tenure.name" . }}
+{{- $isCluster := include "tenure.isCluster" . }}
+{{- $scheme := include "tenure.scheme" . }}
+{{- $safeWait := int .Values.rollout.safeWaitSeconds -}}
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: {{ $name }}
+  labels:
+    {{- include "tenure.labels" . | nindent 4 }}
+spec:
+  serviceName: {{ $name }}-peers
+  replicas: {{ include "tenure.replicas" . }}
+  # No pod is ready until others run. An update still takes them one at a time.
+  podManagementPolicy: Parallel
+  updateStrategy:
+    type: RollingUpdate
+    rollingUpdate:
+      partition: 0
+  minReadySeconds: {{ int .Values.rollout.minReadySeconds }}
+  selector:
+    matchLabels:
+      {{- include "tenure.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "tenure.labels" . | nindent 8 }}
+      annotations:
+        # Without the list of nodes, since the others need no restart when one is added.
+        checksum/settings: {{ include "tenure.settings" . | sha256sum | quote }}
+        tenure/tls-renewal: {{ int .Values.tls.renewal | toString | quote }}
+        {{- with .Values.podAnnotations }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+    spec:
+      # The hook below, and then 20 s at most for the node.
+      terminationGracePeriodSeconds: {{ add $safeWait 35 }}
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile:
+          type: RuntimeDefault
+      {{- with .Values.image.pullSecrets }}
+      imagePullSecrets:
+        {{- range . }}
+        - name: {{ . | quote }}
+        {{- end }}
+      {{- end }}
+      {{- with .Values.nodeSelector }}
+      nodeSelector:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- with .Values.tolerations }}
+      tolerations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      affinity:
+        podAntiAffinity:
+          {{- if eq .Values.antiAffinity "required" }}
+          requiredDuringSchedulingIgnoredDuringExecution:
+            - topologyKey: kubernetes.io/hostname
+              labelSelector:
+                matchLabels:
+                  {{- include "tenure.selector" . | nindent 18 }}
+          {{- else if eq .Values.antiAffinity "preferred" }}
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector:
+                  matchLabels:
+                    {{- include "tenure.selector" . | nindent 20 }}
+          {{- else }}
+          {{- fail "antiAffinity must be required or preferred" }}
+          {{- end }}
+      topologySpreadConstraints:
+        - topologyKey: topology.kubernetes.io/zone
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- include "tenure.selector" . | nindent 14 }}
+      containers:
+        - name: tenure
+          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion | toString) | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args: [node, --config, /etc/tenure/cluster.toml]
+          env:
+            - name: TENURE_NODE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.name
+            - name: TENURE_URL
+              value: {{ $scheme }}://127.0.0.1:7401
+            {{- with .Values.env }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          ports:
+            - name: gateway
+              containerPort: 7401
+            - name: peer
+              containerPort: 7501
+            - name: etcd-client
+              containerPort: 7601
+            - name: etcd-peer
+              containerPort: 7701
+          # A pod is not ready before this has passed once. That holds back both an update and the
+          # disruption budget until the pod has its copies again.
+          startupProbe:
+            httpGet: {path: /startz, port: gateway, scheme: {{ upper $scheme }} }
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: {{ max 1 (div (int .Values.rollout.startSeconds) 2) }}
+          readinessProbe:
+            httpGet: {path: /servez, port: gateway, scheme: {{ upper $scheme }} }
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 3
+          livenessProbe:
+            httpGet: {path: /healthz, port: gateway, scheme: {{ upper $scheme }} }
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          lifecycle:
+            preStop:
+              exec:
+                # The sleep is for the Service to send no more players here.
+                command:
+                  - sh
+                  - -c
+                  - >-
+                    sleep 5
+                    {{- if and $isCluster (gt $safeWait 0) }} &&
+                    curl --fail --silent --show-error --insecure --noproxy '*' --max-time 2
+                    --retry {{ $safeWait }} --retry-delay 1 --retry-max-time {{ $safeWait }}
+                    "$TENURE_URL/safez"
+                    {{- end }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          resources:
+            {{- toYaml .Values.resources | nindent 12 }}
+          volumeMounts:
+            - {name: data, mountPath: /var/lib/tenure}
+            - {name: tmp, mountPath: /tmp}
+            - {name: config, mountPath: /etc/tenure, readOnly: true}
+            - {name: auth, mountPath: /run/tenure/auth, readOnly: true}
+            {{- if $isCluster }}
+            - {name: tls, mountPath: /run/tenure/tls, readOnly: true}
+            {{- end }}
+            {{- if .Values.gateway.tlsSecret }}
+            - {name: gateway, mountPath: /run/tenure/gateway, readOnly: true}
+            {{- end }}
+            {{- with .Values.volumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+      volumes:
+        - name: tmp
+          emptyDir: {}
+        - name: config
+          configMap:
+            name: {{ $name }}
+        # 288 is the mode 0440.
+        - name: auth
+          secret:
+            secretName: {{ .Values.auth.existingSecret | default (print $name "-auth") }}
+            defaultMode: 288
+        {{- if $isCluster }}
+        - name: tls
+          secret:
+            secretName: {{ .Values.tls.existingSecret | default (print $name "-tls") }}
+            defaultMode: 288
+        {{- end }}
+        {{- with .Values.gateway.tlsSecret }}
+        - name: gateway
+          secret:
+            secretName: {{ . }}
+            defaultMode: 288
+        {{- end }}
+        {{- with .Values.volumes }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+  volumeClaimTemplates:
+    - metadata:
+        name: data
+      spec:
+        accessModes: [ReadWriteOnce]
+        {{- with .Values.persistence.storageClass }}
+        storageClassName: {{ . | quote }}
+        {{- end }}
+        resources:
+          requests:
+            storage: {{ .Values.persistence.size }}
