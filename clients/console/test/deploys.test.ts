@@ -107,4 +107,11 @@ describe("deploys", () => {
     await shows(card(page, "Game town"), "version 1");
     await shows(row("launch"), "runs");
   });
+
+  test("a deploy does not rename a profile unless it is forced", async () => {
+    const saving = (profile: string) =>
+      rules("town", 2).replace("version =", `profile = "${profile}", version =`);
+    await deploy("winter", "heroes", saving("hero"));
+    await assert.rejects(deploy("winter", "knights", saving("knight")), /lose sight of .*"hero"/);
+  });
 });
