@@ -1,4 +1,4 @@
-find_package(Catch2 2.13 CONFIG REQUIRED)
+find_package(Catch2 CONFIG REQUIRED)
 include(Catch)
 
 add_subdirectory(support)

@@ -3,9 +3,10 @@
 #pragma once
 
 #include <deque>
-#include <lua.hpp>
 #include <string>
 #include <vector>
+
+#include "game/script/lua/api.hpp"
 
 namespace tenure::floor_server {
 

@@ -59,12 +59,18 @@ Result<NodeName> own_node_name(const config::Config& config, const std::string& 
                "the config has several nodes; say which this is, by --name or TENURE_NODE"};
 }
 
-// False if the node is told to stop first.
-bool await_own_names(const config::Node& self, const StopSignal& stop) {
+// False if the node is told to stop first. A name that is wrong for longer than a resolver keeps an
+// answer is taken for a mistake.
+Result<bool> await_own_names(const config::Node& self, const StopSignal& stop) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
   std::string logged_cause;
   for (;;) {
     const Status known = actors::check_own_names(self);
     if (known) return true;
+    if (std::chrono::steady_clock::now() > deadline) {
+      return Error{Code::unavailable,
+                   "this node's own name has not led to it in a minute: " + known.error().message};
+    }
     if (std::exchange(logged_cause, known.error().message) != known.error().message) {
       spdlog::warn("waiting for this node's own name: {}", logged_cause);
     }
@@ -116,7 +122,9 @@ Status serve(const config::Config& config, const NodeName& name, bool is_dev) {
 
   // A closed terminal should end `tenure dev`.
   StopSignal stop(is_dev ? StopSignal::Hangup::kills : StopSignal::Hangup::is_caught);
-  if (!await_own_names(*self, stop)) return {};
+  const Result<bool> is_named = await_own_names(*self, stop);
+  if (!is_named) return is_named.error();
+  if (!*is_named) return {};
   Result<std::unique_ptr<actors::Node>> node = actors::Node::open(
       {config, name, *std::move(games), is_dev, [&stop](Error e) { stop.fail(std::move(e)); },
        [] { kill(getpid(), SIGTERM); }, load_code, is_dev});

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "game/state/diff.hpp"
+#include "game/world/excerpt.hpp"
 #include "game/world/lifecycle.hpp"
 #include "wire/text.hpp"
 
@@ -12,7 +13,6 @@ namespace tenure::game {
 namespace {
 
 constexpr std::size_t most_shown_changes = 200;
-constexpr std::size_t most_shown_value_bytes = 1024;
 // Past this, a part is written whole.
 constexpr std::size_t most_edits_of_a_part = 1024;
 
@@ -195,15 +195,10 @@ class Reversal {
   void show(const PatchOp& edit) {
     if (++changed_ > most_shown_changes) return;
     Map change{{"path", to_pointer(edit.path)}};
-    const auto add = [&](const char* key, const Value& value) {
-      const std::size_t bytes = weight_of(value);
-      change.emplace(key, bytes <= most_shown_value_bytes
-                              ? value
-                              : Value(Map{{"truncated", true}, {"bytes", bytes}}));
-    };
     const Value* current = find(step_.tree(), edit.path);
-    if (edit.kind != PatchOp::Kind::add && current != nullptr) add("now", *current);
-    if (edit.kind != PatchOp::Kind::remove) add("then", edit.value);
+    if (edit.kind != PatchOp::Kind::add && current != nullptr)
+      change.emplace("now", excerpt_of(*current));
+    if (edit.kind != PatchOp::Kind::remove) change.emplace("then", excerpt_of(edit.value));
     shown_.emplace_back(std::move(change));
   }
 

@@ -4,6 +4,7 @@
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/flush_block_policy.h>
 #include <rocksdb/table.h>
+#include <rocksdb/version.h>
 
 #include "storage/state/info_log.hpp"
 #include "storage/state/rocks_status.hpp"
@@ -65,6 +66,8 @@ class CompactionWatch final : public rocksdb::EventListener {
 
 rocksdb::Options rocks_options(std::size_t cache_bytes) {
   rocksdb::BlockBasedTableOptions table;
+  // The newest that RocksDB 7.8 reads, so that a store opens with whichever a node is built with.
+  table.format_version = 5;
   table.block_cache = rocksdb::NewLRUCache(cache_bytes);
   table.cache_index_and_filter_blocks = true;
   // A large file's whole index or filter would not stay in the cache, and each read would load it.
@@ -208,7 +211,12 @@ std::optional<std::string> Rocks::get_flushed(std::string_view key) const {
 void Rocks::holding_files(const std::function<void()>& work) const {
   check_write(db_->DisableFileDeletions());
   work();
+#if ROCKSDB_MAJOR < 9
+  // By default it would also end the hold that RocksDB takes after a failed write of its MANIFEST.
   check_write(db_->EnableFileDeletions(false));
+#else
+  check_write(db_->EnableFileDeletions());
+#endif
 }
 
 void Rocks::stop_compacting() const {

@@ -1,9 +1,9 @@
 // Makes Catch2 show Tenure's types in a failed assertion, and shortens common checks.
 #pragma once
 
-#include <catch2/catch.hpp>
 #include <ostream>
 
+#include "tests/support/catch.hpp"
 #include "wire/ids.hpp"
 #include "wire/json.hpp"
 

@@ -3,9 +3,8 @@
 // what Lua allows a signal handler to do.
 #pragma once
 
-#include <lua.hpp>
-
 #include "game/script/cpu_signal.hpp"
+#include "game/script/lua/api.hpp"
 
 namespace tenure::game::lua {
 

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <functional>
-#include <lua.hpp>
 
 #include "game/limits.hpp"
+#include "game/script/lua/api.hpp"
 #include "game/script/lua/interrupter.hpp"
 #include "wire/error.hpp"
 

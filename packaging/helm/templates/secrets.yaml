@@ -35,6 +35,10 @@ data:
 {{- if ne (get $nodes "renewal") $renewal }}
   {{- $authority := buildCustomCert (get $signer "tls.crt") (get $signer "tls.key") }}
   {{- $hosts := list (print "*." (include "tenure.domain" .)) }}
+  {{- /* etcd matches a wildcard only by a reverse lookup, which a cluster's DNS may not answer. */}}
+  {{- range $number := until 3 }}
+    {{- $hosts = append $hosts (printf "%s-%d.%s" $name $number (include "tenure.domain" $)) }}
+  {{- end }}
   {{- $made := genSignedCert (print "nodes of " $name) (list) $hosts (int .Values.tls.days) $authority }}
   {{- $nodes = dict "ca.crt" (get $signer "tls.crt") "tls.crt" (b64enc $made.Cert) "tls.key" (b64enc $made.Key) "renewal" $renewal }}
 {{- end }}

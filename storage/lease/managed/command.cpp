@@ -55,11 +55,6 @@ std::vector<std::string> member_command(const std::filesystem::path& program,
       "--snapshot-count=5000",
       "--logger=zap",
   };
-  // etcd would refuse a member until the name in its certificate resolves to the address that it
-  // calls from, which keeps out one that has moved for as long as a resolver has the old one. The
-  // same certificate opens the client port, and with it the list of members, from any address.
-  if (node.etcd_peer->is_named())
-    command.emplace_back("--experimental-peer-skip-client-san-verification=true");
   const config::Tls tls = etcd_tls(config, node).value();
   for (const std::string side : {"--", "--peer-"}) {
     command.push_back(side + "client-cert-auth=true");

@@ -1,6 +1,6 @@
 #include "storage/replication/recovery.hpp"
 
-#include <catch2/catch.hpp>
+#include "tests/support/catch.hpp"
 
 namespace tenure::replication {
 namespace {

@@ -1,11 +1,11 @@
 #include "actors/kinds/world/history/steps.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "actors/kinds/declare.hpp"
 #include "actors/kinds/world/history/past_world.hpp"
 #include "actors/kinds/world/history/value_trail.hpp"
+#include "game/state/parts.hpp"
 #include "wire/fields.hpp"
 #include "wire/record.hpp"
 #include "wire/text.hpp"
@@ -132,6 +132,13 @@ Result<std::optional<Seq>> step_named(OwnRows& rows, const Value& request, std::
   return *found;
 }
 
+bool leads_into_world(const std::string& pointer) {
+  if (!pointer.starts_with('/')) return false;
+  // The second key stands for any one of a kind that has many.
+  const Path path{pointer.substr(1, pointer.find('/', 1) - 1), std::string()};
+  return game::part_kind_at(path) != game::PartKind::none;
+}
+
 Result<Value> list_steps(OwnRows& rows, const Value& request, const config::Config& config) {
   Fields fields(request);
   const std::int64_t limit =
@@ -139,10 +146,7 @@ Result<Value> list_steps(OwnRows& rows, const Value& request, const config::Conf
   const std::optional<UserId> user = fields.optional_id("user", config.limits.id_bytes);
   std::optional<ValueTrail> trail;
   if (std::optional<std::string> path = fields.optional_text("path", longest_history_path)) {
-    constexpr std::array roots{"/state", "/players", "/chunks", "/members", "/public",
-                               "/wakes", "/meta",    "/loans",  "/clock"};
-    const std::string root = path->substr(0, path->find('/', 1));
-    if (std::ranges::count(roots, root) == 0)
+    if (!leads_into_world(*path))
       fields.reject(
           "path",
           R"(must be a JSON pointer into the world, such as "/state/gold", "/players/ada" or "/chunks/0,0")");

@@ -4,13 +4,13 @@
 #include <charconv>
 
 #include "game/limits.hpp"
+#include "game/world/excerpt.hpp"
 
 namespace tenure::actors {
 
 namespace {
 
 constexpr std::size_t most_trail_changes = 20;
-constexpr std::size_t most_trail_value_bytes = 1024;
 
 bool lies_within(std::string_view inner, std::string_view outer) {
   return inner.starts_with(outer) && (inner.size() == outer.size() || inner[outer.size()] == '/');
@@ -85,9 +85,7 @@ Array ValueTrail::changes_by(const game::Step& step) {
   if (step.drops_chunks && lies_within(pointer_, "/chunks")) add_new_value({}, changes);
   if (changes.size() > most_trail_changes) changes.resize(most_trail_changes);
   for (Value& change : changes) {
-    const std::size_t bytes = game::weight_of(change["value"]);
-    if (bytes > most_trail_value_bytes)
-      change.as<Map>()["value"] = Map{{"truncated", true}, {"bytes", bytes}};
+    if (!change["value"].is_null()) change.as<Map>()["value"] = game::excerpt_of(change["value"]);
   }
   return changes;
 }

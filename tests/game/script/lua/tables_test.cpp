@@ -1,6 +1,5 @@
 // World state and the changed libraries, against Lua as it comes.
-#include <lua.hpp>
-
+#include "game/script/lua/api.hpp"
 #include "tests/game/script/lua/script.hpp"
 #include "tests/support/random_value.hpp"
 
