@@ -1,6 +1,6 @@
 // Players of the bank who keep playing until SIGTERM, behind a load balancer that is a folder: each
 // symbolic link in it has the URL of a gateway that is in service. It exits with 1 if a command
-// failed, was lost or ran twice, or waited too long. scripts/check-chart runs it.
+// failed, was lost or ran twice, or waited too long. scripts/checks.bash runs it.
 //
 //   bench/with-node bench/steady-players.ts --sdk build/web/sdk/tenure.js --gateways FOLDER
 import { readdirSync, readlinkSync } from "node:fs";

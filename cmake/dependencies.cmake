@@ -1,7 +1,7 @@
 # Everything comes from Debian 12 or 13; scripts/install-packages names the packages.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-find_package(Boost 1.74 REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(cpp-jwt CONFIG REQUIRED)
 find_package(CURL REQUIRED)

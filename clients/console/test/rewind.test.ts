@@ -238,7 +238,12 @@ describe("one node's history", () => {
     const printed = await tenure(cluster, "history", "trail", "--path", "/state/notes/a~1b");
     const listed = [...printed.matchAll(/^ *(\d+) /gm)].map(([, seq]) => Number(seq));
     assert.deepEqual(listed, [made, beside, hit, gone]);
-    await assert.rejects(history("trail", { path: "state" }), /"path"/);
+    for (const part of ["/inputs", "/inputs/ada", "/wakes"]) {
+      assert.deepEqual(await trail({ path: part }), []);
+    }
+    for (const wrong of ["state", "/", "/states/notes"]) {
+      await assert.rejects(history("trail", { path: wrong }), /"path"/);
+    }
   });
 
   test("a bad request, or one by a player, changes nothing", async (t) => {
