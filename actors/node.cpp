@@ -365,6 +365,18 @@ class RunningNode final : public Node {
   std::optional<CodeUpdater> updater_;
 };
 
+// libcurl would read each only at its first request.
+Status check_authorities(const config::Config& config) {
+  std::vector<std::filesystem::path> files{config.webhook.ca_file};
+  for (const config::Provider& provider : config.auth.providers) files.push_back(provider.ca_file);
+  for (const config::Service& service : config.services) files.push_back(service.ca_file);
+  for (const std::filesystem::path& file : files) {
+    if (file.empty()) continue;
+    if (const Result<tls::Context> read = tls::client_context(file); !read) return read.error();
+  }
+  return {};
+}
+
 }  // namespace
 
 Status check_node_config(const config::Config& config) {
@@ -375,6 +387,7 @@ Status check_node_config(const config::Config& config) {
   if (config.tls && is_cluster(config)) {
     if (const Result<TlsContext> tls = load_tls(*config.tls); !tls) return tls.error();
   }
+  if (Status trusted = check_authorities(config); !trusted) return trusted;
   return Lifecycle::check(config);
 }
 

@@ -201,8 +201,14 @@ Status run_check(const std::filesystem::path& config) {
   if (loaded->auth.guests) std::cout << "  users:  " << config::guest_prefix << "*\n";
   for (const config::Provider& provider : loaded->auth.providers)
     std::cout << "  users:  " << provider.name << ":*\n";
-  for (const config::Service& service : loaded->services)
+  for (const config::Service& service : loaded->services) {
     std::cout << "  service: " << service.name << '\n';
+    // It may be one that is deployed.
+    for (const std::string& id : service.games) {
+      if (std::ranges::count(games->ids(), id) == 0)
+        std::cout << "    its game " << quote(id) << " is not in cluster.games\n";
+    }
+  }
   return {};
 }
 

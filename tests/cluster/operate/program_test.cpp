@@ -49,6 +49,25 @@ TEST_CASE("a wrong command line gets one line") {
   CHECK_THAT(failure_of(command({"status", "--url", nobody})), Contains(nobody));
 }
 
+TEST_CASE("check reads each file of authorities and names a service's absent game") {
+  const Cluster cluster;
+  const std::string config = read_file(cluster.folder().path() / "cluster.toml");
+  const std::string service = "[[service]]\nname = 'shop'\nurl = 'https://127.0.0.1:9/'\n";
+  cluster.folder().write("cluster.toml", config + service + "games = ['bank', 'bnak']\n");
+  CHECK_THAT(output_of(with_config(cluster, {"check"})),
+             Contains(R"("bnak" is not)") && !Contains(R"("bank" is not)"));
+
+  cluster.folder().write("empty.pem", "");
+  for (const std::string& section :
+       {service,
+        "[webhook]\nurl = 'https://127.0.0.1:9/'\nsecret = '" + std::string(32, 's') + "'\n",
+        std::string("[[auth.provider]]\nname = 'p'\nissuer = 'i'\naudience = 'a'\n"
+                    "jwks_url = 'https://127.0.0.1:9/'\n")}) {
+    cluster.folder().write("cluster.toml", config + section + "ca_file = 'empty.pem'\n");
+    CHECK_THAT(failure_of(with_config(cluster, {"check"})), Contains("empty.pem"));
+  }
+}
+
 TEST_CASE("check passes a good config and names the line of a fault") {
   const Cluster cluster;
   CHECK_THAT(output_of(with_config(cluster, {"check"})), Contains("bank"));
