@@ -121,6 +121,8 @@ struct Gateway {
   // Whether it serves the console, and each game's pages.
   bool console = true;
   bool game_pages = true;
+  // Whether clients are told the addresses of all gateways.
+  bool announce = true;
   // Those whose X-Forwarded-For header is believed.
   std::vector<IpRange> trusted_proxies;
 };

@@ -96,6 +96,7 @@ Settings settings(Gateway& gateway, const Folder& folder) {
       {"allowed_origins", read::origins(gateway.allowed_origins)},
       {"console", read::flag(gateway.console)},
       {"game_pages", read::flag(gateway.game_pages)},
+      {"announce", read::flag(gateway.announce)},
       {"trusted_proxies", read::ip_ranges(gateway.trusted_proxies)},
   };
 }

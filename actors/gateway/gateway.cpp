@@ -66,10 +66,10 @@ void Gateway::on(const Replies& replies) {
 
 void Gateway::on(ClusterView view) {
   if (view.membership != requester_.view().membership) {
-    intake_.gateways = list_gateways(setup_.config, view);
+    intake_.gateways = announced_gateways(setup_.config, view);
     std::vector<config::Url> urls;
-    urls.reserve(intake_.gateways.size());
-    for (const ListedGateway& gateway : intake_.gateways) urls.push_back(gateway.url);
+    std::ranges::transform(list_gateways(setup_.config, view), std::back_inserter(urls),
+                           &ListedGateway::url);
     setup_.server.set_gateways(urls);
   }
   note_handovers(view, requester_.view(), steady_now());

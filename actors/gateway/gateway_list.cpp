@@ -22,4 +22,9 @@ std::vector<ListedGateway> list_gateways(const config::Config& config, const Clu
   return gateways;
 }
 
+std::vector<ListedGateway> announced_gateways(const config::Config& config,
+                                              const ClusterView& view) {
+  return config.gateway.announce ? list_gateways(config, view) : std::vector<ListedGateway>();
+}
+
 }  // namespace tenure::actors

@@ -15,5 +15,8 @@ struct ListedGateway {
 
 // Those of the members. Those of the config on a single node, and until a node has joined.
 std::vector<ListedGateway> list_gateways(const config::Config& config, const ClusterView& view);
+// Those that clients are told of.
+std::vector<ListedGateway> announced_gateways(const config::Config& config,
+                                              const ClusterView& view);
 
 }  // namespace tenure::actors

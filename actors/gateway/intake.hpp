@@ -46,7 +46,7 @@ class Intake {
   Intake(const GatewaySetup& setup, FlowHost& flows, Subscriptions& subscriptions)
       : authenticator(setup.config, setup.sign_in, setup.auth, flows.requester),
         traffic(setup.kinds),
-        gateways(list_gateways(setup.config, {})),
+        gateways(announced_gateways(setup.config, {})),
         setup_(&setup),
         flows_(&flows),
         subscriptions_(&subscriptions) {}

@@ -33,9 +33,11 @@ struct Links::Hello {
   std::string cluster_id;
   NodeName node;
   replication::StoreId store;
+  // Whom the node that dialled means to reach. A stale name may lead to another.
+  NodeName to;
 
   static auto fields(auto& self) {
-    return std::tie(self.protocol, self.format, self.cluster_id, self.node, self.store);
+    return std::tie(self.protocol, self.format, self.cluster_id, self.node, self.store, self.to);
   }
 };
 
@@ -195,7 +197,7 @@ std::optional<Links::Handle> Links::open(Socket socket, const NodeName& peer,
   WireLink wire(std::move(tls));
   const storage::Identity& self = setup_.identity;
   wire.send(Frame::Type::hello, pack(Hello{peer_protocol_version, storage::format_version,
-                                           self.cluster_id, self.node, self.store}));
+                                           self.cluster_id, self.node, self.store, peer}));
   connections_.emplace(last_handle_, Connection{PeerSocket(std::move(socket)), std::move(wire),
                                                 peer, 0, around_.now()});
   return last_handle_;
@@ -259,6 +261,9 @@ Status Links::check(const Hello& hello, const Connection& connection) const {
   }
   if (!connection.peer.empty() && connection.peer != hello.node) {
     return refuse("is at the address of " + quote(connection.peer));
+  }
+  if (!hello.to.empty() && hello.to != setup_.identity.node) {
+    return refuse("takes this address for that of " + quote(hello.to));
   }
   // If both ends have dialled, both keep the connection of the one that sorts first.
   const std::optional<Handle> earlier = remote->second.connection;

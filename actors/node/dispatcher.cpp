@@ -168,6 +168,7 @@ void Dispatcher::judge_peers() {
     peer.alive = (has_key(name) || is_new) && !(heard && status->second.stalled);
     peer.draining = heard && status->second.draining;
     peer.slow = heard && status->second.disk.slow;
+    peer.lacks_link = heard && !status->second.out_of_reach.empty();
   }
   view_changed_ = true;
 }
@@ -259,12 +260,12 @@ void Dispatcher::send_to_gateways() {
 
 void Dispatcher::publish() {
   const Millis now = shards_->env().now;
-  NodeStatus status = status_of(*shards_, disk_.status());
+  NodeStatus status = status_of(*shards_, disk_.status(), peer_statuses_, alive_);
   status.certificates = certificates_.certificates();
   const bool changed = status != status_;
   status_ = std::move(status);
   if (std::exchange(view_changed_, false) || changed) {
-    ClusterView view = view_of(*shards_, status_, peer_statuses_, alive_);
+    ClusterView view = view_of(*shards_, status_, peer_statuses_);
     figures_.active_actors = router_.active_actors();
     view.figures = figures_;
     report_view(view, shards_->env());

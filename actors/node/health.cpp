@@ -30,7 +30,8 @@ void add_node_status(ClusterView& view, const NodeName& node, const NodeStatus& 
 
 }  // namespace
 
-NodeStatus status_of(const storage::ShardSet& shards, DiskStatus disk) {
+NodeStatus status_of(const storage::ShardSet& shards, DiskStatus disk, const PeerStatuses& peers,
+                     const std::optional<std::set<NodeName>>& alive) {
   const Environment& env = shards.env();
   NodeStatus status{env.draining, shards.disk_stall() >= 2 * env.settings.slow_copy_after};
   const auto is_present = [&](const Member& member) {
@@ -45,11 +46,15 @@ NodeStatus status_of(const storage::ShardSet& shards, DiskStatus disk) {
   status.disk = std::move(disk);
   status.full = lack_of_room();
   status.lacks_etcd = is_without_etcd(env);
+  for (const NodeName& name : env.nodes) {
+    const bool is_heard = name == env.self.node || peers.contains(name);
+    if (!is_heard && (!alive || alive->contains(name))) status.out_of_reach.push_back(name);
+  }
   return status;
 }
 
 ClusterView view_of(const storage::ShardSet& shards, const NodeStatus& own,
-                    const PeerStatuses& peers, const std::optional<std::set<NodeName>>& alive) {
+                    const PeerStatuses& peers) {
   const Environment& env = shards.env();
   ClusterView view{{env.self.node}};
   view.membership = env.membership;
@@ -58,11 +63,7 @@ ClusterView view_of(const storage::ShardSet& shards, const NodeStatus& own,
   for (const auto& [name, peer] : env.peers) {
     if (peer.linked) view.up.push_back(name);
   }
-  for (const NodeName& name : env.nodes) {
-    // One that has yet to send a heartbeat has not said which shards it serves.
-    const bool is_heard = name == env.self.node || peers.contains(name);
-    if (!is_heard && (!alive || alive->contains(name))) view.out_of_reach.push_back(name);
-  }
+  view.out_of_reach = own.out_of_reach;
   for (ShardId shard; shard.value < shards.size(); shard = shard.next()) {
     const Record& record = shards.replica(shard).lease().record;
     const replication::Peer& link = env.peer(record.owner);

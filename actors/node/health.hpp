@@ -20,21 +20,24 @@ struct NodeStatus {
   std::vector<CertificateEnd> certificates;
   // It reaches no etcd that has a majority, or the member that it runs is no part of that.
   bool lacks_etcd = false;
+  // The running nodes from which it has no heartbeat, and so no word of the shards they serve.
+  std::vector<NodeName> out_of_reach;
 
   bool operator==(const NodeStatus&) const = default;
   static auto fields(auto& self) {
     return std::tie(self.draining, self.stalled, self.serving, self.disk, self.full,
-                    self.certificates, self.lacks_etcd);
+                    self.certificates, self.lacks_etcd, self.out_of_reach);
   }
 };
 
 // Of linked peers.
 using PeerStatuses = std::map<NodeName, NodeStatus>;
 
-NodeStatus status_of(const storage::ShardSet& shards, DiskStatus disk);
 // `alive` has the nodes with a liveness key, once the coordinator has said.
+NodeStatus status_of(const storage::ShardSet& shards, DiskStatus disk, const PeerStatuses& peers,
+                     const std::optional<std::set<NodeName>>& alive);
 ClusterView view_of(const storage::ShardSet& shards, const NodeStatus& own,
-                    const PeerStatuses& peers, const std::optional<std::set<NodeName>>& alive);
+                    const PeerStatuses& peers);
 // Whether this node owns a shard that a copy within reach could take from it, or has a
 // copy that the shard's owner is about to stop waiting for.
 bool can_hand_over(const storage::ShardSet& shards);

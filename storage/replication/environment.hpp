@@ -52,6 +52,8 @@ struct Peer {
   bool draining = false;
   // Its disk is far slower than the others'.
   bool slow = false;
+  // It has no link to some running node, whose players could not reach its shards.
+  bool lacks_link = false;
 };
 
 struct Outgoing {

@@ -247,6 +247,7 @@ const NodeName* Owner::choose_heir(const Record& record) const {
   }
   if (record.wanted.empty() || !can_take(record, record.wanted.front())) return nullptr;
   const NodeName& preferred = record.wanted.front();
+  if (env.peer(preferred).lacks_link) return nullptr;
   const bool is_due =
       env.membership && env.membership->pins.contains(log_->shard())
           ? has_rested(short_rest(env))

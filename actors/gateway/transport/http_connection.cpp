@@ -20,7 +20,11 @@ void refuse_after_head(const Hub& hub, const std::shared_ptr<Pipe>& pipe, const 
   if (!pipe->is_open()) return;
   const std::string_view bytes = pipe->unread();
   if (bytes.size() >= head_limit || bytes.find("\r\n\r\n") != bytes.npos) {
-    return refuse(*pipe, refusal, recipient_at(*pipe, hub));
+    const Recipient to = recipient_at(*pipe, hub);
+    if (!bytes.starts_with("GET /healthz ")) return refuse(*pipe, refusal, to);
+    // A node that is full is alive. Were it killed, its players would fill the next one.
+    write_response(*pipe, {.body = R"({"ok":true})"}, to, false);
+    return pipe->finish();
   }
   pipe->fill([&hub, pipe, refusal] { refuse_after_head(hub, pipe, refusal); });
 }

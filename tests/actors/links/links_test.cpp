@@ -205,6 +205,30 @@ TEST_CASE_METHOD(NamedPair, "a node listens where its name has moved to") {
   require_link();
 }
 
+TEST_CASE("a stale name that leads to another peer leaves the link to that one alone") {
+  const config::Config config;
+  const std::string port = std::to_string(testing::free_port());
+  replication::Membership membership;
+  for (const std::string name : {"a", "b", "c"})
+    membership.nodes.push_back({.name = name, .peer = name + ".test:" + port});
+  const auto members = std::make_shared<const replication::Membership>(std::move(membership));
+  const LinkHosts hosts{{"a.test", "127.0.0.1"}, {"b.test", "127.0.0.2"}};
+  SteppedLinks a(config, "a", members, hosts);
+  SteppedLinks b(config, "b", members, hosts);
+  a.tick_after(Millis{50});
+  REQUIRE(next_news_beside(a, b) == LinkNews{"up b 1"});
+  REQUIRE(next_news_beside(b, a) == LinkNews{"up a 1"});
+
+  a.hosts["c.test"] = "127.0.0.2";
+  a.tick_after(Millis{250});
+  for (int round = 0; round < 8; ++round) {
+    a.give(SendHeartbeat{"well"});
+    REQUIRE(next_news_beside(b, a) == LinkNews{"heartbeat well"});
+    a.step();
+  }
+  CHECK_FALSE(a.has_news());
+}
+
 TEST_CASE_METHOD(LinkedPair, "heartbeats keep a link past the timeout") {
   for (Millis passed{0}; passed < 3 * patience; passed += tick) {
     b.give(SendHeartbeat{"well"});

@@ -16,7 +16,8 @@ class Bank : public game::Game {
 
   Status migrate(game::World& world, std::int64_t from_version) const override {
     Array cents;
-    for (const Value& balance : world.state()["accounts"].get().as<Array>()) {
+    const game::Ref accounts = world.state()["accounts"];
+    for (const Value& balance : accounts.get().as<Array>()) {
       cents.emplace_back(100 * balance.as<std::int64_t>());
     }
     world.state().set(Map{{"cents", cents}, {"from", from_version}});

@@ -117,6 +117,13 @@ TEST_CASE("shards that nobody serves leave the gateways in service") {
   CHECK_FALSE(answers(cluster.url("a"), "/readyz"));
 }
 
+TEST_CASE("a gateway that is not to announce names no address") {
+  Cluster cluster({.nodes = 1, .settings = {{"gateway.announce", "false"}}});
+  cluster.start();
+  CHECK(must(cluster.admin("a", "hello"))["gateways"] == Value(Array{}));
+  CHECK(answers(cluster.url("a"), "/console/"));
+}
+
 TEST_CASE("each client of a trusted proxy has its own allowance of guests") {
   const bool is_trusted = GENERATE(true, false);
   Cluster cluster({.nodes = 1,

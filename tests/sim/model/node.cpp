@@ -111,8 +111,15 @@ void Node::watch_peers() {
     }
     if (heard) peer.draining = other.env().draining;
     if (heard) peer.slow = other.env().slow;
+    if (heard) peer.lacks_link = other.lacks_link();
     if (!cut_from_coordinator) peer.alive = !other.cut_from_coordinator;
   }
+}
+
+bool Node::lacks_link() const {
+  return std::ranges::any_of(cluster_->nodes, [&](const Node& other) {
+    return &other != this && other.is_running() && !env().peer(other.name()).linked;
+  });
 }
 
 void Node::act() {

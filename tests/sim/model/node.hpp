@@ -72,6 +72,7 @@ class Node {
   void later(Millis delay, std::function<void()> input);
   void tick();
   void watch_peers();
+  bool lacks_link() const;
   void act();
   void open_gate(Replica& replica);
   void work_disk();

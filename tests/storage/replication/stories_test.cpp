@@ -61,6 +61,22 @@ TEST_CASE_METHOD(Story, "a dead copy is waited for until the coordinator confirm
   CHECK(checker.tally.writes == 2);
 }
 
+TEST_CASE("a shard returns to its preferred owner only once every node can reach that one") {
+  Story story({.rebalance_after = Millis{300}});
+  story.a.crash();
+  story.wait(1200);
+  REQUIRE(story.record().owner == "b");
+  story.cut(story.a, story.c);
+  story.a.start();
+  story.wait(5000);
+  CHECK(story.in_sync() == "abc");
+  CHECK(story.record().owner == "b");
+
+  story.mend_network();
+  story.wait(2000);
+  CHECK(story.record().owner == "a");
+}
+
 TEST_CASE_METHOD(Story, "the next copy takes over from an owner that has lost its disk") {
   CHECK(writes(a, 10) == 10);
   wipe(a);

@@ -1,6 +1,7 @@
 #include "support/websocket/frames.hpp"
 
 #include <bit>
+#include <functional>
 #include <random>
 
 #include "tests/support/printing.hpp"

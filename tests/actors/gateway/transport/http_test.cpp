@@ -253,6 +253,7 @@ TEST_CASE("connections past the limit get 503 until one closes") {
     RawClient third(rig);
     third.write("GET / HTTP/1.1\r\nHost: x\r\n\r\n");
     check_refusal(third.read_to_end(), "503", "overloaded");
+    CHECK(must(client::http_get(rig.url, "/healthz")).status == 200);
   }
   CHECK(eventually([&] { return must(client::http_get(rig.url, "/")).status == 200; }));
 }

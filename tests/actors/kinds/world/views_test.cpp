@@ -154,8 +154,9 @@ TEST_CASE("a view that fails closes its subscriptions and the step stands") {
 
 TEST_CASE("one view that is too large costs the other viewers nothing") {
   const auto view = [](World& world, const UserId& user) -> Result<Value> {
-    const Value& pot = world.state()["pot"].get();
-    return user == "ada" && !pot.is_null() ? Value(std::string(std::size_t{2} << 20, 'x')) : pot;
+    Value pot = world.state()["pot"].get();
+    if (user == "ada" && !pot.is_null()) return Value(std::string(std::size_t{2} << 20, 'x'));
+    return pot;
   };
   Stage stage(std::make_shared<Scripted>(game::ViewRules{.view = view}));
   stage.subscribe("ada");
