@@ -10,6 +10,8 @@ image:
 
 # 1, or 3 to 64. Run `tenure remove` on a node before you lower it.
 replicas: 3
+# Stops every pod, and keeps the volumes.
+stopped: false
 
 # The config file, by section. The chart adds [[node]], [etcd] and [tls], and the keys that name
 # its secrets. A list of maps is a repeated section, as in `service` or `auth.provider`.
@@ -20,6 +22,9 @@ config:
     games: /usr/share/tenure/examples
   auth:
     mode: required
+  gateway:
+    # Players cannot reach the pods by their names.
+    announce: false
   timing:
     # A pod shares its host, and can be held up for longer than the usual 300 ms.
     suspect_after: 1s
@@ -53,11 +58,11 @@ persistence:
   storageClass: ""
 
 rollout:
-  # Between one pod's being ready and the next one's stop. Keep it as long as the cluster's DNS
-  # keeps an answer, so that the pod which starts next finds the one before it.
-  minReadySeconds: 30
+  # How long a new pod stays unready at the least, which holds back the next one's stop. Keep it as
+  # long as the cluster's DNS keeps an answer, so that all know the new address by then.
+  settleSeconds: 30
   # How long a pod that is told to stop waits for that to be safe.
-  safeWaitSeconds: 60
+  safeWaitSeconds: 300
   # How long a pod may take to catch up before it is restarted.
   startSeconds: 86400
 

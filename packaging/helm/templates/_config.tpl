@@ -41,7 +41,8 @@ reads alike. Helm's own toToml would write each number of a values file as a flo
 {{- $_ = set $config.auth "admin_token_file" "/run/tenure/auth/admin-token" -}}
 {{- $_ = set $config.auth "hmac_secret_file" "/run/tenure/auth/hmac-secret" -}}
 {{- if include "tenure.isCluster" . -}}
-  {{- $_ = set $config "etcd" ($config.etcd | default (dict "managed" true)) -}}
+  {{- $etcd := $config.etcd | default dict -}}
+  {{- $_ = set $config "etcd" (ternary $etcd (merge (dict "managed" true) $etcd) (hasKey $etcd "endpoints")) -}}
   {{- $_ = set $config "tls" (dict "ca_file" "/run/tenure/tls/ca.crt" "cert_file" "/run/tenure/tls/tls.crt" "key_file" "/run/tenure/tls/tls.key") -}}
 {{- end -}}
 {{- if .Values.gateway.tlsSecret -}}

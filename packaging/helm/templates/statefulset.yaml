@@ -10,14 +10,13 @@ metadata:
     {{- include "tenure.labels" . | nindent 4 }}
 spec:
   serviceName: {{ $name }}-peers
-  replicas: {{ include "tenure.replicas" . }}
+  replicas: {{ ternary 0 (include "tenure.replicas" .) .Values.stopped }}
   # No pod is ready until others run. An update still takes them one at a time.
   podManagementPolicy: Parallel
   updateStrategy:
     type: RollingUpdate
     rollingUpdate:
       partition: 0
-  minReadySeconds: {{ int .Values.rollout.minReadySeconds }}
   selector:
     matchLabels:
       {{- include "tenure.selector" . | nindent 6 }}
@@ -35,30 +34,7 @@ spec:
     spec:
       # The hook below, and then 20 s at most for the node.
       terminationGracePeriodSeconds: {{ add $safeWait 35 }}
-      automountServiceAccountToken: false
-      enableServiceLinks: false
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 10001
-        runAsGroup: 10001
-        fsGroup: 10001
-        fsGroupChangePolicy: OnRootMismatch
-        seccompProfile:
-          type: RuntimeDefault
-      {{- with .Values.image.pullSecrets }}
-      imagePullSecrets:
-        {{- range . }}
-        - name: {{ . | quote }}
-        {{- end }}
-      {{- end }}
-      {{- with .Values.nodeSelector }}
-      nodeSelector:
-        {{- toYaml . | nindent 8 }}
-      {{- end }}
-      {{- with .Values.tolerations }}
-      tolerations:
-        {{- toYaml . | nindent 8 }}
-      {{- end }}
+      {{- include "tenure.pod" . | nindent 6 }}
       affinity:
         podAntiAffinity:
           {{- if eq .Values.antiAffinity "required" }}
@@ -87,8 +63,7 @@ spec:
               {{- include "tenure.selector" . | nindent 14 }}
       containers:
         - name: tenure
-          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion | toString) | quote }}
-          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          {{- include "tenure.image" . | nindent 10 }}
           args: [node, --config, /etc/tenure/cluster.toml]
           env:
             - name: TENURE_NODE
@@ -118,6 +93,8 @@ spec:
             failureThreshold: {{ max 1 (div (int .Values.rollout.startSeconds) 2) }}
           readinessProbe:
             httpGet: {path: /servez, port: gateway, scheme: {{ upper $scheme }} }
+            # Not minReadySeconds, which neither a drain nor an update of Parallel pods waits for.
+            initialDelaySeconds: {{ if $isCluster }}{{ int .Values.rollout.settleSeconds }}{{ else }}0{{ end }}
             periodSeconds: 2
             timeoutSeconds: 2
             failureThreshold: 3
@@ -129,22 +106,19 @@ spec:
           lifecycle:
             preStop:
               exec:
-                # The sleep is for the Service to send no more players here.
+                # A node that serves nothing has nothing to wait for. The sleep is for the Service to
+                # send no more players here. It comes last, so that pods which are all told to stop
+                # do not wait for each other.
                 command:
                   - sh
                   - -c
-                  - >-
-                    sleep 5
-                    {{- if and $isCluster (gt $safeWait 0) }} &&
-                    curl --fail --silent --show-error --insecure --noproxy '*' --max-time 2
-                    --retry {{ $safeWait }} --retry-delay 1 --retry-max-time {{ $safeWait }}
-                    "$TENURE_URL/safez"
+                  - |
+                    {{- if and $isCluster (gt $safeWait 0) }}
+                    {{ include "tenure.curl" . }} "$TENURE_URL/servez" | grep -q '"unavailable"' ||
+                      {{ include "tenure.curl" . }} --fail \
+                        --retry {{ $safeWait }} --retry-delay 1 --retry-max-time {{ $safeWait }} "$TENURE_URL/safez" || exit
                     {{- end }}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities:
-              drop: [ALL]
+                    sleep 5
           resources:
             {{- toYaml .Values.resources | nindent 12 }}
           volumeMounts:
