@@ -13,11 +13,7 @@ namespace Tenure
             Value fields,
             Func<Value, T> convert,
             CancellationToken cancellation) =>
-            Call.Start<T>(connection.Loop, call =>
-            {
-                call.Abandon = new Insistence(
-                    connection, op, fields, false, null, outcome => call.Finish(outcome, convert)).Closed;
-            }, cancellation);
+            Insist(connection, op, fields, false, convert, cancellation);
 
         public static Task<T> WriteOnce<T>(
             this Connection connection,
@@ -25,11 +21,7 @@ namespace Tenure
             Value fields,
             Func<Value, T> convert,
             CancellationToken cancellation) =>
-            Call.Start<T>(connection.Loop, call =>
-            {
-                call.Abandon = new Insistence(
-                    connection, op, Keyed(fields), true, null, outcome => call.Finish(outcome, convert)).Closed;
-            }, cancellation);
+            Insist(connection, op, Keyed(fields), true, convert, cancellation);
 
         /// <summary>One stage of a call that holds a turn.</summary>
         public static void WriteOnce(
@@ -93,6 +85,19 @@ namespace Tenure
             CancellationToken cancellation) =>
             connection.Hold<T>(
                 op, fields, (call, turn) => turn.WhenDue(() => call.Continue(() => begin(call))), cancellation);
+
+        private static Task<T> Insist<T>(
+            Connection connection,
+            string op,
+            Value fields,
+            bool writes,
+            Func<Value, T> convert,
+            CancellationToken cancellation) =>
+            Call.Start<T>(connection.Loop, call =>
+            {
+                call.Abandon = new Insistence(
+                    connection, op, fields, writes, null, outcome => call.Finish(outcome, convert)).Closed;
+            }, cancellation);
 
         private static Value Keyed(Value fields) =>
             fields["key"].Exists ? fields : fields.With("key", Connection.RandomId());
