@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.Threading;
 using System.Threading.Tasks;
@@ -72,6 +73,34 @@ namespace Tenure.Tests
             rig.Client.Poll();
         }
 
+        public static void WhatListenersThrowDoesNotPileUp()
+        {
+            var rig = new Rig().Greet();
+            World world = rig.Follow();
+            world.OnValue<int>("state/*", (key, number) => { });
+            const string Texts = "{'event': 'snapshot', 'seq': 2, 'view': {'state': {'a': 'x', 'b': 'y', 'c': 'z'}}}";
+            Equal(Throws<AggregateException>(() => rig.Push(Texts)).InnerExceptions.Count, 3);
+            rig.Client.Poll();
+        }
+
+        public static void AContextMayRunItsQueueInsideAListener()
+        {
+            var context = new ManualContext();
+            SynchronizationContext.SetSynchronizationContext(context);
+            var rig = new Rig(options => options.Polled = false);
+            SynchronizationContext.SetSynchronizationContext(null);
+            World world = rig.Greet().Follow();
+            context.RunAll();
+            world.OnEvent<int>("shot", _ =>
+            {
+                rig.Socket.Listener.Closed(4002, "");
+                context.RunAll();
+            });
+            rig.Push(Shot);
+            context.RunAll();
+            Equal(world.ClosedBy.Code, ErrorCodes.Kicked);
+        }
+
         public static void EventsBehindTheSnapshotWaitForAGameThatPolls()
         {
             var rig = new Rig().Greet();
@@ -139,6 +168,18 @@ namespace Tenure.Tests
             loop.Run();
             wanted.Sort();
             Equal(string.Join(",", rung), string.Join(",", wanted));
+        }
+
+        private sealed class ManualContext : SynchronizationContext
+        {
+            private readonly ConcurrentQueue<Action> work = new ConcurrentQueue<Action>();
+
+            public override void Post(SendOrPostCallback d, object state) => work.Enqueue(() => d(state));
+
+            public void RunAll()
+            {
+                while (work.TryDequeue(out Action next)) next();
+            }
         }
     }
 }

@@ -14,20 +14,20 @@ namespace Tenure
     /// </summary>
     internal sealed class Loop : IDisposable
     {
-        private static readonly SendOrPostCallback RunPass = loop => ((Loop)loop).Run();
+        private static readonly SendOrPostCallback RunPass = loop => ((Loop)loop).RunWoken();
         private static readonly double TickMilliseconds = 1000.0 / Stopwatch.Frequency;
 
         private readonly int thread = Environment.CurrentManagedThreadId;
         private readonly Queue<Mail> inbox = new Queue<Mail>();
         private readonly Queue<Action> deferred = new Queue<Action>();
-        private readonly Queue<ExceptionDispatchInfo> uncaught = new Queue<ExceptionDispatchInfo>();
+        private readonly List<Exception> uncaught = new List<Exception>();
         private readonly SynchronizationContext context;
         private readonly Func<double> clock;
         private Timer timer;
         private double timerDue = double.PositiveInfinity;
         private int isWoken;
         private int hasTimerFired;
-        private bool isRunning;
+        private bool isRunning, hasMissedWake;
 
         /// <param name="context">Null if the game calls <see cref="Run"/> itself.</param>
         /// <param name="clock">Null but in tests.</param>
@@ -80,7 +80,7 @@ namespace Tenure
         /// </summary>
         public void Rethrow(Exception thrown)
         {
-            uncaught.Enqueue(ExceptionDispatchInfo.Capture(thrown));
+            uncaught.Add(thrown);
             if (!isRunning) Wake();
         }
 
@@ -101,9 +101,10 @@ namespace Tenure
                 isRunning = false;
                 if (Interlocked.Exchange(ref hasTimerFired, 0) == 1) timerDue = double.PositiveInfinity;
                 PlanWake();
+                if (hasMissedWake) context.Post(RunPass, this);
+                hasMissedWake = false;
             }
-            if (uncaught.Count > 1) Wake();
-            if (uncaught.Count > 0) uncaught.Dequeue().Throw();
+            if (uncaught.Count > 0) ThrowUncaught();
         }
 
         public void PlanWake()
@@ -119,6 +120,21 @@ namespace Tenure
             timer?.Dispose();
             timer = null;
             if (!isRunning) RunDeferred();
+        }
+
+        // A context can run its queue from inside the game's code, as it does while a modal dialog is open.
+        private void RunWoken()
+        {
+            if (isRunning && IsOwnThread) hasMissedWake = true;
+            else Run();
+        }
+
+        // All at once, since a listener may throw many times in each frame.
+        private void ThrowUncaught()
+        {
+            Exception thrown = uncaught.Count == 1 ? uncaught[0] : new AggregateException(uncaught);
+            uncaught.Clear();
+            ExceptionDispatchInfo.Capture(thrown).Throw();
         }
 
         private void Pass()
