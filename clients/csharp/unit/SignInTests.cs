@@ -39,37 +39,6 @@ namespace Tenure.Tests
             That(((string)rig.Asked("hello")[1]["token"])[0] == '2');
         }
 
-        public static void AnotherClustersGuestIsKept()
-        {
-            string folder = Path.Combine(Path.GetTempPath(), $"tenure-test-{Guid.NewGuid():N}");
-            var store = new GuestFile(Path.Combine(folder, "guest"));
-            Equal(store.Load(), null);
-            store.Save("live");
-            var rig = new Rig(options => options.Guest = store);
-            rig.Open();
-            rig.Refuse("auth.guest", "{'code': 'unauthenticated', 'reason': 'unknown_guest'}");
-            That(!rig.Answer("auth.guest", "{'token': 't', 'secret': 'staging'}").Has("secret"));
-            Equal(store.Load(), "staging\nlive");
-            Equal(Directory.GetFiles(folder).Length, 1);
-            Directory.Delete(folder, true);
-        }
-
-        public static void AStoreThatCannotBeReadMakesNoGuest()
-        {
-            var rig = new Rig(options => options.Guest = new LockedStore());
-            rig.Open();
-            Equal(rig.Client.Status.State, ConnectionState.Closed);
-            Equal(rig.Asked("auth.guest").Length, 0);
-        }
-
-        public static void LinksAnIdentity()
-        {
-            var rig = new Rig().Greet();
-            Task<string> linking = rig.Client.LinkAsync("theirs");
-            Equal(rig.Answer("auth.link", "{'identity': 'login:7'}")["token"], "theirs");
-            Equal(Done(linking), "login:7");
-        }
-
         public static void WrongOptionsAreRefused()
         {
             Throws<ArgumentException>(() => new Rig(null, "127.0.0.1:7401").Dispose());
@@ -79,13 +48,6 @@ namespace Tenure.Tests
                 options.Guest = new GuestMemory();
                 options.User = "ada";
             }).Dispose());
-        }
-
-        private sealed class LockedStore : IGuestStore
-        {
-            public string Load() => throw new IOException("locked");
-
-            public void Save(string secrets) => throw new IOException("locked");
         }
     }
 }

@@ -15,27 +15,61 @@ namespace Tenure
         void Save(string secrets);
     }
 
-    /// <summary>Keeps a guest in a file, which belongs in a folder that only the player can read.</summary>
+    /// <summary>Keeps a guest in a file that only its owner may read.</summary>
     public sealed class GuestFile : IGuestStore
     {
         private readonly string path;
 
         public GuestFile(string path) { this.path = Path.GetFullPath(path); }
 
-        public string Load() => File.Exists(path) ? File.ReadAllText(path) : null;
+        public string Load()
+        {
+            // File.Exists would also be false for a file that is there and out of reach.
+            try
+            {
+                return File.ReadAllText(path);
+            }
+            catch (IOException fault) when (fault is FileNotFoundException || fault is DirectoryNotFoundException)
+            {
+                return null;
+            }
+        }
 
         public void Save(string secrets)
         {
             Directory.CreateDirectory(Path.GetDirectoryName(path));
             string draft = $"{path}.{Guid.NewGuid():N}";
-            using (var file = new FileStream(draft, FileMode.CreateNew))
+            try
             {
-                byte[] bytes = Encoding.UTF8.GetBytes(secrets);
-                file.Write(bytes, 0, bytes.Length);
-                file.Flush(true);
+                TryMakePrivate(draft);
+                using (var file = new FileStream(draft, FileMode.OpenOrCreate))
+                {
+                    byte[] bytes = Encoding.UTF8.GetBytes(secrets);
+                    file.Write(bytes, 0, bytes.Length);
+                    file.Flush(true);
+                }
+                if (File.Exists(path)) File.Replace(draft, path, null);
+                else File.Move(draft, path);
             }
-            if (File.Exists(path)) File.Replace(draft, path, null);
-            else File.Move(draft, path);
+            finally
+            {
+                File.Delete(draft);
+            }
+        }
+
+        // .NET Standard cannot set a file's mode, but a temporary file is its owner's alone, and a move keeps that.
+        private static void TryMakePrivate(string file)
+        {
+            string empty = null;
+            try
+            {
+                File.Move(empty = Path.GetTempFileName(), file);
+            }
+            catch (Exception fault) when (fault is IOException || fault is UnauthorizedAccessException)
+            {
+                // A phone may have no folder for those, and there all of an app's files are its own.
+                if (empty != null) File.Delete(empty);
+            }
         }
     }
 
