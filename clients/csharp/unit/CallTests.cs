@@ -75,6 +75,8 @@ namespace Tenure.Tests
                     world.CommandAsync("a", new { at = new[] { 0, double.NaN } }),
                     ErrorCodes.BadRequest).Message.Contains("input.at.1"));
             Failed(world.CommandAsync("a", Json(new string('[', 32) + new string(']', 32))), ErrorCodes.TooLarge);
+            Value halves = Value.EmptyMap.With(new string('\ud83d', 1), 1).With(new string('\ude42', 1), 2);
+            Failed(world.CommandAsync("a", halves), ErrorCodes.BadRequest);
             Equal(rig.Asked("stream.open").Length, 0);
         }
 

@@ -2,6 +2,8 @@ using System;
 using System.Collections.Generic;
 using System.Globalization;
 using System.Linq;
+using System.Reflection;
+using System.Reflection.Emit;
 using System.Threading;
 using static Tenure.Tests.Check;
 
@@ -78,6 +80,21 @@ namespace Tenure.Tests
                 "{'join_code': 'c', 'all': [null, 1.0, 18446744073709551615]}");
         }
 
+        public static void ReadsBackWhatItWrites()
+        {
+            var letters = new Dictionary<ulong, char> { { ulong.MaxValue, 'z' } };
+            Equal(Value.From(letters).As<Dictionary<ulong, char>>()[ulong.MaxValue], 'z');
+        }
+
+        public static void AnAnonymousObjectOutlastsStripping()
+        {
+            Is(Value.From(Stripped("<>f__AnonymousType0", "<Gold>i__Field")), "{'gold': 0}");
+            Is(Value.From(new { }), "{}");
+        }
+
+        public static void ATypeThatIsStrippedBareIsRefused() =>
+            Throws<ArgumentException>(() => Value.From(Stripped("Order", "<Gold>k__BackingField")));
+
         public static void RefusesWhatIsNotData()
         {
             var loop = new List<object>();
@@ -152,6 +169,17 @@ namespace Tenure.Tests
                 half.With("ada", half["ada"].With("aim", Value.Missing)),
                 "{'ada': {'x': 1.5, 'name': 'a'}, 'gone': [1]}");
             Is(from["ada"]["x"], "0");
+        }
+
+        /// <summary>What a linker leaves of a type whose one property no code calls.</summary>
+        private static object Stripped(string name, string field)
+        {
+            TypeBuilder type = AssemblyBuilder
+                .DefineDynamicAssembly(new AssemblyName("Stripped"), AssemblyBuilderAccess.Run)
+                .DefineDynamicModule("Stripped")
+                .DefineType(name);
+            type.DefineField(field, typeof(int), FieldAttributes.Private);
+            return Activator.CreateInstance(type.CreateType());
         }
 
         private static byte[] Bytes(string hex) =>

@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Concurrent;
+using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
 
@@ -17,7 +18,7 @@ namespace Tenure
         {
             field = info as FieldInfo;
             property = info as PropertyInfo;
-            Name = info.Name;
+            Name = info.Name[0] == '<' ? info.Name.Substring(1, info.Name.IndexOf('>') - 1) : info.Name;
             Key = info.GetCustomAttribute<NamedAttribute>()?.Key ?? char.ToLowerInvariant(Name[0]) + Name.Substring(1);
         }
 
@@ -56,6 +57,21 @@ namespace Tenure
 
         private static Member[] Find(Type type)
         {
+            FieldInfo[] hidden = type.GetFields(BindingFlags.NonPublic | BindingFlags.Instance);
+            // Nothing calls an anonymous type's getters, so a build that strips unused code leaves only its fields.
+            bool isAnonymous = type.Name.StartsWith("<>", StringComparison.Ordinal) && type.Name.Contains("Anon");
+            Member[] members = (isAnonymous ? hidden : Shown(type))
+                .Select(each => new Member(each))
+                .OrderBy(each => each.Key, StringComparer.Ordinal)
+                .ToArray();
+            if (members.Length > 0 || hidden.Length == 0) return members;
+            throw new ArgumentException(
+                $"{type.Name} has no public fields or settable properties; " +
+                "give it some, keep the build from stripping them, or use Converters.Register");
+        }
+
+        private static IEnumerable<MemberInfo> Shown(Type type)
+        {
             const BindingFlags Public = BindingFlags.Public | BindingFlags.Instance;
             string[] parameters = type.GetConstructors()
                 .SelectMany(each => each.GetParameters())
@@ -64,10 +80,7 @@ namespace Tenure
             return type.GetProperties(Public)
                 .Where(each => each.GetGetMethod() != null && each.GetIndexParameters().Length == 0)
                 .Where(each => each.CanWrite || parameters.Any(name => AreAlike(name, each.Name)))
-                .Concat<MemberInfo>(type.GetFields(Public))
-                .Select(each => new Member(each))
-                .OrderBy(each => each.Key, StringComparer.Ordinal)
-                .ToArray();
+                .Concat<MemberInfo>(type.GetFields(Public));
         }
     }
 }

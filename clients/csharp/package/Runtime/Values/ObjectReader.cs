@@ -46,6 +46,7 @@ namespace Tenure
             if (type == typeof(double)) return (double)value;
             if (type == typeof(float)) return (float)value;
             if (type == typeof(ulong)) return (ulong)value;
+            if (type == typeof(char)) return value.Text?.Length == 1 ? value.Text[0] : throw value.IsNot("one char");
             try
             {
                 bool isFraction = type == typeof(decimal) && value.Kind == ValueKind.Float;
@@ -97,15 +98,17 @@ namespace Tenure
             var dictionary = (IDictionary)Activator.CreateInstance(type);
             foreach (KeyValuePair<string, Value> entry in value.Entries)
             {
-                Value key = entry.Key;
-                if (
-                    arguments[0] != typeof(string)
-                        && long.TryParse(
-                            entry.Key, NumberStyles.AllowLeadingSign, CultureInfo.InvariantCulture, out long number))
-                    key = number;
+                Value key = arguments[0] == typeof(string) ? entry.Key : IntegerOr(entry.Key);
                 dictionary[Within(entry.Key, key, arguments[0])] = Within(entry.Key, entry.Value, arguments[1]);
             }
             return dictionary;
+        }
+
+        private static Value IntegerOr(string key)
+        {
+            CultureInfo plain = CultureInfo.InvariantCulture;
+            if (long.TryParse(key, NumberStyles.AllowLeadingSign, plain, out long signed)) return signed;
+            return ulong.TryParse(key, NumberStyles.None, plain, out ulong large) ? (Value)large : key;
         }
 
         private static object ReadObject(Value value, Type type)

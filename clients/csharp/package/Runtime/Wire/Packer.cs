@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Text;
 
 namespace Tenure
@@ -75,13 +76,27 @@ namespace Tenure
             if (value.Kind < ValueKind.Array) return value.Kind != ValueKind.Float || double.IsFinite(value.Number);
             if (nesting <= 0)
                 throw new TenureException(ErrorCodes.TooLarge, "a request nests too deep (limits.nesting)");
+            HashSet<string> mended = null;
             for (var at = new Cursor(value.Node); !at.IsDone; at.Skip(1))
             {
+                if (at.Key != null) CheckKey(at.Key, ref mended);
                 if (IsSendable(at.Item, nesting - 1, ref path)) continue;
                 path = $".{at.KeyOrIndex}{path}";
                 return false;
             }
             return true;
+        }
+
+        // Half of a surrogate pair is sent as U+FFFD, which can make two keys of a map the same.
+        private static void CheckKey(string key, ref HashSet<string> mended)
+        {
+            int at = 0;
+            while (at < key.Length && key[at] < '\ud800') at++;
+            if (at == key.Length) return;
+            string sent = Encoding.UTF8.GetString(Encoding.UTF8.GetBytes(key));
+            if ((mended = mended ?? new HashSet<string>()).Add(sent)) return;
+            throw new TenureException(
+                ErrorCodes.BadRequest, $"two keys would be sent as \"{sent}\", since one has half of a surrogate pair");
         }
 
         private void WriteInteger(Value value)
