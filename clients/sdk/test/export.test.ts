@@ -1,11 +1,7 @@
 // `tenure export --sqlite` against real nodes, read back with the `sqlite3` program.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { createServer, request, type RequestListener } from "node:http";
-import type { AddressInfo } from "node:net";
-import { tmpdir } from "node:os";
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test, type TestContext } from "node:test";
 import {
@@ -17,77 +13,9 @@ import {
   Random,
   sourcePath,
 } from "@tenure/testing";
+import { GAMES } from "./export-games.js";
+import { newFolder, slowed, start, startNode, succeed } from "./export-support.js";
 import { upTo } from "./support.js";
-
-/** A new hero has 100 gold, and a world what its config says. Nothing else makes or destroys any. */
-function rules(id: string, hasHeroes: boolean): string {
-  return `
-local function pay(from, to, gold)
-  from.gold = from.gold - gold
-  to.gold = (to.gold or 0) + gold
-  return to
-end
-
-local function receive(world, data) world.state.gold = world.state.gold + data.gold end
-
-return {
-  id = "${id}",
-  slots = 64,
-  ${hasHeroes ? 'profile = "hero", save = "player+chunks",' : ""}
-  leaderboards = { kills = { season = "weekly" }, lap = { keep = "lowest" } },
-  init = function(world, config) world.state.gold = config.gold or 0 end,
-  on_join = function(world, user, is_new)
-    if is_new then world.players[user].gold = ${hasHeroes ? 100 : 0} end
-  end,
-  on_message = function(world, from, name, data)
-    if name == "refused" then return world:refuse("as_asked") end
-    if name ~= "relay" then return receive(world, data) end
-    -- This gold never rests.
-    world:send(({ "town-", "dungeon-", "inn-" })[world:random(3)] .. world:random(3), name, data)
-  end,
-  on_undelivered = function(world, to, name, data)
-    if name == "stranded" then return world:refuse("as_asked") end
-    receive(world, data)
-  end,
-  on_wake = function() end,
-  commands = {
-    take = function(world, user, input) pay(world.state, world.players[user], input.gold) end,
-    bury = function(world, user, input)
-      world.chunks[input.at] = pay(world.players[user], world.chunks[input.at] or {}, input.gold)
-    end,
-    clear = function(world, user, input)
-      pay(world.chunks[input.at], world.players[user], world.chunks[input.at].gold)
-      world.chunks[input.at] = nil
-    end,
-    send = function(world, user, input)
-      world:send(input.to, input.name, pay(world.players[user], {}, input.gold))
-    end,
-    ask = function(world, user, input) world:ask("shop", "buy", input) end,
-    keep = function(world, user, input) world.players[user].items = input.items end,
-    award = function(world, user, input)
-      for user, amount in pairs(input.amounts) do
-        world:award(user, input.stat, amount, { scope = input.scope })
-      end
-    end,
-    close = function(world, user, input)
-      world:wake_at(input.wake, "later")
-      world:finish({ winner = user })
-    end,
-    keep_each_kind = function(world, user)
-      world.players[user].items = {
-        big = math.maxinteger, float = 1.0, bytes = binary("\\0\\255"), none = null,
-        list = array(), numbered = map({ [7] = "seven" }),
-      }
-    end,
-  },
-}`;
-}
-
-const GAMES = {
-  town: rules("town", true),
-  dungeon: rules("dungeon", true),
-  inn: rules("inn", false),
-};
 
 const MANUAL_QUERIES = [
   ...readFileSync(sourcePath("docs/operate/sql.md"), "utf8").matchAll(/```sql\n(.*?)```/gs),
@@ -112,100 +40,6 @@ function contents(file: string): object[] {
   return tables
     .filter((table) => table !== "export")
     .map((table) => query(file, `SELECT '${table}' AS 'table', * FROM ${table}`));
-}
-
-function newFolder(t: TestContext): string {
-  const folder = mkdtempSync(join(tmpdir(), "tenure-export-"));
-  t.after(() => rmSync(folder, { recursive: true, force: true, maxRetries: 10 }));
-  return folder;
-}
-
-/** A process that ends with the test at the latest. */
-function start(t: TestContext, words: string[], program = buildPath("tenure")) {
-  const child = spawn(program, words);
-  const output = { stdout: "", stderr: "" };
-  child.stdout.setEncoding("utf8").on("data", (text: string) => (output.stdout += text));
-  child.stderr.setEncoding("utf8").on("data", (text: string) => (output.stderr += text));
-  // It may end before it has read all of its input.
-  child.stdin.on("error", () => undefined);
-  const ended = once(child, "close").then(() => child.exitCode);
-  t.after(async () => {
-    child.kill("SIGKILL");
-    await ended;
-  });
-  return { child, output, ended };
-}
-
-async function succeed(t: TestContext, words: string[]): Promise<string> {
-  const { output, ended } = start(t, words);
-  assert.equal(await ended, 0, output.stderr);
-  return output.stdout;
-}
-
-async function serve(t: TestContext, listener: RequestListener): Promise<string> {
-  const server = createServer(listener);
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  t.after(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-}
-
-/** A gateway whose every request waits for `delay()` milliseconds. */
-function slowed(t: TestContext, gateway: string, delay: () => number): Promise<string> {
-  return serve(t, (incoming, response) => {
-    const { method, headers, url = "" } = incoming;
-    setTimeout(() => {
-      const onward = request(gateway + url, { method, headers }, (reply) => {
-        reply.pipe(response.writeHead(reply.statusCode ?? 502, reply.headers));
-      });
-      incoming.pipe(onward.on("error", () => response.destroy()));
-    }, delay());
-  });
-}
-
-/** `tenure dev`, with a service "shop" that never answers. */
-async function startNode(t: TestContext) {
-  const games = newFolder(t);
-  for (const [id, source] of Object.entries(GAMES)) writeFileSync(join(games, `${id}.lua`), source);
-  const shop = { requests: 0 };
-  const shopUrl = await serve(t, () => shop.requests++);
-  const port = await freePort();
-  const url = `http://127.0.0.1:${port}`;
-  const flags = [`--port=${port}`, `--data=${join(games, ".tenure")}`, `--service=shop=${shopUrl}`];
-  start(t, ["dev", games, ...flags]);
-  await eventually("the node is ready", async () => {
-    return (await fetch(`${url}/readyz`).catch(() => undefined))?.ok;
-  });
-
-  async function call<T>(op: string, fields: object, user?: string): Promise<T> {
-    // A header is bytes, which `fetch` takes one to a character.
-    const headers = user ? { "X-Tenure-User": Buffer.from(user).toString("latin1") } : undefined;
-    const body = JSON.stringify(fields);
-    const response = await fetch(`${url}/v1/${op}`, { method: "POST", headers, body });
-    const { result, error } = (await response.json()) as { result: T; error?: Error };
-    if (error) throw new Error(`${op}: ${error.message}`);
-    return result;
-  }
-
-  /** Joins, and gives a function that sends that member's commands. */
-  async function enter(user: string, game: string, world: string) {
-    await call("world.join", { game, world }, user);
-    return (command: string, input: object = {}) =>
-      call<{ seq: number }>("world.command", { world, command, input }, user);
-  }
-
-  async function exportNow(): Promise<string> {
-    const file = join(newFolder(t), "game.db");
-    await succeed(t, ["export", "--sqlite", file, "--url", url]);
-    return file;
-  }
-
-  async function backUp(): Promise<string> {
-    const file = join(newFolder(t), "game.backup");
-    await succeed(t, ["backup", file, "--url", url]);
-    return file;
-  }
-
-  return { url, shop, call, enter, exportNow, backUp };
 }
 
 test("the tables", async (t) => {
