@@ -21,7 +21,8 @@ namespace Tenure
         public string Code { get; }
 
         /// <summary>
-        /// The game's own word for <c>refused</c>, and the admin's for <c>kicked</c> and <c>banned</c>.
+        /// The game's own word for <c>refused</c>, or for <c>not_member</c> after its rules have kicked the user; and the
+        /// admin's for <c>kicked</c> and <c>banned</c>.
         /// </summary>
         public string Reason { get; }
 
@@ -44,6 +45,12 @@ namespace Tenure
 
         internal static TenureException Of(Exception cause, string code, string context) =>
             cause as TenureException ?? new TenureException(code, $"{context}: {cause.Message}", cause: cause);
+
+        /// <summary>Of a kick or a ban, for which no reason need have been given.</summary>
+        internal static TenureException Dismissal(string code, string what, string reason) =>
+            string.IsNullOrEmpty(reason)
+                ? new TenureException(code, what)
+                : new TenureException(code, $"{what}: {reason}", reason);
 
         internal static TenureException Closed(string message) => new TenureException(ErrorCodes.Closed, message);
     }

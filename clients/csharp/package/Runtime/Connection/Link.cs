@@ -153,9 +153,9 @@ namespace Tenure
             if (code == FrameTooLarge) FailLargest();
             if (code == UserDeleted) connection.Close(new TenureException(ErrorCodes.Unauthenticated, reason));
             if (code == UserKicked)
-                connection.Close(new TenureException(ErrorCodes.Kicked, "the user has been kicked", reason));
+                connection.Close(TenureException.Dismissal(ErrorCodes.Kicked, "the user has been kicked", reason));
             if (code == UserBanned)
-                connection.Close(new TenureException(ErrorCodes.Banned, "the user is banned", reason));
+                connection.Close(TenureException.Dismissal(ErrorCodes.Banned, "the user is banned", reason));
             End($"the socket closed with code {code} {reason}".Trim());
         }
 

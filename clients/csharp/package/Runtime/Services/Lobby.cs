@@ -82,6 +82,10 @@ namespace Tenure
         public IReadOnlyList<string> Tags => fields["tags"].ToArray(tag => tag.Text);
         public int MemberCount => (int)fields["member_count"].Long;
         public int Slots => (int)fields["slots"].Long;
+
+        /// <summary>Its match has started or its round has closed, so nobody new can join.</summary>
+        public bool IsLocked => fields["locked"].IsTrue;
+
         public long CreatedAt => fields["created_at"].Long;
         public long UpdatedAt => fields["updated_at"].Long;
     }

@@ -19,6 +19,9 @@ namespace Tenure
         private Action<TenureException> opened;
         private WorldClock clock;
 
+        /// <summary>Why the rules have kicked this user, once they have.</summary>
+        private TenureException kick;
+
         /// <summary>Steps that follow the snapshot at once wait for the game to add listeners.</summary>
         private Queue<Step> early = new Queue<Step>();
 
@@ -108,7 +111,7 @@ namespace Tenure
 
         /// <summary>Runs one of the game's queries, which changes nothing, after the commands made before it.</summary>
         public Task<T> QueryAsync<T>(string name, object input = null, CancellationToken cancellation = default) =>
-            Query<T>(Connection, Id, name, input, cancellation);
+            ClosedBy != null ? Task.FromException<T>(ClosedBy) : Query<T>(Connection, Id, name, input, cancellation);
 
         public Task<Value> QueryAsync(string name, object input = null, CancellationToken cancellation = default) =>
             QueryAsync<Value>(name, input, cancellation);
@@ -219,6 +222,7 @@ namespace Tenure
         {
             if (ClosedBy == null && cause.Code != ErrorCodes.Closed) CatchUp();
             if (ClosedBy != null) return;
+            if (cause.Code == ErrorCodes.NotMember) cause = kick ?? cause;
             steps.Close();
             MarkClosed(cause, isReported: opened == null);
             Parts.Call(TenureException.Closed($"the world \"{Id}\" is no longer followed"));
@@ -278,8 +282,16 @@ namespace Tenure
             if (step.HasState) Stamp = step;
             StepListeners.Call(step);
             Show(step.View);
-            for (int i = 0; i < step.Events?.Count; i++) events.Call(step.Events[i]);
+            for (int i = 0; i < step.Events?.Count; i++) Emit(step.Events[i]);
             replies.Shown(step.Seq);
+        }
+
+        private void Emit(GameEvent emitted)
+        {
+            if (emitted.Name == "engine.kicked")
+                kick = TenureException.Dismissal(
+                    ErrorCodes.NotMember, $"the world \"{Id}\" has kicked the user", emitted.Data["reason"].Text);
+            events.Call(emitted);
         }
     }
 }
