@@ -8,6 +8,8 @@ import { filled, mismatch, numbers } from "./patterns.js";
 import type { Json, JsonMap, Outcome, Scenario, Step } from "./scenario.js";
 
 const STEP_PATIENCE = 45_000;
+/** Some faults start nodes. */
+const FAULT_PATIENCE = 120_000;
 const POLL_INTERVAL = 25;
 /** So that a busy machine does not make a client change gateways, unless a scenario wants that. */
 const USUAL_OPTIONS = { silence_timeout: 60_000, max_backoff: 500 };
@@ -19,6 +21,11 @@ async function until(complaint: () => string | undefined | Promise<string | unde
     if (fault === undefined) return;
     if (Date.now() > deadline) throw new Error(fault);
   }
+}
+
+function inTime<T>(work: Promise<T>, complaint: string, patience = STEP_PATIENCE): Promise<T> {
+  const late = sleep(patience, undefined, { ref: false });
+  return Promise.race([work, late.then(() => Promise.reject(new Error(complaint)))]);
 }
 
 function complaintOf({ expect, fails }: Step, { result, error }: Outcome): string | undefined {
@@ -46,9 +53,16 @@ export class Run {
     private readonly driver: Driver,
   ) {}
 
-  static async play(scenario: Scenario, cluster: Cluster, driver: Driver): Promise<void> {
+  /** `logIn` gives the token of a subject at the cluster's identity provider. */
+  static async play(
+    scenario: Scenario,
+    cluster: Cluster,
+    driver: Driver,
+    logIn: (subject: string) => string,
+  ): Promise<void> {
     const run = new Run(cluster, await Network.start(cluster, scenario.link), driver);
     try {
+      run.#variables.login_token = logIn(run.#id);
       await run.#prepare(scenario.game);
       for (const [index, step] of scenario.steps.entries()) {
         await run.#repeat(step).catch((cause: unknown) => {
@@ -96,7 +110,7 @@ export class Run {
       for (const give of this.#withheld ?? []) give();
       this.#withheld = undefined;
     } else {
-      await this.network.inflict(fault, node);
+      await inTime(this.network.inflict(fault, node), "the fault did not end", FAULT_PATIENCE);
     }
   }
 
@@ -126,9 +140,7 @@ export class Run {
 
   async #check(step: Step): Promise<void> {
     await until(async () => {
-      const late = sleep(STEP_PATIENCE, undefined, { ref: false });
-      const outcome = await Promise.race([this.#ask(step), late]);
-      if (!outcome) throw new Error("no answer came");
+      const outcome = await inTime(this.#ask(step), "no answer came");
       if (step.save) this.#variables[step.save] = outcome.result;
       const fault = complaintOf(step, outcome);
       if (fault && !step.eventually) throw new Error(fault);

@@ -4,9 +4,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { Cluster, sourcePath } from "@tenure/testing";
+import { MockProvider } from "../../sdk/test/mock-provider.js";
 import { Driver } from "./driver.js";
 import { Run } from "./run.js";
-import { readScenarios, runsAlone } from "./scenario.js";
+import { readScenarios, runsAlone, type Scenario } from "./scenario.js";
 
 const SETTINGS = {
   "auth.guests": true,
@@ -34,29 +35,33 @@ export function conforms(name: string, command: string[]): void {
   describe(name, () => {
     let cluster: Cluster;
     let driver: Driver;
+    let login: MockProvider;
 
     before(async () => {
       driver = new Driver(command);
       const games = readGames(sourcePath("clients/conformance/games"));
-      cluster = await Cluster.start({ nodes: 3, games, settings: SETTINGS });
+      login = await MockProvider.start("login");
+      cluster = await Cluster.start({ nodes: 3, games, settings: SETTINGS, config: login.config });
     });
     after(async () => {
       const end = await driver.stop();
       await cluster.stop();
+      login.stop();
       assert.equal(end, "status 0");
     });
 
+    const play = (scenario: Scenario) =>
+      Run.play(scenario, cluster, driver, (subject) => login.token(subject));
+
     test("on a healthy cluster", { concurrency: 6 }, async (t) => {
       const together = scenarios.filter((each) => !runsAlone(each));
-      await Promise.all(
-        together.map((each) => t.test(each.name, () => Run.play(each, cluster, driver))),
-      );
+      await Promise.all(together.map((each) => t.test(each.name, () => play(each))));
     });
 
     for (const scenario of scenarios.filter(runsAlone)) {
       test(scenario.name, async () => {
         await cluster.heal();
-        await Run.play(scenario, cluster, driver);
+        await play(scenario);
       });
     }
   });

@@ -1,6 +1,5 @@
 using System;
 using System.Collections.Generic;
-using System.Linq;
 using System.Threading;
 using System.Threading.Tasks;
 
@@ -29,13 +28,6 @@ namespace Tenure.Driver
             options.IsPrivate = order["options"]["visibility"] == "private";
             return options;
         }
-
-        private static Value Describe(IEnumerable<Listing> worlds) =>
-            Value.From(
-                worlds.Select(each => new { world = each.World, mode = each.Mode, member_count = each.MemberCount }));
-
-        private static Value Describe(Place place) =>
-            Value.From(new { rank = place.Rank, user = place.User, value = place.Score });
 
         private Handle Make(Value order) => handles[(string)order["as"]] = new Handle(order["as"]);
 
@@ -76,7 +68,9 @@ namespace Tenure.Driver
             handle.Does("give_token", given => token.TrySetResult((string)given["token"]));
             OfClient(handle, client);
             OfEntrances(handle, client);
-            OfPlayer(handle, client);
+            Reads.OfListings(handle, client);
+            Reads.OfBoards(handle, client);
+            Reads.OfPlayer(handle, client);
         }
 
         private void OfClient(Handle handle, TenureClient client)
@@ -97,37 +91,18 @@ namespace Tenure.Driver
                             cause = Program.Describe(client.Status.Cause),
                         }));
             handle.Does("close", _ => client.Dispose());
+            handle.Awaits(
+                "query",
+                order => client.QueryAsync<Value>((string)order["world"], (string)order["name"], order["input"]));
             handle.Awaits("call", order => client.CallAsync((string)order["name"], order["input"]));
             handle.Awaits(
-                "list",
-                async order =>
-                    Describe(
-                        (await client.ListAsync((string)order["game"], order["options"].As<WorldFilter>())).Worlds));
+                "link",
+                async order => Value.From(new { identity = await client.LinkAsync((string)order["token"]) }));
             handle.Completes("lobby", async order =>
             {
                 Lobby lobby = await client.LobbyAsync((string)order["game"], order["options"].As<WorldFilter>());
-                OfMirror(Make(order), lobby).Gives("worlds", _ => Describe(lobby.Worlds));
+                OfMirror(Make(order), lobby).Gives("worlds", _ => Reads.Describe(lobby.Worlds));
             });
-            handle.Awaits("top", async order =>
-            {
-                Leaderboard board = client.Leaderboard((string)order["game"], (string)order["name"]);
-                BoardPage page = await board.TopAsync(order["limit"].As<int?>(), around: (string)order["around"]);
-                return Value.From(new { total = page.Total, entries = page.Places.Select(Describe) });
-            });
-            handle.Awaits("rank", async order =>
-            {
-                BoardPage page = await client.Leaderboard((string)order["game"], (string)order["name"]).RankAsync();
-                return (page.Places.Count > 0 ? Describe(page.Places[0]) : Value.EmptyMap).With("total", page.Total);
-            });
-        }
-
-        private void OfPlayer(Handle handle, TenureClient client)
-        {
-            handle.Awaits("sessions", async _ =>
-                Value.From((await client.SessionsAsync()).Select(seat => new { seat.Game, seat.World })));
-            handle.Awaits("profile", order => client.Profile((string)order["game"]).GetAsync());
-            handle.Awaits("stats", order => client.Profile((string)order["game"]).StatsAsync());
-            handle.Completes("delete_profile", order => client.Profile((string)order["game"]).DeleteAsync());
             handle.Does("subscribe", order =>
             {
                 Handle listener = Make(order);
@@ -146,18 +121,17 @@ namespace Tenure.Driver
             enters("join", order => client.JoinAsync((string)order["game"], WorldOf(order)));
             enters("create", order => client.CreateAsync((string)order["game"], WorldOf(order)));
             enters("quick_match", order => client.QuickMatchAsync((string)order["game"], WorldOf(order)));
-            enters("spectate", order => client.SpectateAsync((string)order["world"]));
+            enters("spectate", order =>
+                client.SpectateAsync((string)order["world"], (string)order["options"]["join_code"]));
             enters("resume", order => client.ResumeAsync((string)order["world"]));
             enters("queue", order =>
             {
                 var waiting = new CancellationTokenSource();
                 handle.Does("give_up_queue", _ => waiting.Cancel());
                 Handle world = Make(order);
-                var options = new QueueOptions
-                {
-                    Queue = (string)order["name"],
-                    OnGroup = (size, needed) => world.Tell("group", Value.From(new { size, needed })),
-                };
+                QueueOptions options = order["options"].Or(new QueueOptions());
+                options.Queue = (string)order["name"];
+                options.OnGroup = (size, needed) => world.Tell("group", Value.From(new { size, needed }));
                 return client.QueueAsync((string)order["game"], options, waiting.Token);
             });
         }
@@ -189,6 +163,12 @@ namespace Tenure.Driver
                 return order["then_view"].As<bool>() ? world.View : value;
             });
             handle.Awaits("query", order => world.QueryAsync((string)order["name"], order["input"]));
+            handle.Awaits("meta", _ => world.MetaAsync());
+            handle.Awaits("clock", async _ =>
+            {
+                WorldClock clock = await world.ClockAsync();
+                return Value.From(new { clock.Now, clock.Node });
+            });
             handle.Gives("turn", _ => new Fields { { "mine", world.IsMyTurn }, { "moves", world.LegalMoves } });
             handle.Completes("pass", _ => world.PassAsync());
             handle.Completes("concede", _ => world.ConcedeAsync());
@@ -202,7 +182,9 @@ namespace Tenure.Driver
             handle.Does("feed", order => Parts.OfFeed(Make(order), world.Feed((string)order["name"])));
             handle.Completes("presence", async order =>
             {
-                Presence presence = await world.PresenceAsync(new PresenceOptions { Label = (string)order["name"] });
+                PresenceOptions options = order["options"].Or(new PresenceOptions());
+                options.Label = (string)order["name"];
+                Presence presence = await world.PresenceAsync(options);
                 Parts.OfPresence(Make(order), presence);
             });
             handle.Completes("relay", async order =>

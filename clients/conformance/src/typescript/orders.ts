@@ -1,6 +1,7 @@
 // Each order as a call of the SDK. An object that an order makes is kept as the orders that it takes.
 import {
   Client,
+  type BoardOptions,
   type Channel,
   type Chunks,
   type Feed,
@@ -34,7 +35,7 @@ export interface Order extends Pose {
   frame_bytes: number;
   game: string;
   world: string;
-  options?: object;
+  options?: { watch_only?: boolean; join_code?: string; label?: string; type?: string };
   name: string;
   input: ValueMap;
   then_view?: boolean;
@@ -44,7 +45,13 @@ export interface Order extends Pose {
   size: number;
   body: string;
   limit?: number;
+  cursor?: string;
+  offset?: number;
   around?: string;
+  scope?: BoardOptions["scope"];
+  seasons_ago?: number;
+  since?: number;
+  before?: number;
 }
 
 type Tell = (kind: string, value?: unknown) => void;
@@ -92,7 +99,11 @@ function connect(order: Order, tell: Tell): void {
   let last = "connecting";
   client.onStatus(({ state }) => state === last || tell("state", (last = state)));
   client.onError((error) => tell("error", error));
-  handles.set(order.as, { ...ofClient(client), give_token: ({ token }) => give(token) });
+  handles.set(order.as, {
+    ...ofClient(client),
+    ...ofReads(client),
+    give_token: ({ token }) => give(token),
+  });
 }
 
 function ofClient(client: Client): Orders {
@@ -107,28 +118,45 @@ function ofClient(client: Client): Orders {
     connected: () => client.connected().then(() => ({ user: client.user })),
     status: () => client.status,
     close: () => client.close(),
+    link: ({ token }) => client.link(token),
+    query: ({ world, name, input }) => client.query(world, name, input),
     call: ({ name, input }) => client.call(name, input),
     join: entering(({ game, world, options }) => client.join(game, { ...options, world })),
     create: entering(({ game, world, options }) => client.create(game, { ...options, world })),
     quick_match: entering(({ game, options }) => client.quickMatch(game, { ...options })),
     resume: entering(({ world }) => client.resume(world)),
-    spectate: entering(({ world }) => client.spectate(world)),
-    queue: entering(({ game, name }, tell) => {
+    spectate: entering(({ world, options }) => client.spectate(world, { ...options })),
+    queue: entering(({ game, name, options }, tell) => {
       const { signal } = (waiting = new AbortController());
-      return client.queue(game, { queue: name, signal, onGroup: (group) => tell("group", group) });
+      return client.queue(game, {
+        ...options,
+        queue: name,
+        signal,
+        onGroup: (group) => tell("group", group),
+      });
     }),
     give_up_queue: () => waiting.abort(),
-    list: async ({ game, options }) => (await client.list(game, { ...options })).worlds,
     lobby: async ({ as, game, options }) =>
       void handles.set(as, ofLobby(await client.lobby(game, { ...options }))),
-    sessions: () => client.sessions(),
-    profile: ({ game }) => client.profile(game).get(),
-    stats: ({ game }) => client.profile(game).stats(),
-    delete_profile: ({ game }) => client.profile(game).delete(),
     subscribe: ({ name, input }, tell) =>
       void client.subscribe(name, input, (push) => tell("push", push)),
-    top: ({ game, name, limit, around }) => client.leaderboard(game, name).page({ limit, around }),
-    rank: ({ game, name }) => client.leaderboard(game, name).rank(),
+  };
+}
+
+function ofReads(client: Client): Orders {
+  const board = ({ game, name, world, scope }: Order) =>
+    client.leaderboard(game, name, { world, scope });
+  return {
+    list: ({ game, options, limit, cursor }) => client.list(game, { ...options, limit, cursor }),
+    browse: ({ game, options, limit, cursor }) =>
+      client.browse(game, { ...options, limit, cursor }),
+    new_code: ({ game }) => client.newJoinCode(game),
+    top: (order) => board(order).page({ ...order, seasonsAgo: order.seasons_ago }),
+    rank: (order) => board(order).rank(order.user, { seasonsAgo: order.seasons_ago }),
+    sessions: ({ game }) => client.sessions({ game }),
+    profile: ({ game }) => client.profile(game).get(),
+    stats: ({ game, user }) => client.profile(game).stats(user),
+    delete_profile: ({ game }) => client.profile(game).delete(),
   };
 }
 
@@ -149,6 +177,8 @@ function ofWorld(world: World, user: string, news: Tell): Orders {
     command: ({ name, input, then_view }) =>
       world.command(name, input).then((value) => (then_view ? world.view : value)),
     query: ({ name, input }) => world.query(name, input),
+    meta: () => world.meta(),
+    clock: () => world.clock().then((clock) => ({ now: clock.now(), node: clock.node })),
     turn: () => ({ mine: world.isMyTurn, moves: world.legalMoves }),
     pass: () => world.pass(),
     concede: () => world.concede(),
@@ -156,8 +186,14 @@ function ofWorld(world: World, user: string, news: Tell): Orders {
     chunks: ({ as }) => void handles.set(as, ofChunks(world.chunks())),
     chat: ({ as, name }, tell) => void handles.set(as, ofChat(world.chat(name), tell)),
     feed: ({ as, name }, tell) => void handles.set(as, ofFeed(world.feed(name), tell)),
-    presence: async ({ as, name }, tell) =>
-      void handles.set(as, ofPresence(await world.presence({ label: name }), tell)),
+    presence: async ({ as, name, options }, tell) => {
+      const presence = await world.presence({
+        ...options,
+        watchOnly: options?.watch_only,
+        label: name,
+      });
+      handles.set(as, ofPresence(presence, tell));
+    },
     relay: async ({ as, name }, tell) =>
       void handles.set(as, ofRelay(await world.relay({ name }), tell)),
     realtime: async ({ as }, tell) => void handles.set(as, await ofRealtime(world, user, tell)),
@@ -179,20 +215,26 @@ function ofChunks(chunks: Chunks<ValueMap>): Orders {
 
 function ofChat(channel: Channel, tell: Tell): Orders {
   channel.onMessage((message) => tell("post", message));
+  channel.onMissed((count) => tell("missed", count));
   channel.onRemoved((seq) => tell("removed", seq));
   return {
     send: ({ body }) => channel.send(body),
-    history: async ({ limit = 100 }) => (await channel.history({ limit })).messages,
+    history: ({ since, before, limit }) => channel.history({ since, before, limit }),
   };
 }
 
 function ofFeed(feed: Feed<Value>, tell: Tell): Orders {
   feed.onEntry((entry) => tell("post", entry));
-  return { send: ({ input }) => feed.post(input) };
+  feed.onMissed((count) => tell("missed", count));
+  return {
+    send: ({ input }) => feed.post(input),
+    history: ({ since, before, limit }) => feed.list({ since, before, limit }),
+  };
 }
 
 function ofPresence(presence: Presence, tell: Tell): Orders {
   presence.on("enter", ({ user }) => tell("enter", user));
+  presence.on("update", ({ user }) => tell("update", user));
   presence.on("leave", ({ user }) => tell("leave", user));
   presence.on("corrected", (pose) => tell("corrected", pose));
   presence.on("displaced", () => tell("displaced", true));
@@ -203,14 +245,18 @@ function ofPresence(presence: Presence, tell: Tell): Orders {
       Object.fromEntries(
         [...presence.rows].map(([user, row]) => [user, { ...row, drawn: presence.poseOf(user) }]),
       ),
+    set_looks: ({ options }) => presence.setLooks({ ...options }),
+    residents: () => presence.residents(),
     leave: () => presence.leave(),
   };
 }
 
 function ofRelay(relay: Relay<Value>, tell: Tell): Orders {
   relay.on("message", (message) => tell("message", message));
+  relay.on("peer", ({ user }) => tell("peer", user));
+  relay.on("left", (user) => tell("left", user));
   return {
-    send: ({ input }) => relay.send(input),
+    send: ({ input, options }) => relay.send(input, { ...options }),
     peers: () => Object.fromEntries(relay.peers),
   };
 }
