@@ -58,6 +58,19 @@ namespace Tenure.Tests
             Failed(closed, ErrorCodes.Closed);
         }
 
+        public static void AListenerCanStillBeRemovedAfterAnotherThreadHasTried()
+        {
+            var rig = new Rig().Greet();
+            int heard = 0;
+            IDisposable listening = rig.Follow().OnChange("state/a", _ => heard++);
+            var thread = new Thread(() => Throws<InvalidOperationException>(listening.Dispose));
+            thread.Start();
+            thread.Join();
+            listening.Dispose();
+            rig.Push("{'event': 'snapshot', 'seq': 2, 'view': {'state': {'a': 1}}}");
+            Equal(heard, 0);
+        }
+
         public static void AThreadWithNoLoopIsRefused() =>
             Throws<InvalidOperationException>(() => new TenureClient(new ClientOptions("http://a")).Dispose());
 

@@ -61,7 +61,7 @@ namespace Tenure
         }
     }
 
-    /// <summary>Runs an action when it is first disposed.</summary>
+    /// <summary>Runs an action when it is disposed, until that has once succeeded.</summary>
     internal sealed class Stopper : IDisposable
     {
         private Action stop;
@@ -70,9 +70,8 @@ namespace Tenure
 
         public void Dispose()
         {
-            Action first = stop;
+            stop?.Invoke();
             stop = null;
-            first?.Invoke();
         }
     }
 }
