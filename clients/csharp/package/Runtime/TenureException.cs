@@ -21,8 +21,8 @@ namespace Tenure
         public string Code { get; }
 
         /// <summary>
-        /// The game's own word for <c>refused</c>, or for <c>not_member</c> after its rules have kicked the user; and the
-        /// admin's for <c>kicked</c> and <c>banned</c>.
+        /// The game's own word for <c>refused</c>, or for <c>not_member</c> after its rules have kicked the user; and
+        /// the admin's for <c>kicked</c> and <c>banned</c>.
         /// </summary>
         public string Reason { get; }
 
