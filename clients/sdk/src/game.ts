@@ -160,6 +160,8 @@ export interface Listing {
   tags: string[];
   member_count: number;
   slots: number;
+  /** Only in a lobby's entry, while the rules let no new member in. */
+  locked?: true;
   created_at: number;
   updated_at: number;
 }

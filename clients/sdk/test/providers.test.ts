@@ -5,8 +5,7 @@ import type { ServerResponse } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, describe, test, type TestContext } from "node:test";
-import { Cluster, eventually, type ClusterOptions } from "@tenure/testing";
-import { Key, MockProvider } from "./mock-provider.js";
+import { Cluster, eventually, Key, MockProvider, type ClusterOptions } from "@tenure/testing";
 import { connect, failure, memoryStorage, post, TALLY, userOf, whoIs } from "./support.js";
 import type { Tally } from "./support.js";
 
