@@ -160,7 +160,7 @@ export interface Listing {
   tags: string[];
   member_count: number;
   slots: number;
-  /** Only in a lobby's entry, while the rules let no new member in. */
+  /** In a lobby's entry, once its match has started or its round has closed. */
   locked?: true;
   created_at: number;
   updated_at: number;

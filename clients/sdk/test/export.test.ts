@@ -230,8 +230,11 @@ test("odd names and values come out as they went in", async (t) => {
     JOIN profiles USING (user) WHERE user = world AND user = stat
     AND players.data -> 'items' = profiles.data -> 'items'`;
   assert.deepEqual(rows(file, whole).flat().sort(), [...names].sort());
-  const kept = "SELECT key, value FROM profiles, json_each(data, '$.items') WHERE user = '007'";
-  assert.deepEqual(Object.fromEntries(rows(file, kept)), items);
+  // As JSON from SQLite itself, since the shell of 3.46 garbles control characters.
+  const kept = `
+    SELECT json_group_object(key, value) FROM profiles, json_each(data, '$.items')
+    WHERE user = '007'`;
+  assert.deepEqual(JSON.parse(String(rows(file, kept)[0]?.[0])), items);
 
   const kinds = `
     SELECT key, type, CAST(value AS TEXT) FROM profiles, json_each(data, '$.items')
