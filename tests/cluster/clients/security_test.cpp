@@ -254,11 +254,11 @@ TEST_CASE("one address has only so many connections") {
     }
     return sockets.size() == 3;
   });
-  const RawReply refusal = raw_http(cluster.url("a"), "GET /healthz");
+  const RawReply refusal = raw_http(cluster.url("a"), "GET /readyz");
   CHECK(refusal.status == 429);
   CHECK_THAT(refusal.body, Contains("too_fast") && Contains("connections_per_address"));
   sockets.pop_back();
-  wait_until("there is room again", [&] { return answers(cluster.url("a"), "/healthz"); });
+  wait_until("there is room again", [&] { return answers(cluster.url("a"), "/readyz"); });
 }
 
 TEST_CASE("a connection that never shakes hands or never asks is closed") {

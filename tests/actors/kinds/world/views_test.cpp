@@ -236,9 +236,11 @@ TEST_CASE("a world's time flows on when the wall clock is behind it") {
   for (int step = 1; step < 1000; ++step) after(1);
   CHECK(after(1) == 101990);
   CHECK(clock.to_wall(last + 16, last) == wall + 16);
-  CHECK(after(5000000) == wall);
+  after(5000000);
+  CHECK(last == wall);
   wall += 50000;
-  CHECK(after(1) == wall);
+  after(1);
+  CHECK(last == wall);
 
   WorldClock next_owner(clocks);
   wall -= 50000;
