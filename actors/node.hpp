@@ -43,11 +43,4 @@ class Node {
   virtual void reload_certificate() = 0;
 };
 
-// The checks of `open` that need no port and no data directory.
-Status check_node_config(const config::Config& config);
-
-// Whether the host names in a node's own addresses lead to this host yet. A new container's may be
-// unknown for a while, or lead to the one before it. May block on a name server.
-Status check_own_names(const config::Node& self);
-
 }  // namespace tenure::actors

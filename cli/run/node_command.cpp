@@ -9,6 +9,7 @@
 #include "actors/gateway/site/page_files.hpp"
 #include "actors/kinds/declare.hpp"
 #include "actors/node.hpp"
+#include "actors/startup_checks.hpp"
 #include "cli/games/languages.hpp"
 #include "cli/open_files.hpp"
 #include "cli/run/game_watcher.hpp"

@@ -207,10 +207,10 @@ TEST_CASE_METHOD(NamedPair, "a node listens where its name has moved to") {
 
 TEST_CASE("a stale name that leads to another peer leaves the link to that one alone") {
   const config::Config config;
-  const std::string port = std::to_string(testing::free_port());
+  const std::string domain = ".test:" + std::to_string(testing::free_port());
   replication::Membership membership;
   for (const std::string name : {"a", "b", "c"})
-    membership.nodes.push_back({.name = name, .peer = name + ".test:" + port});
+    membership.nodes.push_back({.name = name, .peer = name + domain});
   const auto members = std::make_shared<const replication::Membership>(std::move(membership));
   const LinkHosts hosts{{"a.test", "127.0.0.1"}, {"b.test", "127.0.0.2"}};
   SteppedLinks a(config, "a", members, hosts);

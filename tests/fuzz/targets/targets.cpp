@@ -8,9 +8,10 @@
 namespace tenure::fuzz {
 
 std::span<const Target> all_targets() {
-  static const std::array targets{
-      msgpack_target(), json_target(),  request_target(),    peer_target(), record_target(),
-      log_target(),     state_target(), source_map_target(), csv_target(),  key_set_target()};
+  static const std::array targets{msgpack_target(), json_target(),       request_target(),
+                                  peer_target(),    record_target(),     log_target(),
+                                  state_target(),   source_map_target(), csv_target(),
+                                  key_set_target(), forwarded_target()};
   return targets;
 }
 

@@ -31,6 +31,7 @@ Target state_target();
 Target source_map_target();
 Target csv_target();
 Target key_set_target();
+Target forwarded_target();
 
 // The example games that are in Lua.
 const game::Catalog& examples();
