@@ -50,7 +50,7 @@ Result<game::Catalog> check_all(const config::Config& config) {
 // A file of one node needs no name.
 Result<NodeName> own_node_name(const config::Config& config, const std::string& given) {
   if (!given.empty()) return given;
-  if (const char* variable = std::getenv("TENURE_NODE"); variable != nullptr) {
+  if (const char* variable = std::getenv("TENURE_NODE"); variable != nullptr && *variable != 0) {
     const Result<config::Node> node = config.node(variable);
     if (!node) return Error{Code::bad_request, "TENURE_NODE is wrong: " + node.error().message};
     return node->name;

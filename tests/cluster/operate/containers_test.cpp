@@ -56,7 +56,7 @@ TEST_CASE("a node takes its name from the environment unless a flag gives it") {
 
 TEST_CASE("the only node of a file needs no name and is never safe to stop") {
   const Cluster cluster({.nodes = 1});
-  const Program node(with_config(cluster, {"node"}));
+  const Program node(with_variables({"TENURE_NODE="}, with_config(cluster, {"node"})));
   await_probe(cluster, "a", "/startz");
   CHECK(answers(cluster.url("a"), "/servez"));
   CHECK_THAT(raw_http(cluster.url("a"), "GET /safez").body, Contains("alone"));
