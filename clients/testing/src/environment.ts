@@ -1,5 +1,6 @@
 // What CTest tells a test, free ports, and waiting for conditions.
-import { createServer, type ListenOptions, type Server } from "node:net";
+import { createSocket } from "node:dgram";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -17,10 +18,19 @@ export function buildPath(relative: string): string {
   return join(folder("TENURE_BUILD_DIR"), relative);
 }
 
-function listen(options: ListenOptions): Promise<Server | undefined> {
+function canListen(port: number): Promise<boolean> {
   return new Promise((resolve) => {
-    const server = createServer();
-    server.once("error", () => resolve(undefined)).listen(options, () => resolve(server.unref()));
+    const server = createServer().once("error", () => resolve(false));
+    server.listen(port, "127.0.0.1", () => server.close(() => resolve(true)));
+  });
+}
+
+/** By holding UDP's port of that number, since Debian 12's Node has no abstract sockets. */
+function claim(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = createSocket("udp4").unref();
+    socket.once("error", () => socket.close(() => resolve(false)));
+    socket.bind(port, "127.0.0.1", () => resolve(true));
   });
 }
 
@@ -30,9 +40,7 @@ function listen(options: ListenOptions): Promise<Server | undefined> {
  */
 export async function freePort(): Promise<number> {
   for (let port = 30_000; port < 32_000; port++) {
-    if (!(await listen({ path: `\0tenure-web-test-port-${port}` }))) continue;
-    const trial = await listen({ host: "127.0.0.1", port });
-    if (trial) return new Promise((resolve) => trial.close(() => resolve(port)));
+    if ((await claim(port)) && (await canListen(port))) return port;
   }
   throw new Error("no free port from 30000 to 32000");
 }
