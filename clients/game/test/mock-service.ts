@@ -43,6 +43,7 @@ export class MockService {
   }
 
   stop(): void {
-    this.#server.close().closeAllConnections();
+    this.#server.close();
+    this.#server.closeAllConnections();
   }
 }

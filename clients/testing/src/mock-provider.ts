@@ -132,6 +132,7 @@ export class MockProvider {
   }
 
   stop(): void {
-    this.#server.close().closeAllConnections();
+    this.#server.close();
+    this.#server.closeAllConnections();
   }
 }
