@@ -43,9 +43,12 @@ Result<client::Url> live_gateway(const config::Config& config, const std::string
       tls_failure = ready.error();
     }
   }
-  for (const client::Url& url : unready) {
-    const auto health = client::http_get(url, "/healthz", {}, health_timeout);
-    if (health && health->status == 200) return url;
+  // While one shard moves none is ready, and one that has not joined could answer nothing.
+  for (const char* probe : {"/servez", "/healthz"}) {
+    for (const client::Url& url : unready) {
+      const auto reply = client::http_get(url, probe, {}, health_timeout);
+      if (reply && reply->status == 200) return url;
+    }
   }
   if (tls_failure) return *tls_failure;
   return Error{Code::unavailable, "no gateway of " + file + " answers (tried " + tried +
