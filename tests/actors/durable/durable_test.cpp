@@ -162,7 +162,9 @@ TEST_CASE_METHOD(SteppedNode,
   const int kept = std::stoi(finish());
   CHECK(kept >= 100);
   CHECK(kept < 800);
-  CHECK(std::cmp_equal(count_rows(*this, Table::log), kept / 20));
+  // A row for each batch that is kept, or two if the thread was held up past a turn's time.
+  CHECK(std::cmp_greater_equal(count_rows(*this, Table::log), kept / 20));
+  CHECK(std::cmp_less_equal(count_rows(*this, Table::log), 2 * (kept / 20)));
 }
 
 TEST_CASE_METHOD(SteppedNode, "any run of steps is read from rows that hold many") {
