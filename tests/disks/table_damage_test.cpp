@@ -78,14 +78,15 @@ void require_refill_of_b(const Cluster& cluster) {
 }  // namespace
 
 TEST_CASE("a damaged table file is found by a load and a backup and verify and the scrub") {
-  Cluster cluster(vault_options(1));
-  write_table_files(cluster, "a");
-  const TempDir whole;
-  copy_over(cluster.data("a"), whole.path());
+  Cluster whole(vault_options(1));
+  write_table_files(whole, "a");
+  // With a quick eviction, each poll of the bans would count as an activation.
+  Cluster cluster(vault_options(1, {{"timing.evict_after", R"("600s")"}}));
+  add_vault_game(cluster);
 
   for (const std::string finder : {"load", "backup", "verify", "scrub"}) {
     CAPTURE(finder);
-    copy_over(whole.path(), cluster.data("a"));
+    copy_over(whole.data("a"), cluster.data("a"));
     if (finder == "scrub") flip_later_table(cluster, "a");
     cluster.start();
     await_first_scrub(cluster, "a");
