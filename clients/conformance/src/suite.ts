@@ -46,7 +46,7 @@ export function conforms(name: string, command: string[]): void {
       const end = await driver.stop();
       await cluster.stop();
       login.stop();
-      assert.equal(end, "status 0");
+      assert.equal(end, "status 0", `once its input had ended, the driver ended with ${end}`);
     });
 
     const play = (scenario: Scenario) =>

@@ -20,13 +20,20 @@ namespace Tenure.Driver
             ? Value.Missing
             : Value.From(new { error.Code, error.Reason, outcome_unknown = error.OutcomeUnknown, error.Message });
 
-        private static void Main() => GameThread.Run(async () =>
+        // After a return from Main, Mono may wait a minute for an idle thread of its pool.
+        private static void Main()
+        {
+            GameThread.Run(ObeyAllAsync);
+            Environment.Exit(0);
+        }
+
+        private static async Task ObeyAllAsync()
         {
             var input = new StreamReader(Console.OpenStandardInput(), Encoding.UTF8);
             var orders = new Orders();
             for (string line; (line = await input.ReadLineAsync()) != null;)
                 _ = ObeyAsync(orders, Untagged(Value.Parse(line)));
-        });
+        }
 
         private static async Task ObeyAsync(Orders orders, Value order)
         {

@@ -8,7 +8,10 @@ namespace Tenure.Sample
     /// <summary>Plays examples/arena until someone wins or Enter is pressed. Its arguments are the gateways.</summary>
     internal static class Program
     {
-        private static int Main(string[] urls)
+        // After a return from Main, Mono may wait a minute for an idle thread of its pool.
+        private static void Main(string[] urls) => Environment.Exit(Play(urls));
+
+        private static int Play(string[] urls)
         {
             try
             {

@@ -12,7 +12,10 @@ namespace Tenure.Tests
     {
         private const string Usage = "usage: Tenure.Tests [bench | fuzz SEED ROUNDS | tls URL [THUMBPRINT]]";
 
-        private static int Main(string[] words)
+        // After a return from Main, Mono may wait a minute for an idle thread of its pool.
+        private static void Main(string[] words) => Environment.Exit(Run(words));
+
+        private static int Run(string[] words)
         {
             if (words.Length == 0) return RunTests();
             if (words[0] == "tls" && words.Length > 1) return Secure.Connect(words[1], words.ElementAtOrDefault(2));
