@@ -90,6 +90,17 @@ namespace Tenure.Tests
             Equal(rig.Asked("profile.delete").Length, 0);
         }
 
+        public static void ALobbySaysWhetherItsLastSnapshotWasCutShort()
+        {
+            var rig = new Rig().Greet();
+            Task<Lobby> opening = rig.Client.LobbyAsync("g");
+            rig.Answer("lobby.subscribe");
+            rig.Push("{'event': 'snapshot', 'worlds': [{'world': 'w'}], 'truncated': true}");
+            That(opening.IsCompleted && opening.Result.IsTruncated);
+            rig.Push("{'event': 'snapshot', 'worlds': [], 'truncated': false}");
+            That(!opening.Result.IsTruncated);
+        }
+
         public static void AStepIsShownWholeOrNotAtAll()
         {
             var rig = new Rig().Greet();

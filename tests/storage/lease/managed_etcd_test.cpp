@@ -57,6 +57,16 @@ TEST_CASE("a missing program or a busy port is an error before anything runs") {
   CHECK_FALSE(fs::exists(node.data));
 }
 
+TEST_CASE("an etcd is founded without a lost host whose name is gone too") {
+  Etcd etcd;
+  config::Node& lost = etcd.config.nodes[2];
+  // With its empty label, the name is refused before any name server is asked.
+  lost.etcd_client.value().host = lost.etcd_peer.value().host = "c..invalid";
+  const auto a = must(ManagedEtcd::start(etcd.config, etcd.config.nodes[0], {"c"}));
+  const auto b = must(ManagedEtcd::start(etcd.config, etcd.config.nodes[1], {"c"}));
+  CHECK(eventually([&] { return etcd.serves(0) && etcd.serves(1); }));
+}
+
 TEST_CASE("a member inherits nothing from its node and is restarted") {
   Etcd etcd;
   use_script(etcd, "exec sleep 100");
