@@ -56,10 +56,11 @@ make_root() {
 }
 
 # exec_in_root COMMAND...: replaces the shell by a command of $user in $folder of $root, with only
-# $variables. $lent lists this machine's folders that it sees, each as THERE=HERE.
+# $variables. $lent lists this machine's folders that it sees, each as THERE=HERE, and
+# $network may name the file of a network namespace to enter.
 exec_in_root() {
   # shellcheck disable=SC2016 # for the inner shell
-  exec unshare --mount bash -ec '
+  exec nsenter --net="${network:-/proc/self/ns/net}" unshare --mount bash -ec '
     root=$1 user=$2 folder=$3 count=$4
     shift 4
     for pair in "${@:1:count}"; do mount --mkdir --rbind "${pair#*=}" "$root${pair%%=*}"; done
