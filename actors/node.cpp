@@ -22,6 +22,7 @@
 #include "actors/plugins/service_client.hpp"
 #include "actors/threads/mailbox.hpp"
 #include "actors/threads/node_actor.hpp"
+#include "cluster-config/topology.hpp"
 #include "storage/backup/salvage.hpp"
 #include "storage/lease/embedded.hpp"
 #include "storage/lease/etcd.hpp"
@@ -35,10 +36,6 @@ namespace {
 constexpr Millis least_start_grace{1000};
 constexpr Millis hand_over_patience{5000};
 constexpr Millis last_answers_patience{1000};
-
-bool is_cluster(const config::Config& config) {
-  return config.nodes.size() > 1;
-}
 
 replication::Environment environment_of(const config::Config& config,
                                         const storage::Identity& identity,

@@ -5,6 +5,7 @@
 #include "actors/links/sockets.hpp"
 #include "actors/links/tls.hpp"
 #include "actors/plugins/lifecycle.hpp"
+#include "cluster-config/topology.hpp"
 
 namespace tenure::actors {
 namespace {
@@ -28,7 +29,7 @@ Status check_node_config(const config::Config& config) {
   if (const auto gateway = transport::options_of(config, config.nodes.front(), false); !gateway) {
     return gateway.error();
   }
-  if (config.tls && config.nodes.size() > 1) {
+  if (config.tls && is_cluster(config)) {
     if (const Result<TlsContext> tls = load_tls(*config.tls); !tls) return tls.error();
   }
   if (Status trusted = check_authorities(config); !trusted) return trusted;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cluster-config/topology.hpp"
 #include "cluster-config/validate_outside.hpp"
 #include "wire/text.hpp"
 
@@ -78,12 +79,12 @@ Status settle_copies(Config& config, const Source& source) {
 
 Status settle_etcd(Config& config, const Source& source) {
   Etcd& etcd = config.etcd;
-  if (config.nodes.size() == 1) etcd = {};
+  if (!is_cluster(config)) etcd = {};
   if (etcd.managed && !etcd.endpoints.empty()) {
     return source.error({"etcd", "endpoints"},
                         R"([etcd] has both "managed = true" and "endpoints"; keep one of them)");
   }
-  if (config.nodes.size() > 1 && !etcd.managed && etcd.endpoints.empty()) {
+  if (is_cluster(config) && !etcd.managed && etcd.endpoints.empty()) {
     return source.error({source.has({"etcd"}) ? "etcd" : node_section(1)},
                         R"(several nodes need etcd; under [etcd], set "managed = true" or list )"
                         R"(the "endpoints" of an existing etcd)");
@@ -106,11 +107,11 @@ Status settle_etcd(Config& config, const Source& source) {
 
 Status settle_nodes(Config& config, const Source& source) {
   std::vector<Node>& nodes = config.nodes;
-  if (nodes.size() == 1) nodes[0].peer.reset();
+  if (!is_cluster(config)) nodes[0].peer.reset();
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const std::string section = node_section(i);
     const std::string subject = "node " + quote(nodes[i].name);
-    if (nodes.size() > 1 && !nodes[i].peer) {
+    if (is_cluster(config) && !nodes[i].peer) {
       return source.error({section}, subject + R"( has no "peer"; add the address at which the )"
                                                "other nodes reach it");
     }

@@ -17,6 +17,7 @@
 #include "cli/run/stop_signal.hpp"
 #include "cluster-config/list_readers.hpp"
 #include "cluster-config/origins.hpp"
+#include "cluster-config/topology.hpp"
 #include "storage/lease/managed_etcd.hpp"
 #include "wire/text.hpp"
 
@@ -55,7 +56,7 @@ Result<NodeName> own_node_name(const config::Config& config, const std::string& 
     if (!node) return Error{Code::bad_request, "TENURE_NODE is wrong: " + node.error().message};
     return node->name;
   }
-  if (config.nodes.size() == 1) return config.nodes.front().name;
+  if (!is_cluster(config)) return config.nodes.front().name;
   return Error{Code::bad_request,
                "the config has several nodes; say which this is, by --name or TENURE_NODE"};
 }

@@ -6,6 +6,7 @@
 #include "cli/store/settle_loans.hpp"
 #include "cli/store/store_commands.hpp"
 #include "cluster-config/config.hpp"
+#include "cluster-config/topology.hpp"
 #include "storage/backup/salvage.hpp"
 
 namespace tenure::cli {
@@ -26,7 +27,7 @@ Result<std::filesystem::path> data_to_salvage(const SalvageOptions& options) {
   if (!options.data.empty()) return std::filesystem::path(options.data);
   const Result<config::Config> config = config::load(options.config);
   if (!config) return config.error();
-  if (options.name.empty() && config->nodes.size() > 1) {
+  if (options.name.empty() && is_cluster(*config)) {
     return Error{Code::bad_request, options.config + " has several nodes; give --name"};
   }
   const Result<config::Node> node =

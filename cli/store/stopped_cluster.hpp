@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "cluster-config/topology.hpp"
 #include "storage/database.hpp"
 #include "storage/lease/managed_etcd.hpp"
 #include "storage/lease/meeting.hpp"
@@ -27,7 +28,7 @@ class StoppedCluster {
                                                       const std::vector<std::string>& without);
 
   const config::Config& config() const { return config_; }
-  bool is_single_node() const { return config_.nodes.size() == 1; }
+  bool is_single_node() const { return !is_cluster(config_); }
   // Those on this host whose stores take part. None if it only lends an etcd member.
   const std::vector<config::Node>& own_nodes() const { return own_; }
   std::vector<NodeName> wanted(ShardId shard) const;
