@@ -26,6 +26,15 @@ await() {
 # answers URL [SECONDS]
 answers() { curl --fail --silent --noproxy '*' --output /dev/null --max-time "${2:-2}" "$1"; }
 has_ended() { ! kill -0 "$1" 2>/dev/null; }
+new_secret() { od -An -N32 -tx1 /dev/urandom | tr -d ' \n'; }
+
+# need_program PROGRAM PACKAGE: unless it is on the PATH, it comes from conda-forge into build/PROGRAM.
+need_program() {
+  PATH=$PATH:$checkout/build/$1/bin
+  ! command -v "$1" >/dev/null || return 0
+  command -v micromamba >/dev/null || fail "put $1, or micromamba, on the PATH"
+  micromamba create -q -y -p "$checkout/build/$1" -c conda-forge "$2" >&2
+}
 
 # Makes the folder $work, which is deleted at the end.
 begin_work() {
