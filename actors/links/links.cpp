@@ -176,6 +176,8 @@ void Links::redial(const NodeName& peer, Remote& remote, Clock::time_point now) 
     remote.next_lookup_at = now + failed_lookup_rest;
     return complain("waiting for node " + peer + ": " + endpoint.error().message);
   }
+  // Two dials that cross can each close the other. The peer's next one then comes first.
+  if (peer < setup_.identity.node) remote.next_lookup_at = now + dial_back_after;
   if (Socket socket = dial(*endpoint)) {
     remote.connection = open(std::move(socket), peer, remote.address.host);
   }
@@ -265,7 +267,7 @@ Status Links::check(const Hello& hello, const Connection& connection) const {
   if (!hello.to.empty() && hello.to != setup_.identity.node) {
     return refuse("takes this address for that of " + quote(hello.to));
   }
-  // If both ends have dialled, both keep the connection of the one that sorts first.
+  // A peer that dials back does not displace a link that works.
   const std::optional<Handle> earlier = remote->second.connection;
   if (connection.peer.empty() && setup_.identity.node < hello.node && earlier &&
       connections_.at(*earlier).link_number != 0) {

@@ -187,6 +187,25 @@ TEST_CASE_METHOD(NamedPair, "a node whose new address is not yet known dials its
   require_link();
 }
 
+TEST_CASE_METHOD(NamedPair, "two dials that cross do not go on closing each other") {
+  a.hosts["b.test"] = b.hosts["a.test"] = "127.0.0.1";
+  b.tick_after(Millis{1000});
+  bool is_heard = false;
+  // Each round has both dial at one moment, if they will.
+  for (int round = 0; round < 15 && !is_heard; ++round) {
+    b.tick_after(Millis{30});
+    a.tick_after(Millis{30});
+    for (int steps = 0; steps < 1000; ++steps) {
+      a.step();
+      b.step();
+    }
+    a.give(SendHeartbeat{"well"});
+    b.step();
+    is_heard = std::ranges::count(b.take_news(), "heartbeat well") > 0;
+  }
+  CHECK(is_heard);
+}
+
 TEST_CASE_METHOD(NamedPair, "a node that has been heard leaves the dialling to its peer") {
   a.hosts["b.test"] = "127.0.0.1";
   a.tick_after(Millis{50});
