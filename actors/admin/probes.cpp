@@ -43,8 +43,8 @@ Status check_serves(const ClusterView& view) {
 
 Status check_caught_up(const ClusterView& view, const NodeName& self) {
   if (Status serves = check_serves(view); !serves || !view.membership) return serves;
-  if (!view.out_of_reach.empty())
-    return probe_obstacle("node " + view.out_of_reach.front() + " is running, but out of reach");
+  if (const auto own = view.out_of_reach.find(self); own != view.out_of_reach.end())
+    return probe_obstacle("node " + own->second.front() + " is running, but out of reach");
   if (std::ranges::count(view.without_etcd, self) > 0)
     return probe_obstacle("this node lacks etcd, or its own member of it");
   std::ptrdiff_t behind = 0;

@@ -20,6 +20,11 @@ std::string shards_that_are(std::ptrdiff_t count, std::string_view state) {
 
 std::string trouble_of_node(const ClusterView& view, const NodeName& node) {
   if (!view.is_up(node)) return "is down";
+  if (const auto lacking = view.out_of_reach.find(node); lacking != view.out_of_reach.end()) {
+    for (const NodeName& peer : lacking->second) {
+      if (view.is_up(peer)) return "cannot reach node " + peer;
+    }
+  }
   const auto known = view.disks.find(node);
   if (known == view.disks.end()) return "";
   const DiskStatus& disk = known->second;

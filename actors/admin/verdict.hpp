@@ -26,7 +26,8 @@ bool is_changing_owner(const ShardView& shard, const Circumstances& circumstance
 
 // "2 shards are not serving".
 std::string shards_that_are(std::ptrdiff_t count, std::string_view state);
-// What follows "node a" if it is down, or its disk is not sound. Otherwise empty.
+// What follows "node a" if it is down, lacks a link to a node that is up, or has a disk that is not
+// sound. Otherwise empty.
 std::string trouble_of_node(const ClusterView& view, const NodeName& node);
 
 // {state, causes}: "healthy", "degraded" or "not_ready", and a phrase for each thing that is wrong.

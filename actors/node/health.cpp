@@ -26,6 +26,7 @@ void add_node_status(ClusterView& view, const NodeName& node, const NodeStatus& 
   view.certificates.emplace(node, status.certificates);
   if (status.draining) view.stopping.push_back(node);
   if (status.lacks_etcd) view.without_etcd.push_back(node);
+  if (!status.out_of_reach.empty()) view.out_of_reach.emplace(node, status.out_of_reach);
 }
 
 }  // namespace
@@ -63,7 +64,6 @@ ClusterView view_of(const storage::ShardSet& shards, const NodeStatus& own,
   for (const auto& [name, peer] : env.peers) {
     if (peer.linked) view.up.push_back(name);
   }
-  view.out_of_reach = own.out_of_reach;
   for (ShardId shard; shard.value < shards.size(); shard = shard.next()) {
     const Record& record = shards.replica(shard).lease().record;
     const replication::Peer& link = env.peer(record.owner);

@@ -45,8 +45,9 @@ struct ClusterView {
   // Those in `up` that have been told to stop, and those that lack etcd or their own member of it.
   std::vector<NodeName> stopping;
   std::vector<NodeName> without_etcd;
-  // The members that are running, as far as etcd knows, and that this node has no link to.
-  std::vector<NodeName> out_of_reach;
+  // For each node in `up` that lacks a link: the members that are running, as far as etcd knows,
+  // and that it cannot reach.
+  std::map<NodeName, std::vector<NodeName>> out_of_reach;
 
   bool is_up(const NodeName& node) const { return std::ranges::find(up, node) != up.end(); }
 };

@@ -32,7 +32,7 @@ struct Probed {
 
   std::shared_ptr<replication::Membership> members = std::make_shared<replication::Membership>();
   ClusterView view;
-  Circumstances circumstances{.copies = 3, .min_copies = 2};
+  Circumstances circumstances{.nodes = {"a", "b", "c"}, .copies = 3, .min_copies = 2};
 };
 
 }  // namespace
@@ -59,7 +59,7 @@ TEST_CASE_METHOD(Probed, "a node that is dead holds up no other node's start") {
   drop_copy("c", 1);
   CHECK(caught_up().ok());
   CHECK_THAT(danger(), Catch::Contains("node c"));
-  view.out_of_reach = {"c"};
+  view.out_of_reach["a"] = {"c"};
   CHECK_THAT(error_of(caught_up()).message, Catch::Contains("node c"));
 }
 
@@ -87,6 +87,16 @@ TEST_CASE_METHOD(Probed, "no node may stop while another is in trouble") {
   }
   CHECK_THAT(danger(), Catch::Contains("node b"));
   CHECK(caught_up().ok());
+}
+
+TEST_CASE_METHOD(Probed, "no node may stop while two others cannot reach each other") {
+  view.out_of_reach["b"] = {"c"};
+  CHECK(danger() == "node b cannot reach node c");
+  CHECK_THAT(to_json(verdict_on(view, circumstances)),
+             Catch::Contains("degraded") && Catch::Contains(danger()));
+  CHECK(caught_up().ok());
+  view.up.pop_back();
+  CHECK(danger() == "node c is down");
 }
 
 TEST_CASE_METHOD(Probed, "a node whose copies have been rebuilt is not missed") {
