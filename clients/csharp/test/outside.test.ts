@@ -82,7 +82,7 @@ test("a project built against the package plays through the death of its node", 
   };
   await eventually("it moves", async () => (await moves()) >= 30);
   await cluster.kill(owner);
-  const before = await moves();
+  const before = await eventually("it is served", () => moves().catch(() => 0));
   // More than can have been waiting.
   await eventually("it moves on", async () => (await moves()) >= before + 90);
   await bot.stop();
