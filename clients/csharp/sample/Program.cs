@@ -44,7 +44,7 @@ namespace Tenure.Sample
                 Task won = arena.UntilAsync(() => arena.View.Has("result"));
                 await await Task.WhenAny(won, Task.Run(() => Console.ReadLine()));
                 play.Stop();
-                await arena.UntilAsync(() => play.Pending == 0 || won.IsCompleted);
+                await arena.UntilAsync(() => play.Pending == 0 || arena.View.Has("result"));
                 long sent = play.Acknowledged + play.Pending;
                 Console.WriteLine($"Sent {sent} inputs, and the world made {arena.Player["moves"]} moves");
                 await arena.LeaveAsync();

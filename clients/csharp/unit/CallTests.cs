@@ -1,5 +1,6 @@
 using System;
 using System.Linq;
+using System.Net;
 using System.Threading;
 using System.Threading.Tasks;
 using static Tenure.Tests.Check;
@@ -99,6 +100,12 @@ namespace Tenure.Tests
             That(opening.IsCompleted && opening.Result.IsTruncated);
             rig.Push("{'event': 'snapshot', 'worlds': [], 'truncated': false}");
             That(!opening.Result.IsTruncated);
+        }
+
+        public static void TheFamiliesOfAHostsAddressesTakeTurns()
+        {
+            IPAddress[] found = Array.ConvertAll("::1 ::2 ::3 127.0.0.1 127.0.0.2".Split(' '), IPAddress.Parse);
+            Equal(string.Join<IPAddress>(" ", Handshake.InTurns(found)), "::1 127.0.0.1 ::2 127.0.0.2 ::3");
         }
 
         public static void AStepIsShownWholeOrNotAtAll()

@@ -13,6 +13,9 @@ namespace Tenure.Tests
     {
         private enum Phase { InLobby, [Named("over")] Ended }
 
+        [Flags]
+        private enum Buttons : ulong { None = 0, Fire = 1, Jump = 2, Last = 1UL << 63 }
+
         public static void WhatIsNotThereIsMissing()
         {
             Value view = Json("{'a': [1, {'b/c': null}], 'n': 2.0}");
@@ -84,6 +87,23 @@ namespace Tenure.Tests
         {
             var letters = new Dictionary<ulong, char> { { ulong.MaxValue, 'z' } };
             Equal(Value.From(letters).As<Dictionary<ulong, char>>()[ulong.MaxValue], 'z');
+        }
+
+        public static void NoPublicMemberIsLostInEitherDirection()
+        {
+            const string Whole = "{'hp': 5, 'items': ['axe'], 'level': 3}";
+            Is(Value.From(Json(Whole).As<Knight>()), Whole);
+        }
+
+        public static void ANameStartsWithAWordInLowerCase() => Is(
+            Value.From(new { ID = 1, HPMax = 2, URL2 = 3, X = 4, PlayerID = 5, _id = 6 }),
+            "{'id': 1, 'hpMax': 2, 'url2': 3, 'x': 4, 'playerID': 5, '_id': 6}");
+
+        public static void FlagsAreAlwaysANumber()
+        {
+            Buttons[] held = { Buttons.None, Buttons.Fire, Buttons.Fire | Buttons.Jump, Buttons.Last };
+            Is(Value.From(held), "[0, 1, 3, 9223372036854775808]");
+            That(Value.From(held).As<Buttons[]>().SequenceEqual(held));
         }
 
         public static void AnAnonymousObjectOutlastsStripping()
@@ -196,6 +216,24 @@ namespace Tenure.Tests
             public double X { get; }
             public double Y { get; }
             public Spot Mirrored => new Spot(Y, X);
+        }
+
+        private class Creature
+        {
+            public int HP { get; private set; }
+        }
+
+        private sealed class Knight : Creature
+        {
+            public readonly List<string> Items = new List<string>();
+
+            public Knight() { }
+
+            public Knight(int level) { Level = level; }
+
+            public Knight(string first, string second) { Items.AddRange(new[] { first, second }); }
+
+            public int Level { get; }
         }
 
         private sealed class Town

@@ -53,9 +53,16 @@ namespace Tenure
             }
         }
 
+        /// <summary>IPv6 and IPv4 take turns, so that a network on which one is broken soon gets to the other.</summary>
+        internal static IPAddress[] InTurns(IPAddress[] addresses) => addresses
+            .OrderBy(address => addresses
+                .TakeWhile(each => !each.Equals(address))
+                .Count(each => each.AddressFamily == address.AddressFamily))
+            .ToArray();
+
         private static async Task<Socket> DialAsync(Uri url, CancellationToken cancellation)
         {
-            IPAddress[] addresses = await Dns.GetHostAddressesAsync(url.IdnHost).ConfigureAwait(false);
+            IPAddress[] addresses = InTurns(await Dns.GetHostAddressesAsync(url.IdnHost).ConfigureAwait(false));
             for (int i = 0; i < addresses.Length; i++)
             {
                 bool isLast = i == addresses.Length - 1;

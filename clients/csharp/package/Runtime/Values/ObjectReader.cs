@@ -61,7 +61,7 @@ namespace Tenure
 
         private static object ReadEnum(Value value, Type type)
         {
-            if (value.IsNumber) return Enum.ToObject(type, (long)value);
+            if (value.IsNumber) return Enum.ToObject(type, ReadScalar(value, Enum.GetUnderlyingType(type)));
             foreach (FieldInfo field in type.GetFields(BindingFlags.Public | BindingFlags.Static))
             {
                 if (Member.AreAlike(field.GetCustomAttribute<NamedAttribute>()?.Key ?? field.Name, (string)value))
@@ -115,13 +115,12 @@ namespace Tenure
         {
             Expect(value, ValueKind.Map, "a map");
             Member[] members = Member.Of(type);
-            bool isBlank = type.IsValueType
-                ? Array.TrueForAll(members, each => each.CanSet)
-                : type.GetConstructor(Type.EmptyTypes) != null;
+            bool isBlank = !Array.Exists(members, each => each.IsConstructed)
+                && (type.IsValueType || type.GetConstructor(Type.EmptyTypes) != null);
             object made = isBlank ? Activator.CreateInstance(type) : Construct(value, type, members);
             foreach (Member member in members)
             {
-                Value part = member.CanSet ? Find(value, member.Key) : Value.Missing;
+                Value part = member.IsConstructed ? Value.Missing : Find(value, member.Key);
                 if (part.Kind != ValueKind.Missing) member.Set(made, Within(member.Key, part, member.Type));
             }
             return made;
@@ -129,8 +128,12 @@ namespace Tenure
 
         private static object Construct(Value value, Type type, Member[] members)
         {
-            ConstructorInfo fullest = type.GetConstructors().OrderBy(each => each.GetParameters().Length).LastOrDefault()
-                ?? throw Unsupported(type);
+            Func<ParameterInfo, bool> isNeeded = parameter =>
+                Array.Exists(members, each => each.IsConstructed && Member.AreAlike(each.Name, parameter.Name));
+            ConstructorInfo fullest = type.GetConstructors()
+                .OrderBy(each => each.GetParameters().Count(isNeeded))
+                .ThenBy(each => each.GetParameters().Length)
+                .LastOrDefault() ?? throw Unsupported(type);
             return fullest.Invoke(Array.ConvertAll(fullest.GetParameters(), parameter =>
             {
                 string key = Array.Find(members, each => Member.AreAlike(each.Name, parameter.Name))?.Key

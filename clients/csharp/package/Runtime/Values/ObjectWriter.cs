@@ -39,10 +39,10 @@ namespace Tenure
 
         private static Value WriteEnum(object value, Type type)
         {
-            string name = Enum.GetName(type, value);
-            if (name == null) return Convert.ToInt64(value, CultureInfo.InvariantCulture);
-            return type.GetField(name).GetCustomAttribute<NamedAttribute>()?.Key
-                ?? char.ToLowerInvariant(name[0]) + name.Substring(1);
+            // Some sets of flags have a name and most have none, and the rules need one kind of value.
+            string name = type.IsDefined(typeof(FlagsAttribute), false) ? null : Enum.GetName(type, value);
+            if (name != null) return type.GetField(name).GetCustomAttribute<NamedAttribute>()?.Key ?? Member.KeyOf(name);
+            return Write(Convert.ChangeType(value, Enum.GetUnderlyingType(type), CultureInfo.InvariantCulture), 0);
         }
 
         private static Value WriteList(IEnumerable list, int depth)
