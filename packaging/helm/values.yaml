@@ -8,7 +8,7 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
-# 1, or 3 to 64. Run `tenure remove` on a node before you lower it.
+# 1, or 3 to 64. Lower it by one at a time, after `tenure remove` on that node.
 replicas: 3
 # Stops every pod, and keeps the volumes.
 stopped: false
@@ -58,6 +58,8 @@ persistence:
   storageClass: ""
 
 rollout:
+  # Before an upgrade, a job checks the new config, and that a node may stop.
+  check: true
   # How long a new pod stays unready at the least, which holds back the next one's stop. Keep it as
   # long as the cluster's DNS keeps an answer, so that all know the new address by then.
   settleSeconds: 30

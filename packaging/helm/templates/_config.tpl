@@ -66,3 +66,7 @@ reads alike. Helm's own toToml would write each number of a values file as a flo
   {{- include "tenure.section" (list "node" (list $node)) -}}
 {{- end -}}
 {{- end -}}
+
+{{- define "tenure.config" -}}
+{{- print (include "tenure.settings" .) (include "tenure.nodes" .) | trim -}}
+{{- end -}}

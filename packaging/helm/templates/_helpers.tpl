@@ -41,7 +41,12 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end -}}
 
 {{- define "tenure.image" -}}
-image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion | toString) | quote }}
+{{- $tag := .Values.image.tag | default .Chart.AppVersion -}}
+{{- /* As a number, 1.10 would name the image 1.1. */ -}}
+{{- if not (kindIs "string" $tag) -}}
+{{- fail (printf "image.tag was read as the number %v; put it in quotes, or use --set-string" $tag) -}}
+{{- end -}}
+image: {{ printf "%s:%s" .Values.image.repository $tag | quote }}
 imagePullPolicy: {{ .Values.image.pullPolicy }}
 securityContext:
   allowPrivilegeEscalation: false

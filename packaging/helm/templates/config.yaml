@@ -6,4 +6,4 @@ metadata:
     {{- include "tenure.labels" . | nindent 4 }}
 data:
   cluster.toml: |
-    {{- print (include "tenure.settings" .) (include "tenure.nodes" .) | trim | nindent 4 }}
+    {{- include "tenure.config" . | nindent 4 }}

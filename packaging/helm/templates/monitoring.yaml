@@ -44,7 +44,8 @@ spec:
           annotations:
             summary: Some worlds get no answers.
         - alert: TenureNodeDown
-          expr: up{{ $own }} == 0 or tenure_shards{{ $own }} == 0
+          # A pod that is gone, or has no host, has no series at all.
+          expr: (count(up{{ $own }} == 1) or vector(0)) < {{ ternary 0 (include "tenure.replicas" .) .Values.stopped }} or tenure_shards{{ $own }} == 0
           for: 1m
           labels:
             severity: warning

@@ -1,7 +1,11 @@
 {{- $name := include "tenure.name" . }}
 {{- $isCluster := include "tenure.isCluster" . }}
 {{- $scheme := include "tenure.scheme" . }}
-{{- $safeWait := int .Values.rollout.safeWaitSeconds -}}
+{{- $safeWait := int .Values.rollout.safeWaitSeconds }}
+{{- $running := int (dig "spec" "replicas" 0 (lookup "apps/v1" "StatefulSet" .Release.Namespace $name)) }}
+{{- if and (not .Values.stopped) (gt (sub $running (int .Values.replicas)) 1) }}
+  {{- fail (printf "replicas would drop from %d to %d, and those pods would stop together; remove one node at a time, and keep three" $running (int .Values.replicas)) }}
+{{- end -}}
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
@@ -33,7 +37,7 @@ spec:
         {{- end }}
     spec:
       # The hook below, and then 20 s at most for the node.
-      terminationGracePeriodSeconds: {{ add $safeWait 35 }}
+      terminationGracePeriodSeconds: {{ add $safeWait 45 }}
       {{- include "tenure.pod" . | nindent 6 }}
       affinity:
         podAntiAffinity:
@@ -106,61 +110,34 @@ spec:
           lifecycle:
             preStop:
               exec:
-                # A node that serves nothing has nothing to wait for. The sleep is for the Service to
-                # send no more players here. It comes last, so that pods which are all told to stop
-                # do not wait for each other.
+                # A node that serves nothing, for longer than a failover takes, has nothing to wait
+                # for. The sleep is for the Service to send no more players here. It comes last, so
+                # that pods which are all told to stop do not wait for each other.
                 command:
                   - sh
                   - -c
                   - |
                     {{- if and $isCluster (gt $safeWait 0) }}
-                    {{ include "tenure.curl" . }} "$TENURE_URL/servez" | grep -q '"unavailable"' ||
-                      {{ include "tenure.curl" . }} --fail \
-                        --retry {{ $safeWait }} --retry-delay 1 --retry-max-time {{ $safeWait }} "$TENURE_URL/safez" || exit
+                    for try in 1 2 3 4 5; do
+                      if ! {{ include "tenure.curl" . }} "$TENURE_URL/servez" | grep -q '"unavailable"'; then
+                        {{ include "tenure.curl" . }} --fail \
+                          --retry {{ $safeWait }} --retry-delay 1 --retry-max-time {{ $safeWait }} "$TENURE_URL/safez" || exit
+                        break
+                      fi
+                      sleep 1
+                    done
                     {{- end }}
                     sleep 5
           resources:
             {{- toYaml .Values.resources | nindent 12 }}
           volumeMounts:
             - {name: data, mountPath: /var/lib/tenure}
-            - {name: tmp, mountPath: /tmp}
-            - {name: config, mountPath: /etc/tenure, readOnly: true}
-            - {name: auth, mountPath: /run/tenure/auth, readOnly: true}
-            {{- if $isCluster }}
-            - {name: tls, mountPath: /run/tenure/tls, readOnly: true}
-            {{- end }}
-            {{- if .Values.gateway.tlsSecret }}
-            - {name: gateway, mountPath: /run/tenure/gateway, readOnly: true}
-            {{- end }}
-            {{- with .Values.volumeMounts }}
-            {{- toYaml . | nindent 12 }}
-            {{- end }}
+            {{- include "tenure.mounts" . | nindent 12 }}
       volumes:
-        - name: tmp
-          emptyDir: {}
         - name: config
           configMap:
             name: {{ $name }}
-        # 288 is the mode 0440.
-        - name: auth
-          secret:
-            secretName: {{ .Values.auth.existingSecret | default (print $name "-auth") }}
-            defaultMode: 288
-        {{- if $isCluster }}
-        - name: tls
-          secret:
-            secretName: {{ .Values.tls.existingSecret | default (print $name "-tls") }}
-            defaultMode: 288
-        {{- end }}
-        {{- with .Values.gateway.tlsSecret }}
-        - name: gateway
-          secret:
-            secretName: {{ . }}
-            defaultMode: 288
-        {{- end }}
-        {{- with .Values.volumes }}
-        {{- toYaml . | nindent 8 }}
-        {{- end }}
+        {{- include "tenure.volumes" . | nindent 8 }}
   volumeClaimTemplates:
     - metadata:
         name: data
