@@ -111,8 +111,15 @@ describe("the console in an outage", () => {
 
   test("refuses a move to a node that has died, and does not list it as running", async (t) => {
     await cluster.heal();
-    const { shards } = await status();
-    const { shard } = shards.find(({ owner }) => owner !== "c") ?? assert.fail("c owns all");
+    // After the drain and the outage before this, any node may own any shard.
+    const shard = 0;
+    await cluster.call("a", "admin.move", { shard, node: "a" });
+    await eventually("a owns it", async () => (await status()).shards[shard]?.owner === "a");
+    await cluster.call("a", "admin.move", { shard, undo: true });
+    await eventually(
+      "the pin is gone",
+      async () => (await status()).shards[shard]?.pinned === null,
+    );
     const [page, games] = [await visit(t, `cluster?shard=${shard}`), await visit(t, "games")];
     await shows(card(games, "Game notes"), "Runs onabc");
     const listed = await record(games, ".game .facts");
