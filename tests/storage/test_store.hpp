@@ -34,6 +34,25 @@ inline std::map<Path, std::string> files_in(const Path& folder) {
   return files;
 }
 
+// RocksDB's own threads write and delete files, so it copies until none has changed meanwhile.
+inline void copy_at_one_moment(const Path& folder, const Path& copy) {
+  const auto sizes = [&] {
+    std::map<Path, std::uintmax_t> all;
+    std::error_code gone;
+    for (const auto& file : std::filesystem::recursive_directory_iterator(folder))
+      all[file] = file.file_size(gone);
+    return all;
+  };
+  for (int tries = 0; tries < 10'000; ++tries) {
+    std::filesystem::remove_all(copy);
+    const auto before = sizes();
+    std::error_code failure;
+    std::filesystem::copy(folder, copy, std::filesystem::copy_options::recursive, failure);
+    if (!failure && sizes() == before) return;
+  }
+  FAIL("the store cannot be copied, or never stands still");
+}
+
 inline void flip_bit(const Path& file, std::size_t offset) {
   const File opened(file, O_RDWR);
   opened.write(offset, std::string(1, static_cast<char>(opened.read(offset, 1).at(0) ^ 4)));
@@ -64,7 +83,7 @@ struct Store {
   // Leaves the files as they are now.
   void kill() {
     const Path copy = folder.path() / "copy";
-    std::filesystem::copy(options.directory, copy, std::filesystem::copy_options::recursive);
+    copy_at_one_moment(options.directory, copy);
     close();
     std::filesystem::remove_all(options.directory);
     std::filesystem::rename(copy, options.directory);
