@@ -41,10 +41,12 @@ function wayToGo({ map, fighters, monsters, chests }: Dungeon["state"], user: st
   return undefined;
 }
 
+/** A closed world is not waited for: another bot may enter and leave a dungeon before its maker. */
 async function onceMade<T>(ask: () => Promise<T>): Promise<T> {
   const answer = () =>
     ask().catch((error: unknown) => {
-      if (!(error instanceof TenureError && error.code === "world_not_found")) throw error;
+      const isAbsent = error instanceof TenureError && error.code === "world_not_found";
+      if (!isAbsent || error.reason === "closed") throw error;
     });
   return (await eventually("the rules have made the world", answer)) as T;
 }
