@@ -345,7 +345,7 @@ describe("the console's pages", () => {
     await click(page, "Search");
     await fits("Latest steps");
     await page.goBack();
-    await page.getByRole("link", { name: "Join" }).click();
+    await page.getByRole("link", { name: "Join", exact: true }).click();
     await click(page, "Join");
     await fits("Replies and events");
 
