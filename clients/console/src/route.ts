@@ -38,12 +38,28 @@ export function linkTo(section: Section, query: Query = {}): string {
   return `#/${section}${text && `?${text}`}`;
 }
 
-export function currentRoute(): { section: string; query: URLSearchParams } {
+interface Route {
+  section: string;
+  query: URLSearchParams;
+}
+
+/** The fragment of the page that is shown. A link changes `location` before the page follows. */
+let shown = "";
+
+export function currentRoute(): Route {
   const [, section = "", query = ""] = /^#\/([^?]*)\??(.*)/.exec(location.hash) ?? [];
   return { section, query: new URLSearchParams(query) };
 }
 
-/** Keeps a page's choices in the URL, for a reload or a link, without leaving the page. */
+/** For the page that is about to be shown, whose choices `remember` then keeps. */
+export function enterRoute(): Route {
+  shown = location.hash;
+  return currentRoute();
+}
+
+/** Keeps a page's choices in the URL, for a reload or a link, unless the user is leaving it. */
 export function remember(section: Section, query: Query): void {
+  if (location.hash !== shown) return;
   history.replaceState(null, "", linkTo(section, query));
+  shown = location.hash;
 }

@@ -11,7 +11,7 @@ import { UserPage } from "./pages/user.js";
 import { UsersPage } from "./pages/users.js";
 import { WorldPage } from "./pages/world.js";
 import { WorldsPage } from "./pages/worlds.js";
-import { currentRoute, linkTo, type Context, type Page } from "./route.js";
+import { enterRoute, linkTo, type Context, type Page } from "./route.js";
 import { h, redraw, type Child } from "./ui/dom.js";
 import { Icon } from "./ui/icons.js";
 import { dismiss, Overlays } from "./ui/overlays.js";
@@ -66,7 +66,7 @@ export class Shell {
   }
 
   #open(): Page {
-    const { section, query } = currentRoute();
+    const { section, query } = enterRoute();
     this.#tab = section === "world" || section === "user" ? `${section}s` : section;
     if (section === "metrics") return new MetricsPage(this.#context);
     if (section === "worlds") return new WorldsPage(this.#context, query);

@@ -134,6 +134,23 @@ describe("a moderator in the console", () => {
     await shows(card(page, "State"), "treasury93");
   });
 
+  test("follows a link although the chosen step has yet to reach the URL", async (t) => {
+    const run = await found(cluster, { world: "ford" }, "flo");
+    const spent = await run("flo", "spend", { gold: 1 });
+    const page = await visit(t, "world?id=ford");
+    await card(page, "Steps")
+      .getByRole("button", { name: `${spent} spend` })
+      .evaluate((step: HTMLElement) => {
+        step.click();
+        // The page is busy until the URL's timer is due, so that runs between click and `hashchange`.
+        setTimeout(() => document.querySelector<HTMLElement>('nav a[href="#/users"]')?.click());
+        const due = performance.now() + 500;
+        while (performance.now() < due);
+      });
+    await card(page, "Bans").waitFor();
+    assert.equal(new URL(page.url()).hash, "#/users");
+  });
+
   test("lists a value's steps from the newest, and keeps up with the world", async (t) => {
     const run = await found(cluster, { world: "mint" }, "gus");
     const oldest = await run("gus", "spend", { gold: 1 });

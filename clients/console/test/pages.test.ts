@@ -235,6 +235,8 @@ describe("the console's pages", () => {
     assert.deepEqual(sizes, [70, 20_000]);
 
     await click(page, "Delete");
+    // As when a step that was chosen a moment before reaches the URL.
+    await page.evaluate(() => history.replaceState(null, "", `${location.hash}&step=1`));
     await page.getByLabel("Type the world's id").fill("larg");
     assert.ok(await page.getByRole("dialog").getByRole("button", { name: "Delete" }).isDisabled());
     await page.getByLabel("Type the world's id").fill("large");

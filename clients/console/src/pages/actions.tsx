@@ -1,7 +1,7 @@
 // The questions that come before a change to the cluster or to a world.
 import type { NodeStatus, Shard } from "../data/replies.js";
 import { hasCode } from "../data/session.js";
-import { linkTo, type Context } from "../route.js";
+import { currentRoute, linkTo, type Context } from "../route.js";
 import { Fragment, h } from "../ui/dom.js";
 import { count } from "../ui/format.js";
 import { ask } from "../ui/overlays.js";
@@ -97,7 +97,6 @@ export function askToPause({ session }: Context, world: string, isPaused: boolea
 }
 
 export function askToDelete({ session }: Context, world: string): void {
-  const page = location.hash;
   let typed = "";
   ask({
     title: "Delete this world?",
@@ -120,7 +119,8 @@ export function askToDelete({ session }: Context, world: string): void {
       await session.call("admin.delete", { world }).catch((error: unknown) => {
         if (!hasCode(error, "world_not_found")) throw error;
       });
-      if (location.hash === page) location.replace(linkTo("worlds"));
+      const { section, query } = currentRoute();
+      if (section === "world" && query.get("id") === world) location.replace(linkTo("worlds"));
       return `The world ${world} is deleted.`;
     },
   });
